@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpucompute VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Fused elementwise kernels, GEMM and FFTs on OpenCL, each compiled once")
+
+option(BUILD_SHARED_LIBS "Build libgpucompute as a shared library" ON)
+option(GPUCOMPUTE_CLTOOL "Build cltool" ${PROJECT_IS_TOP_LEVEL})
+option(GPUCOMPUTE_MPI "Build gpucompute::mpi if MPI is found" ON)
+option(GPUCOMPUTE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and examples" ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${GPUCOMPUTE_WERROR}>:-Werror>)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+add_subdirectory(lib)
+if(GPUCOMPUTE_CLTOOL)
+  add_subdirectory(tools)
+endif()
+include(cmake/Install.cmake)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,27 @@
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CLBLAST REQUIRED IMPORTED_TARGET clblast>=1.5.3)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+if(GPUCOMPUTE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 COMPONENTS CXX)
+endif()
+
+set(vkfft_hints ${PROJECT_SOURCE_DIR}/.deps/vkfft/include)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h HINTS ${vkfft_hints} PATH_SUFFIXES vkFFT)
+set(vkfft_version 0)
+if(EXISTS ${VKFFT_INCLUDE_DIR}/vkFFT.h)
+  file(STRINGS ${VKFFT_INCLUDE_DIR}/vkFFT.h line REGEX "return [0-9]+; *//X.XX.XX")
+  string(REGEX MATCH "[0-9]+" vkfft_version "${line}")
+endif()
+if(NOT vkfft_version GREATER_EQUAL 10304)
+  set(found "${VKFFT_INCLUDE_DIR}")
+  unset(VKFFT_INCLUDE_DIR CACHE)
+  message(FATAL_ERROR
+    "gpucompute needs VkFFT 1.3.4 or later, and found an older one or none (${found}). "
+    "On Debian, run ${PROJECT_SOURCE_DIR}/ci/setup, which takes it from the backports. Elsewhere, "
+    "download https://github.com/DTolm/VkFFT and pass -DVKFFT_INCLUDE_DIR=<the folder of vkFFT.h>.")
+endif()

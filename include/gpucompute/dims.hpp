@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <gpucompute/dtype.hpp>
+#include <ranges>
+#include <string>
+
+namespace gpucompute {
+
+/// Up to eight signed integers, held inline: a shape, strides or a list of axes.
+class GPUCOMPUTE_API Dims {
+ public:
+  static constexpr std::size_t capacity = 8;
+
+  template <Integer... I>
+  Dims(I... values) {
+    (push_back(static_cast<std::int64_t>(values)), ...);
+  }
+
+  template <std::ranges::input_range R>
+  requires Integer<std::ranges::range_value_t<R>> Dims(const R& values) {
+    for (const auto value : values) push_back(static_cast<std::int64_t>(value));
+  }
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+
+  /// Negative counts from the end.
+  std::int64_t operator[](int axis) const { return values_[position(axis)]; }
+  std::int64_t& operator[](int axis) { return values_[position(axis)]; }
+
+  const std::int64_t* begin() const { return values_.data(); }
+  const std::int64_t* end() const { return values_.data() + size_; }
+
+  void push_back(std::int64_t value) {
+    if (size_ == capacity) throw_full();
+    values_[size_++] = value;
+  }
+
+  bool operator==(const Dims& other) const {
+    return std::equal(begin(), end(), other.begin(), other.end());
+  }
+
+ private:
+  std::size_t position(int axis) const {
+    const auto from_start = static_cast<std::size_t>(axis) + (axis < 0 ? size_ : 0);
+    if (from_start >= size_) throw_out_of_range(axis);
+    return from_start;
+  }
+  [[noreturn]] void throw_full() const;
+  [[noreturn]] void throw_out_of_range(int axis) const;
+
+  std::array<std::int64_t, capacity> values_ = {};
+  std::size_t size_ = 0;
+};
+
+/// As Python prints a tuple: "(2, 3)".
+GPUCOMPUTE_API std::string to_string(const Dims& dims);
+
+}  // namespace gpucompute

@@ -1,0 +1,59 @@
+// Each message names the operation, the bad value and what would be accepted.
+#pragma once
+
+#include <gpucompute/common.hpp>
+#include <stdexcept>
+#include <string>
+
+namespace gpucompute {
+
+struct GPUCOMPUTE_API Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Thrown before anything is enqueued.
+struct GPUCOMPUTE_API InvalidArgument : Error {
+  using Error::Error;
+};
+
+/// Lists the devices that do exist.
+struct GPUCOMPUTE_API DeviceNotFound : Error {
+  using Error::Error;
+};
+
+/// The device lacks f64, SPIR-V, ...
+struct GPUCOMPUTE_API Unsupported : Error {
+  using Error::Error;
+};
+
+struct GPUCOMPUTE_API OutOfMemory : Error {
+  using Error::Error;
+};
+
+struct GPUCOMPUTE_API IoError : Error {
+  using Error::Error;
+};
+
+/// Holds the log, with the user's file:line.
+struct GPUCOMPUTE_API BuildError : Error {
+  using Error::Error;
+};
+
+/// A program would have to be compiled under CacheMode::require.
+struct GPUCOMPUTE_API CacheMiss : BuildError {
+  using BuildError::BuildError;
+};
+
+/// The driver failed a call, or computed a wrong answer.
+struct GPUCOMPUTE_API DeviceError : Error {
+  using Error::Error;
+  DeviceError(const std::string& message, int code) : Error(message), code_(code) {}
+
+  /// OpenCL's status, or 0 if the driver reported none.
+  int code() const { return code_; }
+
+ private:
+  int code_ = 0;
+};
+
+}  // namespace gpucompute

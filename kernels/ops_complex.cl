@@ -1,0 +1,104 @@
+// NumPy's arithmetic on T, which is float2 or double2 with parts of type PART, whose largest value
+// is PART_MAX. OP(name) adds T's suffix to a name.
+#ifndef T
+#include "prelude.cl"
+#define T float2
+#define PART float
+#define PART_MAX FLT_MAX
+#define OP(name) name##_c64
+#endif
+
+INLINE T OP(lowest)(void) { return (T)(-INFINITY); }
+INLINE T OP(highest)(void) { return (T)(INFINITY); }
+
+// For a user's formula: C would copy a real result into both parts.
+INLINE __attribute__((overloadable)) T OP(as_complex)(T a) { return a; }
+INLINE __attribute__((overloadable)) T OP(as_complex)(PART a) { return (T)(a, 0); }
+
+INLINE PART OP(real)(T a) { return a.x; }
+INLINE PART OP(imag)(T a) { return a.y; }
+INLINE PART OP(angle)(T a) { return atan2(a.y, a.x); }
+INLINE T OP(conj)(T a) { return (T)(a.x, -a.y); }
+INLINE T OP(times_i)(T a) { return (T)(-a.y, a.x); }
+INLINE T OP(add)(T a, T b) { return a + b; }
+INLINE T OP(subtract)(T a, T b) { return a - b; }
+INLINE T OP(multiply)(T a, T b) { return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+INLINE T OP(negative)(T a) { return -a; }
+INLINE T OP(round)(T a) { return rint(a); }
+INLINE uchar OP(isnan)(T a) { return a.x != a.x || a.y != a.y; }
+INLINE uchar OP(isfinite)(T a) { return isfinite(a.x) && isfinite(a.y); }
+INLINE PART OP(larger_part)(T a) { return fmax(fabs(a.x), fabs(a.y)); }
+
+INLINE PART OP(abs)(T a) {
+  const PART larger = OP(larger_part)(a);
+  return larger > 0x1p-50f && larger < 0x1p50f ? sqrt(fma(a.x, a.x, a.y * a.y)) : hypot(a.x, a.y);
+}
+
+// Complex numbers sort by their real parts first.
+INLINE uchar OP(equal)(T a, T b) { return a.x == b.x && a.y == b.y; }
+INLINE uchar OP(not_equal)(T a, T b) { return !OP(equal)(a, b); }
+INLINE uchar OP(less)(T a, T b) { return a.x == b.x ? a.y < b.y : a.x < b.x && a.y == a.y && b.y == b.y; }
+INLINE uchar OP(less_equal)(T a, T b) { return OP(less)(a, b) || OP(equal)(a, b); }
+INLINE T OP(minimum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(a, b) ? a : b; }
+INLINE T OP(maximum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(b, a) ? a : b; }
+
+// Smith's method, which never squares a part.
+INLINE T OP(divide)(T a, T b) {
+  if (b.x == 0 && b.y == 0) return a / (PART)0;
+  if (fmax(OP(larger_part)(a), OP(larger_part)(b)) > PART_MAX / 2) a *= (PART)0.5f, b *= (PART)0.5f;
+  if (fabs(b.x) < fabs(b.y)) a = OP(times_i)(a), b = OP(times_i)(b);
+  const PART ratio = b.y / b.x;
+  return (T)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
+}
+
+INLINE T OP(sqrt)(T a) {
+  if (isinf(a.y)) return (T)(INFINITY, a.y);
+  if (a.x == 0 && a.y == 0) return (T)(0, a.y);
+  const PART scale = OP(larger_part)(a) > 1 ? 0.5f : 0x1p30f;
+  const T scaled = a * (scale * scale);
+  const PART root = sqrt((fabs(scaled.x) + OP(abs)(scaled)) / 2) / scale;
+  const PART other = fabs(a.y) / (2 * root);
+  return a.x >= 0 ? (T)(root, copysign(other, a.y)) : (T)(other, copysign(root, a.y));
+}
+
+// A product in which an exact zero wins over an infinity.
+INLINE PART OP(damped)(PART factor, PART growth) { return factor == 0 ? factor * copysign((PART)1, growth) : factor * growth; }
+
+INLINE T OP(exp)(T a) {
+  if (isinf(a.x) && !isfinite(a.y)) return a.x < 0 ? (T)(0) : (T)(a.x, NAN);
+  // Near overflow, the cosine may bring the result back into range.
+  const PART rest = a.x > 80 ? exp(a.x / 2) : 1;
+  const PART size = a.x > 80 ? rest : exp(a.x);
+  return (T)(size * cos(a.y) * rest, a.y == 0 ? a.y : size * sin(a.y) * rest);
+}
+
+INLINE T OP(log)(T a) {
+  const PART larger = OP(larger_part)(a), smaller = fmin(fabs(a.x), fabs(a.y));
+  if (larger > PART_MAX / 2) return (T)(log(OP(abs)(a / 2)) + log((PART)2), OP(angle)(a));
+  const PART size = OP(abs)(a);
+  const bool is_near_one = size > 0.7f && size < 1.4f;
+  return (T)(is_near_one ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2 : log(size), OP(angle)(a));
+}
+
+INLINE T OP(sin)(T a) { return (T)(OP(damped)(sin(a.x), cosh(a.y)), a.y == 0 ? a.y : cos(a.x) * sinh(a.y)); }
+INLINE T OP(cos)(T a) { return (T)(cos(a.x) * cosh(a.y), a.y == 0 ? a.y : -OP(damped)(sin(a.x), sinh(a.y))); }
+
+// Kahan's formula.
+INLINE T OP(tanh)(T a) {
+  if (fabs(a.x) > 20) return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 2 * sin(2 * a.y) * exp(-2 * fabs(a.x)));
+  const PART t = tan(a.y), s = sinh(a.x), beta = 1 + t * t;
+  return (T)(beta * sqrt(1 + s * s) * s, t) / (1 + beta * s * s);
+}
+INLINE T OP(tan)(T a) { return -OP(times_i)(OP(tanh)(OP(times_i)(a))); }
+
+INLINE T OP(pow)(T a, T b) {
+  const T one = (T)(1, 0);
+  if (b.x == 0 && b.y == 0) return one;
+  if (a.x == 0 && a.y == 0) return b.x > 0 ? (T)(0) : (T)(NAN);
+  if (b.y != 0 || b.x != rint(b.x) || fabs(b.x) >= 100) return OP(exp)(OP(multiply)(b, OP(log)(a)));
+  T result = a;
+  for (int bits = (int)fabs(b.x) - 1; bits != 0; bits >>= 1, a = OP(multiply)(a, a)) {
+    if (bits & 1) result = OP(multiply)(result, a);
+  }
+  return b.x < 0 ? OP(divide)(one, result) : result;
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "fft/plan_cache.hpp"
+#include "gemm/gemm.hpp"
+
+namespace gpucompute::detail {
+
+/// What the copies of a Context share. Tensors hold only the device.
+struct ContextState {
+  explicit ContextState(std::shared_ptr<Device> opened)
+      : device(std::move(opened)), plans(std::make_shared<PlanCache>(device->info())) {
+    device->set_reclaimable(plans);
+  }
+
+  std::shared_ptr<Device> device;
+  std::shared_ptr<PlanCache> plans;
+  Multiplier multiplier;
+};
+
+inline Device& device_of(const Context& context) { return *Internals::state(context).device; }
+inline PlanCache& plans_of(const Queue& queue) { return *Internals::state(queue.context()).plans; }
+
+inline Event make_event(EventHandle handle) {
+  Event event;
+  if (handle) Internals::event(event) = std::make_shared<EventState>(EventState{std::move(handle)});
+  return event;
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,136 @@
+#include "core/file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "core/errors.hpp"
+
+namespace gpucompute::detail {
+namespace fs = std::filesystem;
+namespace {
+
+/// A rename would put a plain file in the place of a device, a pipe or a link.
+fs::path replaceable(const fs::path& path) {
+  std::error_code missing;
+  const auto status = fs::status(path, missing);
+  if (!fs::exists(status)) return path;
+  if (!fs::is_regular_file(status)) fail<IoError>("cannot write {}: not a plain file", path.string());
+  const auto target = fs::canonical(path, missing);
+  return missing ? path : target;
+}
+
+fs::path temporary_beside(const fs::path& path) {
+  std::random_device random;
+  return fmt::format("{}{}{:08x}{:08x}", path.string(), AtomicFile::temporary_marker, random(),
+                     random());
+}
+
+}  // namespace
+
+File::File(fs::path path, int flags, unsigned mode)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, mode)) {
+  if (descriptor_ < 0) fail_with_errno((flags & O_CREAT) != 0 ? "create" : "open");
+}
+
+// O_NONBLOCK: opening a pipe must not hang.
+File File::open_to_read(const fs::path& path) { return File(path, O_RDONLY | O_NONBLOCK); }
+
+File::File(File&& other) noexcept
+    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) fail_with_errno("read");
+  if (!S_ISREG(status.st_mode)) fail<IoError>("cannot read {}: not a plain file", path_.string());
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+void File::read(std::uint64_t offset, std::span<char> into) const {
+  for (std::size_t done = 0; done < into.size();) {
+    const auto count = ::pread(descriptor_, into.data() + done, into.size() - done,
+                               static_cast<off_t>(offset + done));
+    if (count == 0) fail<IoError>("cannot read {}: the file is cut short", path_.string());
+    if (count < 0 && errno != EINTR) fail_with_errno("read");
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+}
+
+std::string File::read(std::uint64_t offset, std::size_t count) const {
+  std::string bytes(count, '\0');
+  read(offset, bytes);
+  return bytes;
+}
+
+void File::write(std::uint64_t offset, std::string_view bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const auto count = ::pwrite(descriptor_, bytes.data() + done, bytes.size() - done,
+                                static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) fail_with_errno("write");
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+}
+
+void File::sync() const {
+  if (::fsync(descriptor_) != 0) fail_with_errno("write");
+}
+
+bool File::lock(std::chrono::milliseconds patience) const {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK || std::chrono::steady_clock::now() >= deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return true;
+}
+
+bool File::is_still_linked() const {
+  struct stat opened {};
+  struct stat named {};
+  return ::fstat(descriptor_, &opened) == 0 && ::stat(path_.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+void File::fail_with_errno(std::string_view action) const {
+  const auto reason = std::generic_category().message(errno);
+  const auto name = path_.string();
+  fail<IoError>("cannot {} {}: {}", action, name.substr(0, name.rfind(AtomicFile::temporary_marker)),
+                reason);
+}
+
+std::string read_file(const fs::path& path) {
+  const auto file = File::open_to_read(path);
+  return file.read(0, file.size());
+}
+
+AtomicFile::AtomicFile(const fs::path& path, unsigned mode)
+    : path_(replaceable(path)),
+      temporary_(temporary_beside(path_), O_WRONLY | O_CREAT | O_EXCL, mode) {}
+
+AtomicFile::~AtomicFile() { ::unlink(temporary_.path().c_str()); }
+
+void AtomicFile::append(std::string_view bytes) {
+  temporary_.write(size_, bytes);
+  size_ += bytes.size();
+}
+
+void AtomicFile::commit() {
+  std::error_code error;
+  const auto old = fs::status(path_, error);
+  if (!error) fs::permissions(temporary_.path(), old.permissions(), error);
+  fs::rename(temporary_.path(), path_, error);
+  if (error) fail<IoError>("cannot write {}: {}", path_.string(), error.message());
+}
+
+}  // namespace gpucompute::detail

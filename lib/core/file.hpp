@@ -1,0 +1,67 @@
+// Files read with pread and replaced by rename. Failures throw IoError. Nothing is ever mapped,
+// because a mapped file that changes on NFS kills the process.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace gpucompute::detail {
+
+class File {
+ public:
+  /// `flags` and `mode` are open(2)'s.
+  explicit File(std::filesystem::path path, int flags, unsigned mode = 0600);
+  static File open_to_read(const std::filesystem::path& path);
+  File(File&& other) noexcept;
+  File& operator=(File&&) = delete;
+  ~File();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::uint64_t size() const;
+  /// Throws if the file ends first.
+  void read(std::uint64_t offset, std::span<char> into) const;
+  std::string read(std::uint64_t offset, std::size_t count) const;
+  void write(std::uint64_t offset, std::string_view bytes) const;
+  void sync() const;
+
+  /// An exclusive lock that ends when the file is closed or the process dies. False on time-out,
+  /// or if the file system has no locks.
+  bool lock(std::chrono::milliseconds patience) const;
+  /// False once the path has been deleted or names another file.
+  bool is_still_linked() const;
+
+ private:
+  [[noreturn]] void fail_with_errno(std::string_view action) const;
+
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+std::string read_file(const std::filesystem::path& path);
+
+/// Collects a file's contents beside it; `commit` puts them in its place in one step.
+class AtomicFile {
+ public:
+  static constexpr std::string_view temporary_marker = ".tmp-";
+
+  explicit AtomicFile(const std::filesystem::path& path, unsigned mode = 0666);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void append(std::string_view bytes);
+  /// Forces the contents to disk, for files that cannot be rebuilt after a power cut.
+  void sync() const { temporary_.sync(); }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  File temporary_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,109 @@
+#include "core/shape.hpp"
+
+#include "core/dtypes.hpp"
+#include "core/errors.hpp"
+
+namespace gpucompute {
+
+void Dims::throw_full() const {
+  detail::fail("Dims: {} is full; at most {} axes are supported", *this, capacity);
+}
+
+void Dims::throw_out_of_range(int axis) const {
+  detail::fail("Dims: there is no entry {} in {}", axis, *this);
+}
+
+std::string to_string(const Dims& dims) {
+  return fmt::format("({}{})", fmt::join(dims, ", "), dims.size() == 1 ? "," : "");
+}
+
+namespace detail {
+
+void check_shape(const Dims& shape, DType dtype, std::string_view operation) {
+  // Twice the size must fit, so that rounding an allocation up cannot overflow either.
+  std::int64_t bytes = 2 * item_bytes(dtype);
+  for (const auto length : shape) {
+    if (length < 0) fail("{}: the shape {} has a negative length", operation, shape);
+    if (__builtin_mul_overflow(bytes, std::max<std::int64_t>(length, 1), &bytes)) {
+      fail("{}: the size of {} values of shape {} overflows", operation, dtype, shape);
+    }
+  }
+}
+
+Dims filled(int rank, std::int64_t value) {
+  Dims dims;
+  for (int axis = 0; axis < rank; ++axis) dims.push_back(value);
+  return dims;
+}
+
+Dims axis_range(int first, int stop) {
+  Dims axes;
+  for (int axis = first; axis < stop; ++axis) axes.push_back(axis);
+  return axes;
+}
+
+Dims pick(const Dims& dims, const Dims& axes) {
+  Dims picked;
+  for (const auto axis : axes) picked.push_back(dims[static_cast<int>(axis)]);
+  return picked;
+}
+
+Dims without(const Dims& dims, int axis) {
+  return pick(dims, concatenate(axis_range(0, axis), axis_range(axis + 1, rank_of(dims))));
+}
+
+Dims with(Dims dims, int axis, std::int64_t value) {
+  dims[axis] = value;
+  return dims;
+}
+
+Dims concatenate(Dims first, const Dims& second) {
+  for (const auto value : second) first.push_back(value);
+  return first;
+}
+
+int normalize_axis(std::int64_t axis, int rank, std::string_view operation) {
+  if (axis < -rank || axis >= rank) {
+    fail("{}: axis {} is out of range for a tensor of rank {}", operation, axis, rank);
+  }
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+Dims normalize_axes(const Dims& axes, int rank, std::string_view operation) {
+  Dims result;
+  for (const auto given : axes) {
+    const int axis = normalize_axis(given, rank, operation);
+    if (has(result, axis)) fail("{}: the axes {} name axis {} twice", operation, axes, axis);
+    result.push_back(axis);
+  }
+  return result;
+}
+
+Dims broadcast_shapes(const Dims& a, const Dims& b, std::string_view operation) {
+  const bool a_is_longer = a.size() >= b.size();
+  Dims result = a_is_longer ? a : b;
+  const Dims& shorter = a_is_longer ? b : a;
+  for (int axis = -rank_of(shorter); axis < 0; ++axis) {
+    if (result[axis] == shorter[axis] || shorter[axis] == 1) continue;
+    if (result[axis] != 1) {
+      fail("{}: the shapes {} and {} do not broadcast; matching lengths must be equal or 1",
+           operation, a, b);
+    }
+    result[axis] = shorter[axis];
+  }
+  if (result != a) check_shape(result, DType::u8, operation);
+  return result;
+}
+
+Dims contiguous_strides(const Dims& shape) {
+  Dims strides = shape;
+  std::int64_t stride = 1;
+  for (int axis = rank_of(shape) - 1; axis >= 0; --axis) {
+    strides[axis] = stride;
+    stride *= std::max<std::int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
+
+}  // namespace detail
+}  // namespace gpucompute

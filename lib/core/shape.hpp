@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <gpucompute/dims.hpp>
+#include <string_view>
+
+namespace gpucompute::detail {
+
+inline int rank_of(const Dims& dims) { return static_cast<int>(dims.size()); }
+
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { return divide_up(a, b) * b; }
+
+inline std::int64_t product(const Dims& shape) {
+  std::int64_t count = 1;
+  for (const auto length : shape) count *= length;
+  return count;
+}
+
+inline bool has(const Dims& dims, std::int64_t value) {
+  return std::ranges::find(dims, value) != dims.end();
+}
+
+/// Refuses negative lengths, and shapes whose size in bytes would overflow.
+void check_shape(const Dims& shape, DType dtype, std::string_view operation);
+
+Dims filled(int rank, std::int64_t value);
+/// first, first + 1, ..., stop - 1.
+Dims axis_range(int first, int stop);
+/// dims[axes[0]], dims[axes[1]], ...
+Dims pick(const Dims& dims, const Dims& axes);
+Dims without(const Dims& dims, int axis);
+Dims with(Dims dims, int axis, std::int64_t value);
+Dims concatenate(Dims first, const Dims& second);
+
+int normalize_axis(std::int64_t axis, int rank, std::string_view operation);
+/// Also refuses an axis that is named twice.
+Dims normalize_axes(const Dims& axes, int rank, std::string_view operation);
+
+Dims broadcast_shapes(const Dims& a, const Dims& b, std::string_view operation);
+Dims contiguous_strides(const Dims& shape);
+
+}  // namespace gpucompute::detail

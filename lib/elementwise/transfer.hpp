@@ -1,0 +1,14 @@
+// Copies between the host and any view.
+#pragma once
+
+#include "runtime/stream.hpp"
+
+namespace gpucompute::detail {
+
+Tensor upload(Stream& stream, HostSource host, const Dims& shape);
+void write(Stream& stream, const Tensor& to, HostSource host);
+void read(Stream& stream, const Tensor& from, HostTarget host);
+EventHandle write_async(Stream& stream, const Tensor& to, HostSource host);
+EventHandle read_async(Stream& stream, const Tensor& from, HostTarget host);
+
+}  // namespace gpucompute::detail

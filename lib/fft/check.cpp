@@ -1,0 +1,84 @@
+#include "fft/check.hpp"
+
+#include "runtime/host_copy.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+/// As in kernels/fft_check.cl.
+struct Check {
+  struct Side {
+    std::int64_t length, pitch, offset, is_complex;
+  } input, output;
+  std::int64_t inner_count, lines;
+  struct Line {
+    std::int64_t slope, start;
+  } p = {1, 0}, q = {1, 0};
+  std::int64_t period = 1, sign = 1, takes_sine = 0, weight = 1;
+  std::array<std::int64_t, 2> edges = {-1, -1};
+  std::int64_t divisor = 1;
+};
+
+void describe_trigonometric(const Step& step, Check& check) {
+  const auto n = step.length;
+  const int type = step.computed_type();
+  const Check::Line whole{1, step.is_sine() ? 1 : 0};
+  const Check::Line halfway{2, 1};
+  check.p = type == 2 || type == 4 ? halfway : whole;
+  check.q = type >= 3 ? halfway : whole;
+  check.period = step.round_trip_gain() * check.p.slope * check.q.slope;
+  check.takes_sine = step.is_sine() ? 1 : 0;
+  check.weight = 2;
+  if (step.kind == StepKind::dct1) check.edges = {0, n - 1};
+  if (type == 3) check.edges[0] = step.is_sine() ? n - 1 : 0;
+}
+
+Check describe(const Step& step, const Tensor& input, const Tensor& output) {
+  const auto side = [](const Step::Side& of, const Tensor& tensor) {
+    return Check::Side{of.length, of.pitch, tensor.offset(), is_complex(of.dtype) ? 1 : 0};
+  };
+  Check check{side(step.input(), input), side(step.output(), output), step.inner, step.outer * step.inner};
+  check.divisor = step.normalizes ? step.round_trip_gain() : 1;
+  if (step.is_trigonometric()) {
+    describe_trigonometric(step, check);
+    return check;
+  }
+  check.period = step.length;
+  check.sign = step.is_inverse ? 1 : -1;
+  if (step.kind == StepKind::c2r) {
+    check.weight = 2;
+    check.edges = {0, step.length % 2 == 0 ? step.length / 2 : 0};
+  }
+  return check;
+}
+
+}  // namespace
+
+bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan) {
+  const auto allocate = [&](const Step::Side& side, std::int64_t offset) {
+    if (step.offsets == Offsets::none) offset = 0;
+    const auto tensor = stream.empty({step.elements(side) + offset}, side.dtype);
+    stream.zero(tensor);  // Memory from the pool may hold an earlier check's right answer.
+    return tensor.slice(0, offset, {});
+  };
+  const auto input = allocate(step.input(), 6);
+  const auto output = step.is_in_place ? input.view(step.output().dtype) : allocate(step.output(), 2);
+  const auto flag = stream.empty({}, DType::i32);
+  stream.zero(flag);
+
+  const DType real = real_of(input.dtype());
+  const auto program = stream.device().programs().get(library_source("fft_check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
+  const auto check = describe(step, input, output);
+  const auto covering = [&](const Check::Side& side) { return linear_range(divide_up(check.lines * side.length, 64), 64); };
+  stream.launch(*program->kernel("fill_signal"), covering(check.input), std::array{raw(memory_of(input)), raw(check)},
+                {.writes = std::array{history_of(input)}});
+  plan.run(stream, input, output);
+  stream.launch(*program->kernel("compare_transform"), covering(check.output),
+                std::array{raw(memory_of(output)), raw(memory_of(flag)), raw(check)},
+                {std::array{history_of(output)}, std::array{history_of(flag)}});
+  std::int32_t is_wrong = 1;
+  copy_to_host(stream, flag, &is_wrong);
+  return is_wrong == 0;
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "fft/request.hpp"
+
+namespace gpucompute::detail {
+
+/// What scipy.fft's norms need beyond VkFFT's own results.
+class Scaling {
+ public:
+  explicit Scaling(const FftRequest& request);
+
+  bool steps_normalize() const { return steps_normalize_; }
+  bool weighs_input() const { return weighs(Stage::input); }
+  /// These also take care of the overall factor, whichever comes first.
+  Expr applied_to_input(const Expr& input) { return applied(Stage::input, input); }
+  bool is_pending() const { return factor_ != 1 || weighs(Stage::output); }
+  Expr applied_to_output(const Expr& output) { return applied(Stage::output, output); }
+
+ private:
+  enum class Stage { input, output };
+  bool weighs(Stage stage) const;
+  Expr applied(Stage stage, Expr values);
+
+  const FftRequest& request_;
+  Step kind_;
+  bool steps_normalize_;
+  double factor_ = 1;
+};
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,34 @@
+#include "fft/tune.hpp"
+
+#include "elementwise/evaluate.hpp"
+#include "fft/settings.hpp"
+
+namespace gpucompute::detail {
+
+SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit, const TrialObserver& observe) {
+  const auto input = stream.empty({step.elements(step.input())}, step.input().dtype);
+  const auto output = step.is_in_place ? input.view(step.output().dtype) : stream.empty({step.elements(step.output())}, step.output().dtype);
+  std::map<std::string, Seconds> times_by_code;  // Many settings lead to the same kernels.
+  const auto measure = [&](const Settings& settings) -> std::optional<Seconds> {
+    std::optional<Seconds> time;
+    try {
+      const auto plan = checked_plan(stream, step, settings);
+      const auto [known, is_new] = times_by_code.try_emplace(plan->facts().code_digest);
+      if (!is_new) return known->second;
+      assign(stream, input, random_uniform(input.shape(), input.dtype(), 1));
+      time = known->second = time_calls([&] { plan->run(stream, input, output); }, [&] { stream.finish(); }, Seconds(0.04));
+    } catch (const CacheMiss&) {
+      throw;
+    } catch (const Error&) {
+      time = std::nullopt;
+    }
+    observe(settings, time);
+    return time;
+  };
+  const auto best = search(default_fft_settings(stream, step), fft_moves(stream, step), limit, measure);
+  if (!best) fail<DeviceError>("tune: no settings gave the right answer for {}", to_string(step));
+  TuningStore(stream.device().programs()).keep("fft " + to_string(step), best->settings);
+  return *best;
+}
+
+}  // namespace gpucompute::detail

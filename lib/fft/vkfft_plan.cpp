@@ -1,0 +1,273 @@
+// The one file that includes VkFFT. Macros point its OpenCL calls at the functions below, so that its
+// programs come from the cache and its launches go through the Stream.
+#include "fft/vkfft_plan.hpp"
+
+#include <cinttypes>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+
+#include "core/inline_vector.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+/// What a call into VkFFT is working with. VkFFT is C, so exceptions wait here until it returns.
+struct Call {
+  Stream& stream;
+  std::string_view label;
+  Access access = {};
+  bool descends = false;
+  bool may_descend = false;
+  VkfftPlan::Facts* facts = nullptr;
+  std::exception_ptr failure = {};
+};
+thread_local Call* current_call = nullptr;
+
+template <class Action>
+cl_int guarded(const Action& action) {
+  try {
+    action();
+    return CL_SUCCESS;
+  } catch (...) {
+    current_call->failure = std::current_exception();
+    return CL_INVALID_OPERATION;
+  }
+}
+
+/// What VkFFT holds in place of a cl_kernel.
+struct BoundKernel {
+  std::shared_ptr<CompiledKernel> kernel;
+  std::array<std::array<std::byte, 64>, 10> values = {};
+  std::array<RawArgument, 10> arguments = {};
+  std::size_t count = 0;
+};
+using ProgramPointer = std::shared_ptr<CompiledProgram>;
+
+cl_program create_program(cl_context, cl_uint, const char** text, const std::size_t* size, cl_int* status) {
+  ProgramPointer* program = nullptr;
+  *status = guarded([&] {
+    auto& call = *current_call;
+    std::string source(call.descends ? embedded_kernel("descending.cl") : "");
+    source.append(*text, *size);
+    call.descends = call.may_descend && !call.descends;
+    const auto complete = plain_source(fmt::format("VkFFT {}", call.label), std::move(source), "-w");
+    call.facts->code_digest = digest(call.facts->code_digest + complete.manifest.at("source"));
+    program = new ProgramPointer(call.stream.device().programs().get(complete));
+  });
+  return reinterpret_cast<cl_program>(program);
+}
+
+cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
+  BoundKernel* kernel = nullptr;
+  *status = guarded([&] { kernel = new BoundKernel{(*reinterpret_cast<ProgramPointer*>(program))->kernel(name)}; });
+  return reinterpret_cast<cl_kernel>(kernel);
+}
+
+template <class Object>
+cl_int release(void* object) {
+  delete static_cast<Object*>(object);
+  return CL_SUCCESS;
+}
+
+cl_int set_argument(cl_kernel handle, cl_uint index, std::size_t size, const void* value) {
+  auto& bound = *reinterpret_cast<BoundKernel*>(handle);
+  if (index >= bound.values.size() || size > bound.values[index].size()) return CL_INVALID_ARG_SIZE;
+  std::memcpy(bound.values[index].data(), value, size);
+  bound.arguments[index] = {bound.values[index].data(), size};
+  bound.count = index + 1;
+  return CL_SUCCESS;
+}
+
+cl_int launch(cl_kernel handle, const std::size_t* global, const std::size_t* local) {
+  const auto& bound = *reinterpret_cast<BoundKernel*>(handle);
+  return guarded([&] {
+    current_call->stream.launch(*bound.kernel, {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
+                                std::span(bound.arguments).first(bound.count), current_call->access, current_call->label);
+  });
+}
+
+cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* host, cl_int* status) {
+  current_call->facts->table_bytes += size;
+  return clCreateBuffer(context, flags, size, host, status);
+}
+
+cl_command_queue borrow_queue(cl_int* status) {
+  *status = CL_SUCCESS;
+  return QueueHandle::retained(current_call->stream.queue()).release();
+}
+
+}  // namespace
+}  // namespace gpucompute::detail
+
+#define clCreateProgramWithSource gpucompute::detail::create_program
+#define clBuildProgram(...) CL_SUCCESS
+#define clReleaseProgram gpucompute::detail::release<gpucompute::detail::ProgramPointer>
+#define clCreateKernel gpucompute::detail::create_kernel
+#define clReleaseKernel gpucompute::detail::release<gpucompute::detail::BoundKernel>
+#define clSetKernelArg gpucompute::detail::set_argument
+#define clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, ...) gpucompute::detail::launch(kernel, global, local)
+#define clCreateBuffer gpucompute::detail::create_table
+#define clCreateCommandQueue(context, device, properties, status) gpucompute::detail::borrow_queue(status)
+#define VKFFT_BACKEND 3
+#include <vkFFT.h>
+
+namespace gpucompute::detail {
+
+/// VkFFT keeps pointers to all of these, so they never move.
+struct VkfftPlan::Application {
+  Application() { std::memset(&app, 0, sizeof app); }
+  Application(const Application&) = delete;
+  Application& operator=(const Application&) = delete;
+  ~Application() {
+    if (cl_mem* scratch = app.configuration.tempBuffer; borrows_scratch) *scratch = nullptr;
+    deleteVkFFT(&app);
+  }
+
+  VkFFTApplication app;
+  cl_context context = nullptr;
+  cl_device_id device = nullptr;
+  cl_command_queue queue = nullptr;
+  cl_mem work = nullptr;   // VkFFT's `buffer`: the output, or the spectrum of c2r.
+  cl_mem other = nullptr;  // Its `inputBuffer`: the input, or the output of c2r.
+  bool borrows_scratch = false;
+};
+
+namespace {
+
+void apply_settings(const Settings& settings, const Step& step, VkFFTConfiguration& config) {
+  const auto take = [&]<class Field>(const char* name, Field& field) {
+    if (const auto found = settings.find(name); found != settings.end()) field = static_cast<Field>(found->second);
+  };
+#define TAKE(name) take(#name, config.name)
+  TAKE(aimThreads), TAKE(coalescedMemory), TAKE(disableReorderFourStep), TAKE(fixMaxRadixBluestein);
+  TAKE(fixMaxRaderPrimeFFT), TAKE(fixMaxRaderPrimeMult), TAKE(fixMinRaderPrimeFFT), TAKE(fixMinRaderPrimeMult);
+  TAKE(forceCallbackVersionRealTransforms), TAKE(maxThreadsNum), TAKE(numSharedBanks), TAKE(performBandwidthBoost);
+  TAKE(registerBoost), TAKE(registerBoostNonPow2), TAKE(sharedMemorySize), TAKE(swapTo2Stage4Step);
+  TAKE(swapTo3Stage4Step), TAKE(useLUT), TAKE(useLUT_4step);
+#undef TAKE
+  take("groupedBatch", config.groupedBatch[step.inner > 1 ? 1 : 0]);
+}
+
+VkFFTConfiguration configure(const Step& step) {
+  const auto count = [](std::int64_t value) { return static_cast<pfUINT>(value); };
+  VkFFTConfiguration config{};
+  const bool is_strided = step.inner > 1;
+  config.FFTdim = is_strided ? 2 : 1;
+  config.size[0] = count(step.inner);
+  config.size[is_strided ? 1 : 0] = count(step.length);
+  config.omitDimension[0] = is_strided ? 1 : 0;
+  config.numberBatches = count(step.outer);
+  config.doublePrecision = step.is_double ? 1 : 0;
+  (step.is_inverse ? config.makeInversePlanOnly : config.makeForwardPlanOnly) = 1;
+  config.normalize = step.normalizes ? 1 : 0;
+  config.isInputFormatted = step.is_in_place ? 0 : 1;
+  config.specifyOffsetsAtLaunch = step.offsets != Offsets::none ? 1 : 0;
+  config.disableMergeSequencesR2C = step.pairs_rows ? 0 : 1;
+  if (step.is_trigonometric()) {
+    (step.is_sine() ? config.performDST : config.performDCT) = count(step.type());
+  } else if (step.kind != StepKind::c2c) {
+    config.performR2C = 1;
+    config.inverseReturnToInputBuffer = config.isInputFormatted;
+    config.bufferStride[0] = count(step.length / 2 + 1);
+    config.inputBufferStride[0] = count((step.kind == StepKind::r2c ? step.input() : step.output()).pitch);
+  }
+  // Bluestein's scratch may hold eight times as many elements as the data.
+  const bool is_large = step.elements(step.input()) >= (std::int64_t{1} << 29) || step.offsets == Offsets::large;
+  config.useUint64 = is_large ? 1 : 0;
+  return config;
+}
+
+void check_result(VkFFTResult result, const Call& call) {
+  if (call.failure) std::rethrow_exception(call.failure);
+  if (result == VKFFT_ERROR_FAILED_TO_ALLOCATE || result == VKFFT_ERROR_MALLOC_FAILED) {
+    fail<OutOfMemory>("fft: there is no memory for the tables and scratch of {}", call.label);
+  }
+  if (result != VKFFT_SUCCESS) fail<Unsupported>("VkFFT reports {}", getVkFFTErrorString(result));
+}
+
+template <class Function>
+void call_vkfft(Call call, const Function& function) {
+  current_call = &call;
+  const VkFFTResult result = function();
+  current_call = nullptr;
+  check_result(result, call);
+}
+
+}  // namespace
+
+VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
+    : step_(step), label_(to_string(step)), application_(std::make_unique<Application>()) {
+  auto& state = *application_;
+  state.context = stream.device().context();
+  state.device = stream.device().id();
+  auto config = configure(step);
+  apply_settings(settings, step, config);
+  config.context = &state.context;
+  config.device = &state.device;
+  const ScopedCLocale locale;  // VkFFT prints constants with sprintf.
+  
+  call_vkfft({.stream = stream, .label = label_, .descends = step.descends, .may_descend = may_descend(stream.device(), step), .facts = &facts_},
+             [&] { return initializeVkFFT(&state.app, config); });
+
+  const std::size_t axis = step.inner > 1 ? 1 : 0;
+  const auto& plan = step.is_inverse ? *state.app.localFFTPlan_inverse : *state.app.localFFTPlan;
+  const auto uploads = static_cast<int>(plan.numAxisUploads[axis]);
+  if (uploads == 0) throw Unsupported("VkFFT made an empty plan");
+  const bool is_bluestein = state.app.useBluesteinFFT[axis] != 0;
+  for (int upload = 0; upload < uploads; ++upload) {
+    if (plan.axes[axis][upload].specializationConstants.useRader != 0) facts_.algorithm = FftAlgorithm::rader;
+  }
+  if (is_bluestein) facts_.algorithm = FftAlgorithm::bluestein;
+  facts_.passes = (is_bluestein ? 2 * uploads - 1 : uploads) + (plan.bigSequenceEvenR2C != 0 ? 1 : 0);
+  facts_.settings = settings;
+
+  // Only planning tells the scratch's size. VkFFT's own buffer is still untouched: swap in the pool's.
+  if (auto& planned = state.app.configuration; planned.allocateTempBuffer != 0) {
+    facts_.scratch_bytes = planned.tempBufferSize[0];
+    facts_.table_bytes -= facts_.scratch_bytes;
+    clReleaseMemObject(*planned.tempBuffer);
+    state.borrows_scratch = true;
+  }
+}
+
+VkfftPlan::~VkfftPlan() = default;
+
+void VkfftPlan::run(Stream& stream, const Tensor& input, const Tensor& output) {
+  const bool is_c2r = step_.kind == StepKind::c2r;
+  const Tensor& work = is_c2r ? input : output;
+  const Tensor& other = is_c2r ? output : input;
+  const Tensor scratch = facts_.scratch_bytes != 0 ? stream.scratch(facts_.scratch_bytes) : Tensor();
+  InlineVector<History*, 3> writes;
+  writes.push_back(history_of(output));
+  if (scratch) writes.push_back(history_of(scratch));
+  if (is_c2r && facts_.passes > 1) writes.push_back(history_of(input));
+  const std::array reads{history_of(input)};
+
+  const std::scoped_lock lock(mutex_);
+  auto& state = *application_;
+  state.queue = stream.queue();
+  state.work = memory_of(work);
+  state.other = memory_of(other);
+  if (scratch) *state.app.configuration.tempBuffer = memory_of(scratch);
+  VkFFTLaunchParams parameters{};
+  parameters.commandQueue = &state.queue;
+  parameters.buffer = &state.work;
+  parameters.bufferOffset = byte_offset(work);
+  if (!step_.is_in_place) {
+    parameters.inputBuffer = &state.other;
+    parameters.inputBufferOffset = byte_offset(other);
+  }
+  call_vkfft({stream, label_, {reads, writes}}, [&] { return VkFFTAppend(&state.app, step_.is_inverse ? 1 : -1, &parameters); });
+}
+
+bool may_descend(const Device& device, const Step& step) {
+  return !device.is_cpu() && step.elements(step.input()) * item_bytes(step.input().dtype) > (16 << 20) && !getenv("X_NODESC");
+}
+
+std::string vkfft_version() {
+  const int number = VkFFTGetVersion();
+  return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "gemm/product.hpp"
+#include "tuning/tuning_store.hpp"
+
+namespace gpucompute::detail {
+
+/// The size at which CLBlast changes from its direct kernel to padding, multiplying and unpadding.
+/// Settings hold it beside the parameters of the Xgemm kernel.
+constexpr const char* indirect_threshold = "XGEMM_MIN_INDIRECT_SIZE";
+
+/// CLBlast's own choice for this device.
+Settings clblast_defaults(const Device& device, DType dtype);
+
+/// Whether BLAS can address these matrices as they are: by rows or by columns, with no negative step.
+bool is_blas_layout(const Tensor& matrices);
+bool is_row_major(const Tensor& matrices);
+
+/// One CLBlast call. The tensors have a BLAS layout, their indices fit an int, and an operand is
+/// conjugated only if it is stored in the other order than c.
+void call_clblast(Stream& stream, const Product& product, const Settings& settings);
+
+/// Lets go of real contexts that CLBlast holds, which it does only where stand-ins do not work.
+void release_clblast_programs();
+
+std::string clblast_version();
+
+}  // namespace gpucompute::detail

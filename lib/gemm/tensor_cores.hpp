@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gemm/product.hpp"
+
+namespace gpucompute::detail {
+
+/// As GENERATION in kernels/tensor_core.cl.
+enum class TensorCores { emulated = 0, ampere = 80, hopper = 90 };
+TensorCores tensor_cores_of(const Device& device);
+
+bool suits_tensor_cores(DType dtype);
+bool is_faster_on_tensor_cores(const Device& device, const Product& product);
+
+/// False, with `c` untouched, if the values are not finite or span too wide a range to keep the
+/// accuracy of f32. Waits for the queue to find that out. Throws Unsupported without the local memory.
+bool multiply_on_tensor_cores(Stream& stream, const Product& product, TensorCores generation);
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <limits>
+
+#include "gemm/clblast.hpp"
+
+namespace gpucompute::detail {
+
+/// Multiplies any views through CLBlast: copies those that it cannot address, and cuts the product
+/// up until every index is under `index_limit`.
+void multiply_with_clblast(Stream& stream, const Product& product, const Settings& settings,
+                           std::int64_t index_limit = std::numeric_limits<std::int32_t>::max());
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "runtime/device_list.hpp"
+#include "runtime/pool.hpp"
+#include "runtime/program_cache.hpp"
+
+namespace gpucompute::detail {
+
+class Allocation;
+
+/// Holds device memory that it could give up and rebuild.
+class Reclaimable {
+ public:
+  virtual ~Reclaimable() = default;
+  virtual void reclaim() = 0;
+};
+
+/// One device's state. Tensors share it, so it holds no tensor and no plan.
+class Device : public std::enable_shared_from_this<Device> {
+ public:
+  Device(ContextHandle context, const FoundDevice& device, const CacheOptions& cache);
+  static std::shared_ptr<Device> open(const FoundDevice& device, const CacheOptions& cache);
+
+  cl_context context() const { return context_.get(); }
+  cl_device_id id() const { return id_; }
+  const DeviceInfo& info() const { return info_; }
+  bool is_cpu() const { return info_.type == DeviceType::cpu; }
+  const Driver& driver() const { return *driver_; }
+  ProgramCache& programs() { return programs_; }
+  Scheduler& scheduler() { return scheduler_; }
+  Pool& pool() { return pool_; }
+
+  struct Limits {
+    std::size_t group_size;
+    WorkSize group_shape;
+    std::size_t buffer_alignment;  // Of a sub-buffer's start, in bytes.
+    bool rounds_division_correctly;
+  };
+  const Limits& limits() const { return limits_; }
+
+  /// Throws Unsupported for f64 and c128 on a device without them.
+  void require(DType dtype, std::string_view operation) const;
+  void set_reclaimable(std::weak_ptr<Reclaimable> reclaimable) { reclaimable_ = std::move(reclaimable); }
+
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes);
+  bool is_pinned(const void* host);
+
+  /// One Allocation per buffer, so that two adoptions of it are ordered and seen to overlap.
+  std::shared_ptr<Allocation> adopt(cl_mem memory);
+
+ private:
+  cl_int commit(cl_mem memory);
+
+  ContextHandle context_;
+  cl_device_id id_;
+  DeviceInfo info_;
+  Limits limits_;
+  QueueHandle service_queue_;  // For work on memory that no tensor can see yet.
+  std::unique_ptr<Driver> driver_;
+  ProgramCache programs_;
+  Scheduler scheduler_;
+  Pool pool_;
+  std::weak_ptr<Reclaimable> reclaimable_;
+
+  std::mutex mutex_;
+  std::map<const std::byte*, const std::byte*> pinned_starts_by_end_;
+  std::map<cl_mem, std::weak_ptr<Allocation>> adopted_;
+};
+
+/// The memory behind a tensor and all its views.
+class Allocation {
+ public:
+  enum class Owner { pool, application };
+  Allocation(std::shared_ptr<Device> device, Block block, Owner owner)
+      : device_(std::move(device)), block_(std::move(block)), owner_(owner) {}
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation();
+
+  Device& device() const { return *device_; }
+  cl_mem memory() const { return block_.memory.get(); }
+  History* history() { return &block_.history; }
+
+ private:
+  std::shared_ptr<Device> device_;
+  Block block_;
+  Owner owner_;
+};
+
+}  // namespace gpucompute::detail

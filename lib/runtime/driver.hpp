@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/opencl.hpp"
+
+namespace gpucompute::detail {
+
+/// What one vendor's driver does beyond the standard. The base class is plain OpenCL.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  /// Forms of a freshly built binary that load faster or run better, best first.
+  virtual std::vector<std::string> better_binaries(const std::string& /*binary*/, const std::string& /*flags*/) {
+    return {};
+  }
+  /// Whether a launch compiles more code, which a binary fetched afterwards includes.
+  virtual bool specialises_at_launch() const { return false; }
+  /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.
+  virtual std::uint64_t unreported_local_memory() const { return 0; }
+  /// 90 for compute capability 9.0, and 0 for other vendors.
+  virtual int nvidia_architecture() const { return 0; }
+  virtual std::string_view remedy_for_wrong_results() const { return "update the driver, or choose another platform"; }
+};
+
+std::unique_ptr<Driver> make_nvidia_driver(cl_device_id device);
+std::unique_ptr<Driver> make_pocl_driver();
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,143 @@
+#include "runtime/program_source.hpp"
+
+#include <random>
+
+#include "core/dtypes.hpp"
+#include "core/errors.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+
+namespace gpucompute {
+
+Constant::Constant(DType dtype) : text_(detail::opencl_name(dtype)) {}
+Constant::Constant(const detail::Scalar& scalar) : text_(detail::opencl_literal(scalar)) {}
+
+namespace detail {
+namespace fs = std::filesystem;
+namespace {
+
+/// Splits at blanks outside double quotes, and keeps the quotes.
+std::vector<std::string> words_of(std::string_view flags) {
+  std::vector<std::string> words(1);
+  bool quoted = false;
+  for (const char letter : flags) {
+    quoted ^= letter == '"';
+    if (quoted || !trim({&letter, 1}).empty()) {
+      words.back() += letter;
+    } else {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+struct SplitFlags {
+  std::vector<fs::path> include_dirs;
+  std::string others;
+  bool reads_other_files = false;
+};
+
+SplitFlags split_flags(const BuildOptions& options) {
+  SplitFlags split{options.include_dirs, ""};
+  const auto words = words_of(options.flags);
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (word->starts_with("-I")) {
+      if (*word == "-I" && word + 1 == words.end()) fail("build: -I in the flags needs a folder");
+      split.include_dirs.emplace_back(replace_all(*word == "-I" ? *++word : word->substr(2), "\"", ""));
+    } else {
+      split.reads_other_files |= word->starts_with("-i");  // -include, -isystem, ...
+      split.others += (split.others.empty() ? "" : " ") + *word;
+    }
+  }
+  return split;
+}
+
+std::string definitions(const BuildOptions& options) {
+  std::string text;
+  for (const auto& [name, constant] : options.constants) {
+    if (!is_identifier(name)) fail("build: the constant name '{}' is not a C identifier", name);
+    const auto value = replace_all(replace_all(constant.text(), "\r", ""), "\n", " \\\n");
+    text += fmt::format("#define {} {}\n", name, value);
+  }
+  return text;
+}
+
+ProgramSource assemble(std::string name, Expansion expansion, const BuildOptions& options,
+                       const std::string& flags, Origin origin) {
+  for (const auto& [macro, constant] : options.constants) expansion.manifest["constant " + macro] = constant.text();
+  expansion.manifest["flags"] = flags;
+  return {std::move(name), definitions(options) + expansion.text, flags, std::move(expansion.manifest), origin};
+}
+
+void check_encoding(const SourceFile& file) {
+  if (file.text.find('\0') != std::string::npos) {
+    fail<BuildError>("build: {} holds zero bytes; if it is UTF-16 text, save it as UTF-8", file.path);
+  }
+}
+
+fs::path folder_of(const SourceFile& file) {
+  const auto folder = fs::path(file.path).parent_path();
+  return folder.empty() ? "." : folder;
+}
+
+}  // namespace
+
+ProgramSource plain_source(std::string name, std::string text, std::string flags, Origin origin) {
+  Manifest manifest{{"source", digest(text)}, {"flags", flags}};
+  return {std::move(name), std::move(text), std::move(flags), std::move(manifest), origin};
+}
+
+ProgramSource library_source(const std::string& file, const BuildOptions& options,
+                             const std::vector<SourceFile>& generated) {
+  const IncludeFinder find = [&](const std::string& name, IncludeStyle, const SourceFile&) {
+    const auto replacement = std::ranges::find(generated, name, &SourceFile::path);
+    return replacement != generated.end() ? *replacement : SourceFile{name, std::string(embedded_kernel(name))};
+  };
+  auto expansion = expand_includes({file, std::string(embedded_kernel(file))}, find);
+  if (!expansion) fail("apply: a formula may depend on nothing but its arguments");
+  return assemble(file, std::move(*expansion), options, options.flags, Origin::library);
+}
+
+std::optional<ProgramSource> user_source(const SourceFile& file, const BuildOptions& options) {
+  check_encoding(file);
+  const auto flags = split_flags(options);
+  const IncludeFinder find = [&](const std::string& name, IncludeStyle style,
+                                 const SourceFile& from) -> std::optional<SourceFile> {
+    auto folders = flags.include_dirs;
+    // A string has no folder, so the working directory comes last for it.
+    if (style == IncludeStyle::quoted) {
+      folders.insert(from.path == unnamed_source ? folders.end() : folders.begin(), folder_of(from));
+    }
+    for (const auto& folder : folders) {
+      std::error_code error;
+      if (!fs::is_regular_file(folder / name, error)) continue;
+      const auto path = fs::canonical((folder / name).parent_path(), error) / fs::path(name).filename();
+      SourceFile header{path.string(), read_file(path)};
+      check_encoding(header);
+      return header;
+    }
+    return std::nullopt;
+  };
+  auto expansion = flags.reads_other_files ? std::nullopt : expand_includes(file, find);
+  if (!expansion) return std::nullopt;
+  return assemble(fs::path(file.path).filename().string(), std::move(*expansion), options, flags.others, Origin::user);
+}
+
+ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& options) {
+  auto flags = split_flags(options);
+  auto& folders = flags.include_dirs;
+  folders.insert(file.path == unnamed_source ? folders.end() : folders.begin(), folder_of(file));
+  for (const auto& folder : folders) {
+    const auto path = fs::absolute(folder.empty() ? "." : folder).string();
+    flags.others += contains(path, " ") ? fmt::format(" -I \"{}\"", path) : " -I " + path;
+  }
+  // The random comment keeps the driver's own cache from answering with an old header.
+  std::random_device random;
+  auto text = fmt::format("// {} {}\n{}{}{}", random(), random(), definitions(options),
+                          line_directive(1, file.path), without_byte_order_mark(file.text));
+  return plain_source(fs::path(file.path).filename().string(), std::move(text), flags.others, Origin::user_opaque);
+}
+
+}  // namespace detail
+}  // namespace gpucompute

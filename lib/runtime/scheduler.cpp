@@ -1,0 +1,88 @@
+#include "runtime/scheduler.hpp"
+
+#include <algorithm>
+
+namespace gpucompute::detail {
+namespace {
+
+EventHandle mark(const QueueHandle& queue) {
+  EventHandle event;
+  check(clEnqueueMarkerWithWaitList(queue.get(), 0, nullptr, event.receiver()), "ordering queues");
+  check(clFlush(queue.get()), "ordering queues");
+  return event;
+}
+
+}  // namespace
+
+StreamId Scheduler::add(cl_command_queue queue) {
+  const std::scoped_lock lock(mutex_);
+  if (lanes_.size() == 1) lanes_.begin()->second.end_of_solitude = mark(lanes_.begin()->second.queue);
+  const StreamId stream{++added_};
+  lanes_[stream].queue = QueueHandle::retained(queue);
+  has_several_ = lanes_.size() > 1;
+  return stream;
+}
+
+void Scheduler::remove(StreamId stream) {
+  const std::scoped_lock lock(mutex_);
+  lanes_.erase(stream);
+  has_several_ = lanes_.size() > 1;
+}
+
+const EventHandle* Scheduler::end_of(const Use& use, const Lane& lane) {
+  if (use.is_open_ended) return nullptr;
+  return use.done ? &use.done : &lane.end_of_solitude;
+}
+
+std::vector<EventHandle> Scheduler::dependencies(StreamId stream, const Access& access) {
+  std::vector<EventHandle> events;
+  if (!has_several_) return events;
+  const std::scoped_lock lock(mutex_);
+  const auto follow = [&](Use& use) {
+    const auto lane = lanes_.find(use.stream);
+    if (use.stream == stream || lane == lanes_.end()) return;
+    if (use.is_open_ended) use = {use.stream, mark(lane->second.queue)};
+    events.push_back(*end_of(use, lane->second));
+  };
+  for (History* history : access.reads) follow(history->writer);
+  for (History* history : access.writes) {
+    follow(history->writer);
+    for (auto& reader : history->readers) follow(reader);
+  }
+  return events;
+}
+
+void Scheduler::record(Use use, const Access& access) {
+  const std::scoped_lock lock(mutex_);
+  // A second stream arrived while this command was being enqueued, perhaps ahead of it.
+  use.is_open_ended |= has_several_ && !use.done;
+  for (History* history : access.reads) {
+    std::erase_if(history->readers, [&](const Use& reader) { return reader.stream == use.stream || !lanes_.contains(reader.stream); });
+    history->readers.push_back(use);
+  }
+  for (History* history : access.writes) {
+    history->writer = use;
+    history->readers.clear();
+  }
+}
+
+bool Scheduler::is_free_for(StreamId stream, const History& history) {
+  if (!has_several_) return true;
+  const std::scoped_lock lock(mutex_);
+  const auto is_over = [&](const Use& use) {
+    const auto lane = lanes_.find(use.stream);
+    if (use.stream == stream || lane == lanes_.end()) return true;
+    const auto* end = end_of(use, lane->second);
+    return end != nullptr && is_done(*end);
+  };
+  return is_over(history.writer) && std::ranges::all_of(history.readers, is_over);
+}
+
+void Scheduler::finish_all() {
+  std::unique_lock lock(mutex_);
+  const auto lanes = lanes_;
+  lock.unlock();
+  for (const auto& [stream, lane] : lanes) clFinish(lane.queue.get());
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,107 @@
+#include "runtime/stream.hpp"
+
+#include <bit>
+
+namespace gpucompute::detail {
+
+Stream::Stream(const std::shared_ptr<Device>& device, bool profiling)
+    : Stream(device, QueueHandle::create("Queue", clCreateCommandQueue, device->context(), device->id(),
+                                         cl_command_queue_properties{profiling || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0U})) {}
+
+Stream::Stream(std::shared_ptr<Device> device, QueueHandle queue)
+    : device_(std::move(device)), queue_(std::move(queue)), id_(device_->scheduler().add(queue_.get())) {
+  if (is_tracing()) trace_.emplace(device_->info().name);
+}
+
+Stream::~Stream() {
+  try {
+    finish();
+  } catch (const std::exception& error) {
+    warn_once("queue", fmt::format("a Queue ended with failed work: {}", error.what()));
+  }
+  device_->scheduler().remove(id_);
+}
+
+Tensor Stream::empty(const Dims& shape, DType dtype, std::string_view operation) {
+  check_shape(shape, dtype, operation);
+  auto block = device_->pool().acquire(static_cast<std::uint64_t>(product(shape) * item_bytes(dtype)), id_);
+  return Internals::tensor(std::make_shared<Allocation>(device_, std::move(block), Allocation::Owner::pool),
+                           contiguous_layout(shape, dtype));
+}
+
+void Stream::check_input(const Tensor& tensor, std::string_view operation) const {
+  if (!tensor) fail("{}: a Tensor refers to nothing; get one from a Queue first", operation);
+  if (&allocation_of(tensor).device() != device_.get()) {
+    fail("{}: a tensor belongs to another Context than the queue; move it through the host", operation);
+  }
+}
+
+void Stream::check_output(const Tensor& tensor, std::string_view operation) const {
+  check_input(tensor, operation);
+  if (overlaps_itself(layout_of(tensor))) {
+    fail("{}: the output, of shape {} and strides {}, is a broadcast view, so it overlaps itself", operation,
+         tensor.shape(), tensor.strides());
+  }
+}
+
+void Stream::check_output(const Tensor& tensor, const Dims& shape, DType dtype, std::string_view operation) const {
+  check_output(tensor, operation);
+  if (layout_of(tensor).shape != shape || tensor.dtype() != dtype) {
+    fail("{}: out is {} {}, but the result is {} {}", operation, tensor.dtype(), tensor.shape(), dtype, shape);
+  }
+}
+
+void Stream::launch(CompiledKernel& kernel, const Range& range, std::span<const RawArgument> arguments,
+                    const Access& access, std::string_view name) {
+  submit({"kernel", name.empty() ? kernel.name() : name}, access, Completion::untracked,
+         [&](const Ordering& ordering) { return kernel.enqueue(queue(), range, arguments, ordering); });
+  if (kernel.program().source && kernel.is_new_specialisation(range)) {
+    newly_specialised_.insert(kernel.program().shared_from_this());
+  }
+}
+
+void Stream::zero(const Tensor& contiguous) {
+  const auto bytes = byte_size(contiguous);
+  if (bytes == 0) return;
+  // A wide pattern fills faster.
+  constexpr std::array<std::byte, 16> zeros{};
+  const auto width = std::size_t{1} << std::countr_zero(bytes | byte_offset(contiguous) | zeros.size());
+  submit({"copy", "fill"}, {.writes = std::array{history_of(contiguous)}}, Completion::untracked, [&](const Ordering& ordering) {
+    return clEnqueueFillBuffer(queue(), memory_of(contiguous), zeros.data(), width, byte_offset(contiguous), bytes,
+                               ordering.wait_count, ordering.waits, ordering.done);
+  });
+}
+
+EventHandle Stream::mark(const Access& access, Completion completion) {
+  return submit({"", "mark"}, access, completion, [&](const Ordering& ordering) {
+    return clEnqueueMarkerWithWaitList(queue(), ordering.wait_count, ordering.waits, ordering.done);
+  });
+}
+
+void Stream::wait_for(const EventHandle& event) {
+  cl_event raw_event = event.get();
+  if (query<cl_context>(clGetEventInfo, raw_event, cl_event_info{CL_EVENT_CONTEXT}) == device_->context()) {
+    check(clEnqueueBarrierWithWaitList(queue(), 1, &raw_event, nullptr), "wait_for");
+  } else {
+    wait(event);  // A device cannot wait for an event of another context.
+  }
+}
+
+void Stream::finish() {
+  check(clFinish(queue()), "finish");
+  for (const auto& program : std::exchange(newly_specialised_, {})) device_->programs().store_specialised(*program);
+  if (trace_) trace_->write_finished();
+}
+
+Stream::StagingSlot& Stream::next_staging_slot(std::size_t bytes) {
+  auto& slot = staging_.at(staged_++ % staging_slots);
+  wait(std::exchange(slot.done, {}));
+  if (slot.bytes < bytes) {
+    const auto rounded = std::bit_ceil(std::max<std::size_t>(bytes, 64 << 10));
+    slot.memory = device_->allocate_pinned(rounded);
+    slot.bytes = rounded;
+  }
+  return slot;
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/internals.hpp"
+#include "runtime/trace.hpp"
+
+namespace gpucompute::detail {
+
+/// How a command appears in the trace and in errors.
+struct Label {
+  std::string_view category;  // Must be a literal.
+  std::string_view name;
+};
+
+enum class Completion {
+  untracked,
+  tracked,     // The caller wants the command's event.
+  open_ended,  // Commands that we will not see follow it, on the same memory.
+};
+
+/// The one way to the device: an in-order queue whose commands declare the memory that they touch.
+class Stream {
+ public:
+  Stream(const std::shared_ptr<Device>& device, bool profiling);
+  Stream(std::shared_ptr<Device> device, QueueHandle queue);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream();
+
+  Device& device() const { return *device_; }
+  cl_command_queue queue() const { return queue_.get(); }
+
+  Tensor empty(const Dims& shape, DType dtype, std::string_view operation = "empty");
+  Tensor scratch(std::uint64_t bytes) { return empty({bytes}, DType::u8); }
+
+  /// These throw InvalidArgument.
+  void check_input(const Tensor& tensor, std::string_view operation) const;
+  void check_output(const Tensor& tensor, std::string_view operation) const;
+  void check_output(const Tensor& tensor, const Dims& shape, DType dtype, std::string_view operation) const;
+
+  /// `enqueue` takes an Ordering, makes one clEnqueue call and returns its status.
+  template <class Enqueue>
+  EventHandle submit(const Label& label, const Access& access, Completion completion, const Enqueue& enqueue) {
+    auto& scheduler = device_->scheduler();
+    const auto dependencies = scheduler.dependencies(id_, access);
+    std::vector<cl_event> waits;
+    waits.reserve(dependencies.size());
+    for (const auto& event : dependencies) waits.push_back(event.get());
+    const bool is_awaited = completion == Completion::tracked || scheduler.has_several_streams();
+    EventHandle done;
+    check(enqueue(Ordering{static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
+                           is_awaited || trace_ ? done.receiver() : nullptr}),
+          label.name);
+    if (is_awaited) check(clFlush(queue()), label.name);
+    scheduler.record({id_, done, completion == Completion::open_ended}, access);
+    if (trace_ && !label.category.empty()) trace_->add(label.category, std::string(label.name), done);
+    return done;
+  }
+
+  void launch(CompiledKernel& kernel, const Range& range, std::span<const RawArgument> arguments, const Access& access,
+              std::string_view name = {});
+  void zero(const Tensor& contiguous);
+
+  /// Orders the commands that are enqueued next as if they made this access.
+  EventHandle mark(const Access& access = {}, Completion completion = Completion::tracked);
+  void wait_for(const EventHandle& event);
+  void finish();
+
+  /// A pinned buffer for staging a transfer, with the last command that used it.
+  struct StagingSlot {
+    std::shared_ptr<void> memory;
+    std::size_t bytes = 0;
+    EventHandle done;
+  };
+  static constexpr std::size_t staging_slots = 3;
+  /// Waits until the oldest slot is free.
+  StagingSlot& next_staging_slot(std::size_t bytes);
+
+ private:
+  std::shared_ptr<Device> device_;
+  QueueHandle queue_;
+  StreamId id_;
+  std::optional<QueueTrace> trace_;
+  std::set<std::shared_ptr<CompiledProgram>> newly_specialised_;
+  std::array<StagingSlot, staging_slots> staging_;
+  std::size_t staged_ = 0;
+};
+
+}  // namespace gpucompute::detail
