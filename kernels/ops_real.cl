@@ -66,8 +66,11 @@ INLINE T OP(uniform)(long index, ulong seed) { return OP(fraction)(philox(index,
 // Box and Muller's method. Drivers round log and sin differently, so both are summed as series.
 INLINE T OP(normal)(long index, ulong seed) {
   const uint4 bits = philox(index, seed);
-  const T ln2 = (T)0x1.62e42ep-1f + (T)0x1.df473ep-25f + (T)-0x1.950d88p-53f;
-  const T pi = (T)0x1.921fb6p1f + (T)-0x1.777a5cp-24f + (T)-0x1.ee59dap-49f;
+  #if DIGITS > 24
+  const T ln2 = M_LN2, pi = M_PI;
+#else
+  const T ln2 = M_LN2_F, pi = M_PI_F;
+#endif
   int exponent;
   T mantissa = frexp(1 - OP(fraction)(bits.xy), &exponent);
   if (mantissa < 0.75f) mantissa *= 2, --exponent;

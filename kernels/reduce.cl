@@ -14,9 +14,9 @@
 #define KEPT 1
 #define SUFFIX f32
 #endif
-#define JOIN(name, suffix) name##_##suffix
+#define JOIN(name, suffix) name##suffix
 #define WITH_SUFFIX(name, suffix) JOIN(name, suffix)
-#define RESULT_OP(name) WITH_SUFFIX(name, SUFFIX)
+#define RESULT_OP(name) WITH_SUFFIX(name##_, SUFFIX)
 
 #define LANES_ARE_KEPT (LANE_AXIS < KEPT)
 #define OUTPUT_LANES (LANES_ARE_KEPT ? LANES : 1)

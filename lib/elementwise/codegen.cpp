@@ -140,7 +140,7 @@ std::string function_suffix(DType dtype) { return to_string(computed_as(dtype));
 
 ProgramSource elementwise_source(const std::string& file, const Formula& formula, const Loops& loops,
                                  const Device& device, BuildOptions options) {
-  options.flags = device.limits().rounds_division_correctly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+  if (device.limits().rounds_division_correctly) options.flags = "-cl-fp32-correctly-rounded-divide-sqrt";
   return library_source(file, options, {{"operands.cl", operands_file(formula, loops, device)}, {"formula.cl", formula_file(formula, device)}});
 }
 

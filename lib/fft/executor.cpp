@@ -38,11 +38,18 @@ Step Executor::place(Step step, const Tensor& input, const Tensor& output) const
   return step;
 }
 
-std::shared_ptr<VkfftPlan> Executor::plan(const Step& placed) { return plans_.get(stream_, placed, request_.tuning, request_.on_wrong); }
+std::shared_ptr<VkfftPlan> Executor::plan(int axis, const Step& placed) {
+  if (request_.tuning.empty()) return plans_.get(stream_, placed, request_.tuning, request_.on_wrong);
+  // VkFFT has a groupedBatch for each axis, counted from the last.
+  auto settings = request_.tuning;
+  const auto own = settings.find(fmt::format("groupedBatch{}", rank_of(request_.output_shape) - 1 - axis));
+  if (own != settings.end()) settings["groupedBatch"] = own->second;
+  return plans_.get(stream_, placed, settings, request_.on_wrong);
+}
 
 void Executor::run(int axis, const Step& step, const Tensor& input, const Tensor& output) {
   const Step placed = place(step, input, output);
-  const auto chosen = plan(placed);
+  const auto chosen = plan(axis, placed);
   passes_ += chosen->facts().passes;
   if (rehearsal_ != nullptr) {
     rehearsal_->steps.push_back({axis, placed, chosen->facts()});

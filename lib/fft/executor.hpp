@@ -24,7 +24,7 @@ class Executor {
 
   /// A new dense tensor whose strides fall in the given order of axes.
   Tensor allocate(const Dims& shape, DType dtype, const Dims& order);
-  /// The last `allocate` made the result, which is no temporary.
+  /// The result is no temporary.
   void exclude_from_scratch(const Tensor& result);
   void assign(const Tensor& out, const Expr& value);
   /// The tensor that an expression is, or else its value.
@@ -32,7 +32,7 @@ class Executor {
 
   /// Completes `step` with where its tensors lie.
   Step place(Step step, const Tensor& input, const Tensor& output) const;
-  std::shared_ptr<VkfftPlan> plan(const Step& placed);
+  std::shared_ptr<VkfftPlan> plan(int axis, const Step& placed);
   void run(int axis, const Step& step, const Tensor& input, const Tensor& output);
 
  private:

@@ -77,7 +77,10 @@ void FftRequest::check_against(Stream& stream) const {
   check_shape(output_shape, complex_of(output_dtype), name);
   if (const auto* tensor = as_tensor(x)) stream.check_input(*tensor, name);
   if (out) stream.check_output(out, output_shape, output_dtype, name);
-  if (!tuning.empty() && on_wrong != OnWrongPlan::ignore) check_fft_settings(stream, tuning);
+  if (tuning.empty()) return;
+  auto checked = tuning;
+  if (on_wrong == OnWrongPlan::ignore) checked.erase("disableReorderFourStep");
+  check_fft_settings(stream, checked);
 }
 
 }  // namespace gpucompute::detail

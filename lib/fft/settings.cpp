@@ -14,7 +14,7 @@ struct Limits {
   bool is_power_of_two = false;
 };
 
-constexpr std::array<Limits, 22> parameters{{
+constexpr std::array<Limits, 25> parameters{{
     {"aimThreads", 1, 1024},
     {"coalescedMemory", 16, 512, true},
     {"disableReorderFourStep", 0, 0},
@@ -25,6 +25,9 @@ constexpr std::array<Limits, 22> parameters{{
     {"fixMinRaderPrimeMult", 17, 17},
     {"forceCallbackVersionRealTransforms", 1, 1},
     {"groupedBatch", 1, 1024},
+    {"groupedBatch0", 1, 1024},
+    {"groupedBatch1", 1, 1024},
+    {"groupedBatch2", 1, 1024},
     {"maxThreadsNum", 16, 8192},
     {"numSharedBanks", 4, 128},
     {"performBandwidthBoost", -1, 8},

@@ -16,7 +16,7 @@ SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit, cons
       const auto [known, is_new] = times_by_code.try_emplace(plan->facts().code_digest);
       if (!is_new) return known->second;
       assign(stream, input, random_uniform(input.shape(), input.dtype(), 1));
-      time = known->second = time_calls([&] { plan->run(stream, input, output); }, [&] { stream.finish(); }, Seconds(0.04));
+      time = known->second = median(time_repetitions({[&] { plan->run(stream, input, output); }, [&] { stream.finish(); }}, 7));
     } catch (const CacheMiss&) {
       throw;
     } catch (const Error&) {

@@ -43,7 +43,7 @@ SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds l
     if (!is_sound(settings, device, dtype)) return time;
     try {
       if (is_right(stream, square, settings) && is_right(stream, ragged, settings)) {
-        time = time_calls([&] { multiply_with_clblast(stream, square, settings); }, [&] { stream.finish(); }, Seconds(0.05));
+        time = median(time_repetitions({[&] { multiply_with_clblast(stream, square, settings); }, [&] { stream.finish(); }}, 5));
       }
     } catch (const CacheMiss&) {
       throw;

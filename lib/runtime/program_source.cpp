@@ -96,7 +96,7 @@ ProgramSource library_source(const std::string& file, const BuildOptions& option
   };
   auto expansion = expand_includes({file, std::string(embedded_kernel(file))}, find);
   if (!expansion) fail("apply: a formula may depend on nothing but its arguments");
-  return assemble(file, std::move(*expansion), options, options.flags, Origin::library);
+  return assemble(file, std::move(*expansion), options, options.flags + " -w", Origin::library);
 }
 
 std::optional<ProgramSource> user_source(const SourceFile& file, const BuildOptions& options) {

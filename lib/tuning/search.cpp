@@ -13,21 +13,23 @@ constexpr double worthwhile = 0.985;
 
 }  // namespace
 
-Seconds time_calls(const std::function<void()>& call, const std::function<void()>& finish, Seconds budget) {
+std::vector<Seconds> time_repetitions(const Workload& workload, int repetitions) {
   const auto time_batch = [&](int calls) {
     const auto start = Clock::now();
-    for (int done = 0; done < calls; ++done) call();
-    finish();
+    for (int done = 0; done < calls; ++done) workload.call();
+    workload.finish();
     return Seconds(Clock::now() - start) / calls;
   };
   time_batch(1);  // Compiles, and warms the caches.
-  const auto rough = time_batch(1);
-  // Batches are long enough to hide the cost of waiting.
-  const int calls = static_cast<int>(std::clamp(budget / 9 / rough, 1.0, 2000.0));
-  std::vector<Seconds> times(rough * 9 > budget * 4 ? 3 : 9);
+  const int calls = static_cast<int>(std::clamp(Seconds(0.008) / time_batch(1), 1.0, 1000.0));
+  std::vector<Seconds> times(static_cast<std::size_t>(repetitions));
   for (auto& time : times) time = time_batch(calls);
+  return times;
+}
+
+Seconds median(std::vector<Seconds> times) {
   std::ranges::sort(times);
-  return times[times.size() / 2];
+  return times.at(times.size() / 2);
 }
 
 std::optional<SearchResult> search(const Settings& start, const std::vector<Settings>& moves, Seconds limit,

@@ -11,8 +11,14 @@ namespace gpucompute::detail {
 
 using Seconds = std::chrono::duration<double>;
 
-/// The median time of one call. `finish` waits for the calls made so far.
-Seconds time_calls(const std::function<void()>& call, const std::function<void()>& finish, Seconds budget);
+/// Work to be timed. `finish` waits for the calls made so far.
+struct Workload {
+  std::function<void()> call, finish;
+};
+
+/// Seconds per call in each repetition. A repetition makes enough calls to hide the cost of waiting.
+std::vector<Seconds> time_repetitions(const Workload& workload, int repetitions);
+Seconds median(std::vector<Seconds> times);
 
 /// Hears of each trial; no time means that the settings failed or were wrong.
 using TrialObserver = std::function<void(const Settings&, std::optional<Seconds>)>;

@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(one_source_becomes_add_or_multiply_in_either_precision) {
   for (const auto dtype : {DType::f32, DType::f64}) {
     for (const auto& [symbol, expected] : {std::pair{"+", 8.0}, {"*", 15.0}}) {
       const auto program = context.build("kernel void f(global T* x, T y) { *x = *x OP y; }", {.constants = {{"T", dtype}, {"OP", gc::Token{symbol}}}});
-      Host three({});
+      Host three(Dims{});
       three.values = {3};
       const auto x = to_device(three, dtype);
       queue.launch(program.kernel("f"), {.global = {1}}, x, 5);

@@ -19,7 +19,7 @@ struct Operations : Fixture {
   }
 
   Tensor list(DType dtype, const std::vector<cdouble>& numbers) {
-    Host host({numbers.size()});
+    Host host(Dims{numbers.size()});
     host.values = numbers;
     return to_device(host, dtype);
   }

@@ -101,8 +101,12 @@ BOOST_AUTO_TEST_CASE(the_check_catches_a_plan_that_computes_something_else) {
   BOOST_CHECK(!gives_known_answer(stream, step, plan));
 }
 
-// CTest builds this locale, and runs the case alone with LOCPATH set.
-BOOST_AUTO_TEST_CASE(a_decimal_comma_changes_nothing, *boost::unit_test::disabled()) {
+BOOST_AUTO_TEST_SUITE_END()
+
+// CTest builds the locale, and sets LOCPATH.
+BOOST_FIXTURE_TEST_SUITE(decimal_comma, Complex)
+
+BOOST_AUTO_TEST_CASE(changes_nothing_and_is_left_as_it_was) {
   BOOST_REQUIRE(std::setlocale(LC_ALL, "de_DE.UTF-8") != nullptr);
   check(random_tensor({30}, DType::c64), {.axes = {0}});
   BOOST_CHECK_EQUAL(gc::Constant(1.5).text(), "(0x1.8p+0)");

@@ -1,0 +1,81 @@
+// One description of a transform, for bench, verify, tune and cache warm.
+#pragma once
+
+#include "cases/host_array.hpp"
+#include "fft/executor.hpp"
+
+namespace cltool {
+
+/// A transform over the last `ndim` axes, and its inverse.
+struct FftCase {
+  StepKind kind = StepKind::c2c;  // Never c2r.
+  Dims shape = {};
+  int ndim = 1;
+  bool is_double = false;
+  bool is_in_place = true;
+
+  /// "c2c 100x1024 1D single in-place". Saved results are matched by it, so it must not change.
+  std::string name() const;
+  Dims lengths() const { return pick(shape, axis_range(rank_of(shape) - ndim, rank_of(shape))); }
+  std::int64_t batch() const { return product(shape) / product(lengths()); }
+  Step last_axis() const { return {1, shape[-1], 1, kind, is_double, false, false, is_in_place}; }
+
+  /// Real rows are padded in place.
+  Dims stored_input_shape() const { return with(shape, -1, last_axis().input().pitch); }
+  Dims output_shape() const { return with(shape, -1, last_axis().output().length); }
+  DType input_dtype() const { return last_axis().input().dtype; }
+  DType output_dtype() const { return last_axis().output().dtype; }
+  /// One read and one write of the input for each axis, as pyvkfft-benchmark counts.
+  double nominal_bytes() const { return 2.0 * ndim * static_cast<double>(product(shape) * item_bytes(input_dtype())); }
+  /// What an inverse that does not normalise leaves the data multiplied by.
+  double round_trip_gain() const;
+
+  HostArray random_input() const { return HostArray::random(input_dtype(), product(stored_input_shape()), 1); }
+};
+
+/// Some library's plans and buffers for a case. Both directions use the same two arrays.
+class FftEngine {
+ public:
+  virtual ~FftEngine() = default;
+  virtual void forward() = 0;
+  virtual void inverse() = 0;
+  virtual void finish() {}
+  virtual HostArray input() = 0;
+  virtual HostArray output() = 0;
+  virtual bool normalizes() const { return false; }
+};
+
+class OurFft : public FftEngine {
+ public:
+  /// With `tuning`, a wrong plan is an error instead of a reason to fall back.
+  OurFft(Rig& rig, const FftCase& of_case, const HostArray& input, const FftTuning& tuning = {});
+
+  void forward() override { run(false, nullptr); }
+  void inverse() override { run(true, nullptr); }
+  void finish() override { queue_.finish(); }
+  HostArray input() override { return HostArray::download(queue_, stored_); }
+  HostArray output() override { return HostArray::download(queue_, output_); }
+  bool normalizes() const override { return true; }
+
+  /// The forward transform's steps.
+  std::vector<PlannedStep> steps();
+
+ private:
+  void run(bool is_inverse, Rehearsal* rehearsal);
+
+  Queue& queue_;
+  FftCase case_;
+  Tensor stored_, input_, output_;
+  std::array<FftOptions, 2> fft_options_;  // Forward, then inverse.
+  std::array<DctOptions, 2> dct_options_;
+  OnWrongPlan on_wrong_;
+};
+
+struct FftErrors {
+  double forward, round_trip;  // Relative, in the L2 norm.
+};
+
+/// Runs both directions once on `input`, which the engine must hold.
+FftErrors measure_errors(FftEngine& engine, const FftCase& of_case, const HostArray& input);
+
+}  // namespace cltool

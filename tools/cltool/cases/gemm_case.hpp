@@ -1,0 +1,73 @@
+// One description of a matrix product, for bench, verify and cache warm.
+#pragma once
+
+#include "cases/host_array.hpp"
+
+namespace cltool {
+
+enum class GemmData {
+  uniform,
+  normal,
+  positive,
+  scaled_lines,  // Rows of A and columns of B run from 1e-15 to 1e15.
+  scaled_depth,  // Columns of A do, and the matching rows of B the other way.
+  not_finite,
+};
+
+inline const std::map<std::string, Op> op_names{{"none", Op::none}, {"transpose", Op::transpose}, {"adjoint", Op::adjoint},
+                                                {"n", Op::none}, {"t", Op::transpose}, {"h", Op::adjoint}};
+inline const std::map<std::string, GemmBackend> gemm_backend_names{
+    {"automatic", GemmBackend::automatic}, {"clblast", GemmBackend::clblast}, {"tensor_cores", GemmBackend::tensor_cores}};
+std::string backend_name(GemmBackend backend);
+
+struct GemmOperands {
+  HostArray a, b;
+};
+
+struct GemmCase {
+  DType dtype = DType::c64;
+  std::int64_t m = 1, n = 1, k = 1, batch = 1;
+  Op op_a = Op::none, op_b = Op::adjoint;
+  GemmBackend backend = GemmBackend::automatic;
+  GemmData data = GemmData::uniform;
+
+  /// "c64 1024x1024x1024 NH". Saved results are matched by it, so it must not change.
+  std::string name() const;
+  /// Reads "N" or "MxNxK".
+  GemmCase with_size(const std::string& size) const;
+  Dims a_shape() const { return op_a == Op::none ? Dims{batch, m, k} : Dims{batch, k, m}; }
+  Dims b_shape() const { return op_b == Op::none ? Dims{batch, k, n} : Dims{batch, n, k}; }
+  double operations() const { return (is_complex(dtype) ? 8.0 : 2.0) * static_cast<double>(batch * m * n) * static_cast<double>(k); }
+
+  GemmOperands operands() const;
+  /// The largest |C - exact| / (|A| |B|) among a sample of entries. Infinite where C and the exact
+  /// product are not both finite, or both not.
+  double error_of(const GemmOperands& given, const HostArray& c) const;
+  /// What any sound implementation stays under.
+  double error_bound() const;
+};
+
+class GemmEngine {
+ public:
+  virtual ~GemmEngine() = default;
+  virtual void multiply() = 0;
+  virtual void finish() {}
+  virtual HostArray result() = 0;
+};
+
+class OurGemm : public GemmEngine {
+ public:
+  OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands);
+  void multiply() override;
+  void finish() override { queue_.finish(); }
+  HostArray result() override { return HostArray::download(queue_, options_.out); }
+  GemmBackend backend_used() const { return used_; }
+
+ private:
+  Queue& queue_;
+  Tensor a_, b_;
+  GemmOptions options_;
+  GemmBackend used_ = GemmBackend::automatic;
+};
+
+}  // namespace cltool

@@ -1,0 +1,140 @@
+// cuFFT and cuBLAS, on the card behind the chosen OpenCL device.
+#include "peers/peers.hpp"
+#include "runtime/cuda_driver.hpp"
+
+namespace cltool {
+namespace {
+
+const CudaDriver& cuda_of(Rig& rig, std::string_view peer) {
+  if (!rig.is_nvidia()) fail<Unsupported>("{} needs an NVIDIA device, and {} is chosen", peer, rig.device().info().name);
+  static const auto& driver = *new CudaDriver(rig.device().id());
+  static const bool is_current = driver.push_context();
+  if (!is_current) fail<Unsupported>("{} cannot reach the card through CUDA", peer);
+  return driver;
+}
+
+class CudaArray {
+ public:
+  CudaArray(const CudaDriver& cuda, std::size_t bytes) : cuda_(cuda) {
+    if (!cuda.call("cuMemAlloc_v2", &address_, std::max<std::size_t>(bytes, 1))) fail<OutOfMemory>("CUDA cannot allocate {}", format_bytes(bytes));
+  }
+  CudaArray(const CudaDriver& cuda, const HostArray& values) : CudaArray(cuda, values.bytes().size()) {
+    require(cuda.call("cuMemcpyHtoD_v2", address_, values.bytes().data(), values.bytes().size()));
+  }
+  CudaArray(const CudaArray&) = delete;
+  CudaArray& operator=(const CudaArray&) = delete;
+  ~CudaArray() { cuda_.call("cuMemFree_v2", address_); }
+
+  void* address() const { return address_; }
+  void finish() const { require(cuda_.call("cuCtxSynchronize")); }
+  HostArray download(DType dtype, std::int64_t count) const {
+    HostArray values(dtype, count);
+    require(cuda_.call("cuMemcpyDtoH_v2", values.bytes().data(), address_, values.bytes().size()));
+    return values;
+  }
+
+ private:
+  static void require(bool succeeded) {
+    if (!succeeded) throw DeviceError("a CUDA call failed");
+  }
+  const CudaDriver& cuda_;
+  void* address_ = nullptr;
+};
+
+class Cufft : public FftEngine {
+ public:
+  Cufft(const CudaDriver& cuda, const FftCase& of_case, const HostArray& input)
+      : case_(of_case), input_(cuda, input),
+        separate_(cuda, case_.is_in_place ? 0 : static_cast<std::size_t>(product(case_.output_shape()) * item_bytes(case_.output_dtype()))),
+        output_(case_.is_in_place ? input_ : separate_) {
+    const Dims given = case_.lengths();
+    std::vector<int> lengths(given.begin(), given.end());
+    const bool is_real = case_.kind == StepKind::r2c;
+    // cufftType: C2C, R2C and C2R, and 0x40 more in double precision.
+    const std::array types{is_real ? 0x2a : 0x29, is_real ? 0x2c : 0x29};
+    functions_ = case_.is_double ? std::array<std::string, 2>{"cufftExecD2Z", "cufftExecZ2D"} : std::array<std::string, 2>{"cufftExecR2C", "cufftExecC2R"};
+    if (!is_real) functions_.fill(case_.is_double ? "cufftExecZ2Z" : "cufftExecC2C");
+    for (std::size_t at = 0; at < 2; ++at) {
+      library_.run("cufftPlanMany", &plans_.at(at), case_.ndim, lengths.data(), nullptr, 1, 0, nullptr, 1, 0,
+                   types.at(at) + (case_.is_double ? 0x40 : 0), static_cast<int>(case_.batch()));
+    }
+  }
+  ~Cufft() override {
+    for (const int plan : plans_) library_.call<int>("cufftDestroy", plan);
+  }
+
+  void forward() override { run(0, input_, output_); }
+  void inverse() override { run(1, output_, input_); }
+  void finish() override { input_.finish(); }
+  HostArray input() override { return input_.download(case_.input_dtype(), product(case_.stored_input_shape())); }
+  HostArray output() override { return output_.download(case_.output_dtype(), product(case_.output_shape())); }
+
+ private:
+  void run(std::size_t direction, const CudaArray& from, const CudaArray& to) {
+    if (case_.kind == StepKind::r2c) return library_.run(functions_.at(direction), plans_.at(direction), from.address(), to.address());
+    library_.run(functions_.at(direction), plans_.at(direction), from.address(), to.address(), direction == 0 ? -1 : 1);
+  }
+
+  PeerLibrary library_{"cuFFT", {"libcufft.so.12", "libcufft.so.11", "libcufft.so.10", "libcufft.so"}};
+  FftCase case_;
+  CudaArray input_, separate_;
+  const CudaArray& output_;
+  std::array<int, 2> plans_ = {};
+  std::array<std::string, 2> functions_;
+};
+
+class Cublas : public GemmEngine {
+ public:
+  Cublas(const CudaDriver& cuda, const GemmCase& of_case, const GemmOperands& operands)
+      : case_(of_case), scalars_(case_.dtype), a_(cuda, operands.a), b_(cuda, operands.b),
+        c_(cuda, static_cast<std::size_t>(case_.batch * case_.m * case_.n * item_bytes(case_.dtype))),
+        function_(case_.dtype == DType::f16 ? "cublasGemmStridedBatchedEx"
+                                            : fmt::format("cublas{:c}gemm{}", std::toupper(blas_letter(case_.dtype)), case_.batch > 1 ? "StridedBatched" : "_v2")) {
+    library_.run("cublasCreate_v2", &handle_);
+  }
+  ~Cublas() override { library_.call<int>("cublasDestroy_v2", handle_); }
+
+  // cuBLAS stores by columns, so it computes the transpose: op(B)^T op(A)^T.
+  void multiply() override {
+    const auto [dtype, m, n, k, batch, op_a, op_b, backend, data] = case_;
+    const auto run = [&](auto... rest) {
+      library_.run(function_, handle_, static_cast<int>(case_.op_b), static_cast<int>(case_.op_a), static_cast<int>(case_.n),
+                   static_cast<int>(case_.m), static_cast<int>(case_.k), scalars_.alpha(), rest...);
+    };
+    const auto lda = static_cast<int>(op_a == Op::none ? k : m);
+    const auto ldb = static_cast<int>(op_b == Op::none ? n : k);
+    const auto ldc = static_cast<int>(n);
+    if (dtype == DType::f16) {
+      constexpr int f16 = 2;
+      constexpr int computes_in_f32 = 68;
+      run(b_.address(), f16, ldb, n * k, a_.address(), f16, lda, m * k, scalars_.beta(), c_.address(), f16, ldc, m * n, static_cast<int>(batch), computes_in_f32, -1);
+    } else if (batch > 1) {
+      run(b_.address(), ldb, n * k, a_.address(), lda, m * k, scalars_.beta(), c_.address(), ldc, m * n, static_cast<int>(batch));
+    } else {
+      run(b_.address(), ldb, a_.address(), lda, scalars_.beta(), c_.address(), ldc);
+    }
+  }
+  void finish() override { c_.finish(); }
+  HostArray result() override { return c_.download(case_.dtype, case_.batch * case_.m * case_.n); }
+
+ private:
+  PeerLibrary library_{"cuBLAS", {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"}};
+  GemmCase case_;
+  UnitScalars scalars_;
+  CudaArray a_, b_, c_;
+  std::string function_;
+  void* handle_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<FftEngine> make_cufft(Rig& rig, const FftCase& of_case, const HostArray& input) {
+  if (of_case.last_axis().is_trigonometric()) throw Unsupported("cuFFT has no DCT or DST");
+  return std::make_unique<Cufft>(cuda_of(rig, "cuFFT"), of_case, input);
+}
+
+std::unique_ptr<GemmEngine> make_cublas(Rig& rig, const GemmCase& of_case, const GemmOperands& operands) {
+  return std::make_unique<Cublas>(cuda_of(rig, "cuBLAS"), of_case, operands);
+}
+
+}  // namespace cltool

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <gpucompute/gpucompute.hpp>
+#include <nlohmann/json.hpp>
+
+#include "api/context_state.hpp"
+#include "core/text.hpp"
+
+namespace cltool {
+
+// cltool is the library's own tool, and works with its internals throughout.
+using namespace gpucompute;
+using namespace gpucompute::detail;
+using Json = nlohmann::ordered_json;
+
+/// Never throws on text that is not UTF-8.
+std::string dump(const Json& json, int indent = -1);
+void print_json(const Json& json);
+
+/// "100x1024".
+Dims parse_shape(const std::string& text);
+std::string format_shape(const Dims& shape);
+std::string format_seconds(double seconds);
+/// Without control characters, so that text from a file cannot steer a terminal or break a line.
+std::string one_line(std::string_view text);
+
+/// Opens its device at first use, so that a process can fork its workers before any driver starts.
+class Rig {
+ public:
+  explicit Rig(ContextOptions options) : options_(std::move(options)) {}
+  const ContextOptions& options() const { return options_; }
+  Queue& queue();
+  Stream& stream() { return Internals::stream(queue()); }
+  Device& device() { return stream().device(); }
+  bool is_nvidia() { return device().driver().nvidia_architecture() != 0; }
+
+ private:
+  ContextOptions options_;
+  std::optional<Queue> queue_;
+};
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace cltool
