@@ -25,7 +25,7 @@ Manifest build_environment() {
   constexpr std::array<std::string_view, 10> families{
       "POCL_", "AMD_OCL_", "AMD_COMGR_", "IGC_", "CL_CONFIG_", "RUSTICL_", "CLOVER_", "OCLGRIND_",
       "OverrideDefaultFP64Settings", "HSA_OVERRIDE_"};
-  constexpr std::array<std::string_view, 12> harmless{
+  constexpr std::array<std::string_view, 13> harmless{"AMD_COMGR_CACHE_DIR", 
       "POCL_CACHE_DIR", "POCL_KERNEL_CACHE", "POCL_DEBUG", "POCL_DEVICES", "POCL_MEMORY_LIMIT", "POCL_AFFINITY",
       "POCL_MAX_PTHREAD_COUNT", "POCL_PTHREAD_MIN_THREADS", "POCL_CPU_MAX_CU_COUNT", "POCL_CPU_MIN_CU_COUNT",
       "POCL_SIGFPE_HANDLER", "POCL_TRACING"};
