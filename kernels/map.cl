@@ -4,13 +4,14 @@
 #include "formula.cl"
 #ifndef TILED
 #define TILED 0
+#define SEPARATES_WHOLE_CHUNKS 0
 #endif
 
 #define OUTPUT_PARAMETER(i, type, pack, way) global type* out
 #define STORE_STRIDED(type, pack) \
   EACH_LANE if (has_lane(cursor, walk, lane)) out[OFFSET(0, lane * walk.lane_gap)] = results[lane];
 #define STORE_PACKED(type, pack) \
-  if (is_whole(cursor, walk)) { \
+  if (whole) { \
     PACK_OF(type, pack) values; \
     EACH_LANE values.lanes[lane] = results[lane]; \
     *(global pack*)(out + cursor.at[0]) = values.whole; \
@@ -18,6 +19,14 @@
     STORE_STRIDED(type, pack) \
   }
 #define STORE(i, type, pack, way) STORE_##way(type, pack)
+
+INLINE void store_chunk(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor, const Walk walk, bool whole) {
+  Inputs in[LANES];
+  load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, whole);
+  Result results[LANES];
+  EACH_LANE results[lane] = formula(in[lane], walk.scalars);
+  OUTPUT(STORE)
+}
 
 typedef struct {
   Walk walk;
@@ -45,9 +54,10 @@ void map(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Map job) {
   if (chunk >= job.chunks) return;
   const Cursor cursor = advance(origin(walk), walk, 0, RANK, chunk);
 #endif
-  Inputs in[LANES];
-  load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk);
-  Result results[LANES];
-  EACH_LANE results[lane] = formula(in[lane], walk.scalars);
-  OUTPUT(STORE)
+  // On a CPU, values stay in vector registers only if whole chunks have code of their own.
+  if (SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk)) {
+    store_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, true);
+  } else {
+    store_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, !SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk));
+  }
 }

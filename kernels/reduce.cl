@@ -82,7 +82,7 @@ void reduce(global Result* values, global long* places, EACH_INPUT(BUFFER_PARAME
   for (long term = part * job.run * depth + slice; term < stop; term += depth) {
     const Cursor cursor = advance(start, walk, KEPT, RANK, term);
     Inputs in[LANES];
-    load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk);
+    load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, is_whole(cursor, walk));
     EACH_LANE {
       Total next;
       next.value = formula(in[lane], walk.scalars);

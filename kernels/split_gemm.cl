@@ -17,7 +17,7 @@
 #define PLANE (CHUNKS * TILE)                 // The high or the low parts of a block, in uint4.
 #define BLOCK ((1 + SPLITS) * PLANE)
 #define CHUNK_ELEMENTS (8 / PARTS)
-#define SLAB 8                                // Blocks that a work-group scans or packs.
+
 #define LOW_SCALE 0x1p11f
 #define TOP_EXPONENT 14                       // Of a line's largest value, once scaled.
 #define BIAS 1024                             // Added to stored exponents, so that 0 means "all zero".
@@ -41,7 +41,7 @@ typedef float2 Stored;
 typedef struct {
   long offset, batch_stride, line_stride, depth_stride;
   long batches, lines, depth, is_conjugated;
-  long padded_lines, groups;
+  long padded_lines, groups, slab;  // A work-group scans or packs `slab` blocks of some lines.
   long exponents, counts, depth_exponents, packed;
 } Side;
 
@@ -52,6 +52,14 @@ typedef struct {
 
 // The start of `notes`. Of each side: the most faint values, and the most lossy ones, in any line.
 enum { NOT_FINITE, MOST_FAINT, MOST_LOSSY = MOST_FAINT + 2 };
+
+// A lossy value errs by 2^-36 once scaled, and meets a factor under 2^15. A term with no faint factor
+// is at least 2^4. So one such term for each lossy value keeps the loss under 2^-25 |A| |B|. The host
+// comes to the same verdict while `product` runs.
+INLINE bool keeps_accuracy(global const int* notes, long depth) {
+  const long lossy = (long)notes[MOST_LOSSY] + notes[MOST_LOSSY + 1];
+  return !notes[NOT_FINITE] && (lossy == 0 || depth - notes[MOST_FAINT] - notes[MOST_FAINT + 1] >= lossy);
+}
 
 // A work-item of scan and pack takes one chunk of one line from each block of a slab.
 typedef struct {
@@ -66,8 +74,8 @@ INLINE Share share_of(const Sides sides, const Side side) {
   Share share;
   share.is_b = get_group_id(0) >= sides.a.groups;
   const uint group = get_group_id(0) - (share.is_b ? sides.a.groups : 0);
-  const uint slabs = (blocks_of(side) + SLAB - 1) / SLAB, bands = side.padded_lines / (GROUP / CHUNKS);
-  share.first_block = (long)(group % slabs) * SLAB;
+  const uint slabs = (uint)(blocks_of(side) + side.slab - 1) / (uint)side.slab, bands = side.padded_lines / (GROUP / CHUNKS);
+  share.first_block = (long)(group % slabs) * side.slab;
   share.line = (long)(group / slabs % bands) * (GROUP / CHUNKS) + get_local_id(0) / CHUNKS;
   share.batch = group / slabs / bands;
   share.chunk = get_local_id(0) % CHUNKS;
@@ -77,14 +85,17 @@ INLINE Share share_of(const Sides sides, const Side side) {
 // Zero outside the matrix. `shift` is the exponent that balancing adds.
 INLINE float2 element(global const Stored* matrix, global const int* notes, const Sides sides, const Side side,
                       const Share share, long k, int* shift) {
+  // No branch surrounds the load, so that the loads of a chunk are all in flight together.
+  bool counts = share.line < side.lines && k < side.depth;
+  const long at = side.offset + share.batch * side.batch_stride + share.line * side.line_stride + k * side.depth_stride;
+  const float2 value = READ(matrix, counts ? at : side.offset);
   *shift = 0;
-  if (share.line >= side.lines || k >= side.depth) return 0;
-  if (sides.balances) {
+  if (sides.balances && counts) {
     const int in_a = notes[sides.a.depth_exponents + k], in_b = notes[sides.b.depth_exponents + k];
-    if (in_a == 0 || in_b == 0) return 0;
+    counts = in_a != 0 && in_b != 0;
     *shift = (share.is_b ? in_a - in_b : in_b - in_a) / 2;
   }
-  return READ(matrix, side.offset + share.batch * side.batch_stride + share.line * side.line_stride + k * side.depth_stride);
+  return counts ? value : 0;
 }
 
 #define THIS_SIDE \
@@ -99,7 +110,7 @@ void scan(global const Stored* a, global const Stored* b, global int* notes, con
   THIS_SIDE;
   int largest = 0;
   bool is_finite = true;
-  for (int block = 0; block < SLAB; ++block) {
+  for (int block = 0; block < side.slab; ++block) {
 #pragma unroll
     for (int i = 0; i < CHUNK_ELEMENTS; ++i) {
       int shift;
@@ -140,7 +151,7 @@ void pack(global const Stored* a, global const Stored* b, global int* notes, con
   const long line_index = share.batch * side.lines + share.line;
   const int exponent = SPLITS && share.line < side.lines ? notes[side.exponents + line_index] : 0;
   int faint = 0, lossy = 0;
-  for (long block = share.first_block; block < min(share.first_block + SLAB, blocks_of(side)); ++block) {
+  for (long block = share.first_block; block < min(share.first_block + side.slab, blocks_of(side)); ++block) {
     float reals[8];
 #pragma unroll
     for (int i = 0; i < CHUNK_ELEMENTS; ++i) {
@@ -220,7 +231,8 @@ void product(global const uint4* packed, global const int* notes, global Stored*
   const uint tile_row = band_top + tile % (BAND * across) % band_height, tile_column = tile % (BAND * across) / band_height;
 
   const long depth = blocks_of(job.a), first = slice * job.blocks_per_slice;
-  const int blocks = min(job.blocks_per_slice, depth - first);
+  const bool is_accurate = !SPLITS || keeps_accuracy(notes, job.a.depth);
+  const int blocks = is_accurate ? min(job.blocks_per_slice, depth - first) : 0;
   global const uint4* a = packed + job.a.packed + (((job.a.batches > 1 ? (long)batch * down : 0) + tile_row) * depth + first) * BLOCK;
   global const uint4* b = packed + job.b.packed + (((job.b.batches > 1 ? (long)batch * across : 0) + tile_column) * depth + first) * BLOCK;
 
@@ -260,6 +272,7 @@ void product(global const uint4* packed, global const int* notes, global Stored*
   AWAIT_PRODUCTS(0, corrections);
   EACH_SUM sums[i] = SPLITS ? sums[i] + corrections[i] / LOW_SCALE : corrections[i];
 
+  if (!is_accurate) return;
   const uint item = get_local_id(0);
 #pragma unroll
   for (int i = 0; i < 64; i += 2) {
@@ -277,7 +290,7 @@ void product(global const uint4* packed, global const int* notes, global Stored*
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void add_slices(global const float2* partial, global const int* notes, global Stored* c, const Product job) {
   const long item = get_global_id(0), across = pairs_across(job), count = job.batches * job.a.lines * across;
-  if (item >= count) return;
+  if (item >= count || (SPLITS && !keeps_accuracy(notes, job.a.depth))) return;
   float2 total = 0;
   for (long first = 0; first < job.slices; first += 16) {
     float2 some = 0;

@@ -99,8 +99,8 @@ INLINE bool is_whole(const Cursor cursor, const Walk walk) { return walk.is_alig
 INLINE bool has_lane(const Cursor cursor, const Walk walk, int lane) { return cursor.first + lane * walk.lane_gap < walk.length; }
 
 // Lanes past the end repeat lane 0, so that the formula can run on all of them.
-INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor, const Walk walk) {
-  if (is_whole(cursor, walk)) {
+INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor, const Walk walk, bool whole) {
+  if (whole) {
     EACH_INPUT(LOAD_CHUNK)
   } else {
     EACH_LANE {

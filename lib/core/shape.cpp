@@ -30,36 +30,8 @@ void check_shape(const Dims& shape, DType dtype, std::string_view operation) {
   }
 }
 
-Dims filled(int rank, std::int64_t value) {
-  Dims dims;
-  for (int axis = 0; axis < rank; ++axis) dims.push_back(value);
-  return dims;
-}
-
-Dims axis_range(int first, int stop) {
-  Dims axes;
-  for (int axis = first; axis < stop; ++axis) axes.push_back(axis);
-  return axes;
-}
-
-Dims pick(const Dims& dims, const Dims& axes) {
-  Dims picked;
-  for (const auto axis : axes) picked.push_back(dims[static_cast<int>(axis)]);
-  return picked;
-}
-
 Dims without(const Dims& dims, int axis) {
   return pick(dims, concatenate(axis_range(0, axis), axis_range(axis + 1, rank_of(dims))));
-}
-
-Dims with(Dims dims, int axis, std::int64_t value) {
-  dims[axis] = value;
-  return dims;
-}
-
-Dims concatenate(Dims first, const Dims& second) {
-  for (const auto value : second) first.push_back(value);
-  return first;
 }
 
 int normalize_axis(std::int64_t axis, int rank, std::string_view operation) {

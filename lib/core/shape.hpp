@@ -24,14 +24,37 @@ inline bool has(const Dims& dims, std::int64_t value) {
 /// Refuses negative lengths, and shapes whose size in bytes would overflow.
 void check_shape(const Dims& shape, DType dtype, std::string_view operation);
 
-Dims filled(int rank, std::int64_t value);
+inline Dims filled(int rank, std::int64_t value) {
+  Dims dims;
+  for (int axis = 0; axis < rank; ++axis) dims.push_back(value);
+  return dims;
+}
+
 /// first, first + 1, ..., stop - 1.
-Dims axis_range(int first, int stop);
+inline Dims axis_range(int first, int stop) {
+  Dims axes;
+  for (int axis = first; axis < stop; ++axis) axes.push_back(axis);
+  return axes;
+}
+
 /// dims[axes[0]], dims[axes[1]], ...
-Dims pick(const Dims& dims, const Dims& axes);
+inline Dims pick(const Dims& dims, const Dims& axes) {
+  Dims picked;
+  for (const auto axis : axes) picked.push_back(dims[static_cast<int>(axis)]);
+  return picked;
+}
+
 Dims without(const Dims& dims, int axis);
-Dims with(Dims dims, int axis, std::int64_t value);
-Dims concatenate(Dims first, const Dims& second);
+inline Dims with(Dims dims, int axis, std::int64_t value) {
+  dims[axis] = value;
+  return dims;
+}
+
+inline Dims concatenate(Dims first, const Dims& second) {
+  for (const auto value : second) first.push_back(value);
+  return first;
+}
+
 
 int normalize_axis(std::int64_t axis, int rank, std::string_view operation);
 /// Also refuses an axis that is named twice.

@@ -24,6 +24,13 @@ class SharedLibrary {
     return handle_ != nullptr ? reinterpret_cast<Function*>(::dlsym(handle_, name.c_str())) : nullptr;
   }
 
+ /// For functions that return 0 on success. The arguments' types must be the function's own.
+  template <class... Args>
+  bool succeeds(const std::string& name, Args... args) const {
+    auto* function = find<int(Args...)>(name);
+    return function != nullptr && function(args...) == 0;
+  }
+
  private:
   void* handle_ = nullptr;
 };

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/text.hpp"
+
 #include "elementwise/codegen.hpp"
 #include "elementwise/typing.hpp"
 
@@ -49,7 +49,7 @@ void run_map(Stream& stream, const Tensor& out, Formula& formula) {
   loops.append_key(formula.key);
   formula.key += crossing ? "T" : "M";
   const auto kernel = device.programs().kernel(formula.key, "map", [&] {
-    return elementwise_source("map.cl", formula, loops, device, {.constants = {{"TILED", crossing.has_value()}}});
+    return elementwise_source("map.cl", formula, loops, device, {.constants = {{"TILED", crossing.has_value()}, {"SEPARATES_WHOLE_CHUNKS", device.is_cpu()}}});
   });
 
   const auto chunks = loops.count(0, rank);
@@ -58,7 +58,7 @@ void run_map(Stream& stream, const Tensor& out, Formula& formula) {
   if (crossing) {
     const auto across = loops.count(rank - 1);
     const auto down = loops.count(rank - 2);
-    const std::int64_t preferred = parse_integer(environment("X_TILE")).value_or(8);
+    constexpr std::int64_t preferred = 8;  // Chunks: a cache line of a GPU.
     width = std::min<std::int64_t>({std::max(preferred, loops.group() / power_of_two_above(down)), power_of_two_above(across), loops.group()});
     groups = loops.count(0, rank - 2) * divide_up(across, width) * divide_up(down, loops.group() / width);
   }

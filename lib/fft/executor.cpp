@@ -29,12 +29,11 @@ Tensor Executor::materialize(const Expr& value) {
   return result;
 }
 
-Step Executor::place(Step step, const Tensor& input, const Tensor& output) const {
+Step Executor::place(Step step, const Tensor& input, const Tensor& output) {
   step.is_in_place = &allocation_of(input) == &allocation_of(output) && byte_offset(input) == byte_offset(output);
   const auto offset = std::max(input.offset(), output.offset());
   if (offset != 0) step.offsets = offset >= (std::int64_t{1} << 29) ? Offsets::large : Offsets::small;
-  // Whatever made the input most likely ended at its top.
-  step.descends = passes_ % 2 == 0 && may_descend(stream_.device(), step);
+  
   return step;
 }
 
@@ -50,7 +49,7 @@ std::shared_ptr<VkfftPlan> Executor::plan(int axis, const Step& placed) {
 void Executor::run(int axis, const Step& step, const Tensor& input, const Tensor& output) {
   const Step placed = place(step, input, output);
   const auto chosen = plan(axis, placed);
-  passes_ += chosen->facts().passes;
+  
   if (rehearsal_ != nullptr) {
     rehearsal_->steps.push_back({axis, placed, chosen->facts()});
   } else {

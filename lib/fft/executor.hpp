@@ -31,7 +31,7 @@ class Executor {
   Tensor materialize(const Expr& value);
 
   /// Completes `step` with where its tensors lie.
-  Step place(Step step, const Tensor& input, const Tensor& output) const;
+  static Step place(Step step, const Tensor& input, const Tensor& output);
   std::shared_ptr<VkfftPlan> plan(int axis, const Step& placed);
   void run(int axis, const Step& step, const Tensor& input, const Tensor& output);
 
@@ -40,7 +40,7 @@ class Executor {
   PlanCache& plans_;
   const FftRequest& request_;
   Rehearsal* rehearsal_;
-  int passes_ = 0;
+  
 };
 
 }  // namespace gpucompute::detail

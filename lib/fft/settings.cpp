@@ -14,7 +14,7 @@ struct Limits {
   bool is_power_of_two = false;
 };
 
-constexpr std::array<Limits, 25> parameters{{
+constexpr std::array<Limits, 26> parameters{{
     {"aimThreads", 1, 1024},
     {"coalescedMemory", 16, 512, true},
     {"disableReorderFourStep", 0, 0},
@@ -28,12 +28,13 @@ constexpr std::array<Limits, 25> parameters{{
     {"groupedBatch0", 1, 1024},
     {"groupedBatch1", 1, 1024},
     {"groupedBatch2", 1, 1024},
-    {"maxThreadsNum", 16, 8192},
+    {"maxThreadsNum", 256, 8192},
     {"numSharedBanks", 4, 128},
     {"performBandwidthBoost", -1, 8},
     {"registerBoost", 1, 4, true},
     {"registerBoost4Step", 1, 4, true},
     {"registerBoostNonPow2", 1, 1},
+    {"residentGroups", 1, 32},  // Ours, not VkFFT's: see resident_groups_flag.
     {"sharedMemorySize", 1024, 1 << 30},
     {"swapTo2Stage4Step", 64, std::int64_t{1} << 40},
     {"swapTo3Stage4Step", 65536, std::int64_t{1} << 40},
@@ -41,6 +42,13 @@ constexpr std::array<Limits, 25> parameters{{
     {"useLUT_4step", -1, 1},
     {"warpSize", 1, 256, true},
 }};
+
+bool has_large_prime_factor(std::int64_t length) {
+  for (const int prime : {2, 3, 5, 7, 11, 13}) {
+    while (length % prime == 0) length /= prime;
+  }
+  return length > 1;
+}
 
 }  // namespace
 
@@ -71,7 +79,23 @@ bool is_ignored_by_vkfft(std::string_view name) { return name == "warpSize" || n
 Settings fft_rules(Stream& stream, const Step& step) {
   Settings settings;
   if (stream.device().driver().nvidia_architecture() == 0) return settings;
-  (void)step;
+  const auto local = [&] { return static_cast<std::int64_t>(usable_local_memory(stream)); };
+  const auto element_bytes = step.is_double ? 16 : 8;
+  if (has_large_prime_factor(step.length)) return settings;  // Arithmetic limits these, not memory.
+  if (step.inner == 1) {
+    // In f64, one pass is worth the real local memory while two work-groups still fit.
+    const auto bytes = step.length * element_bytes;
+    const auto reported = static_cast<std::int64_t>(stream.device().info().local_memory_bytes);
+    if (step.is_double && bytes >= reported && 2 * bytes <= local()) settings["sharedMemorySize"] = local();
+  } else {
+    // Take as much of a cache line from each row as keeps the axis to one pass. Rows that start
+    // anywhere in a line gain nothing from that.
+    std::int64_t width = step.inner * item_bytes(step.input().dtype) % 32 == 0 ? 128 : 32;
+    while (width > 32 && step.length * width > local()) width /= 2;
+    if (step.length * width > local()) return settings;
+    settings = {{"coalescedMemory", width}, {"sharedMemorySize", local()}};
+    if (width > 32) settings["maxThreadsNum"] = 512;  // More items would spill registers.
+  }
   return settings;
 }
 
@@ -80,7 +104,7 @@ std::vector<Settings> fft_fallbacks(const Step& step) {
   if (step.kind != StepKind::c2c) fallbacks.push_back({{"useLUT", 1}, {"forceCallbackVersionRealTransforms", 1}});
   // Bluestein's algorithm in place of Rader's, and then small work-groups.
   fallbacks.push_back({{"useLUT", 1}, {"fixMaxRaderPrimeFFT", 17}, {"fixMaxRaderPrimeMult", 17}});
-  fallbacks.push_back({{"useLUT", 1}, {"registerBoost", 1}, {"sharedMemorySize", 16384}, {"maxThreadsNum", 128}});
+  fallbacks.push_back({{"useLUT", 1}, {"registerBoost", 1}, {"sharedMemorySize", 16384}});
   return fallbacks;
 }
 
@@ -94,10 +118,12 @@ std::vector<Settings> fft_moves(Stream& stream, const Step& step) {
   for (const std::int64_t bytes : {local, local / 2, local / 4, local / 8}) {
     if (bytes >= 16384) vary("sharedMemorySize", {bytes});
   }
-  vary("aimThreads", {256, 64, 128});
+  if (stream.device().driver().nvidia_architecture() != 0) vary("residentGroups", {2, 3, 6, 0});
+  if (step.inner > 1 && stream.device().limits().group_size >= 1024) vary("maxThreadsNum", {512, 1024});
+  vary("aimThreads", {256, 64, 128, 512});
   vary("useLUT", {1, step.is_double ? 1 : -1});
-  vary("groupedBatch", {1, 2, 4, 8, 16, 32, 0});
-  vary("fixMinRaderPrimeFFT", {29, 17});
+  vary("groupedBatch", {4, 8, 6, 2, 16, 0});
+  if (has_large_prime_factor(step.length)) vary("fixMinRaderPrimeFFT", {29, 17});
   vary("registerBoost", {1, 2, 4});
   vary("performBandwidthBoost", {2, 0});
   if (step.kind != StepKind::c2c) vary("forceCallbackVersionRealTransforms", {1, 0});

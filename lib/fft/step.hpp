@@ -24,7 +24,7 @@ struct Step {
   /// Two real rows may share one complex transform. Each then gets the other's rounding error and
   /// NaNs, so this is only for rows that a later step mixes anyway.
   bool pairs_rows = false;
-  bool descends = false;  // See kernels/descending.cl.
+  std::uint8_t no_padding = 0;  // The bytes of a Step are a key.
 
   bool is_sine() const { return kind >= StepKind::dst1; }
   bool is_trigonometric() const { return kind >= StepKind::dct1; }

@@ -94,7 +94,7 @@ class Transformer {
     if (product(request_.lengths) > length) source = other_axes(source, own_spectrum());
 
     const Step step = real_step(StepKind::c2r, source);
-    if (step.pairs_rows || executor_.plan(real_axis_, executor_.place(step, source, result))->facts().passes > 1) {
+    if (step.pairs_rows || executor_.plan(real_axis_, Executor::place(step, source, result))->facts().passes > 1) {
       // These plans overwrite the spectrum, and use imaginary parts that scipy.fft ignores.
       executor_.assign(own_spectrum(), source);
       source = spectrum;

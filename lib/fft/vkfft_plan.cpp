@@ -17,9 +17,9 @@ struct Call {
   Stream& stream;
   std::string_view label;
   Access access = {};
-  bool descends = false;
-  bool may_descend = false;
+  
   VkfftPlan::Facts* facts = nullptr;
+  std::string_view flags = {};
   std::exception_ptr failure = {};
 };
 thread_local Call* current_call = nullptr;
@@ -48,11 +48,8 @@ cl_program create_program(cl_context, cl_uint, const char** text, const std::siz
   ProgramPointer* program = nullptr;
   *status = guarded([&] {
     auto& call = *current_call;
-    std::string source(call.descends ? embedded_kernel("descending.cl") : "");
-    source.append(*text, *size);
-    call.descends = call.may_descend && !call.descends;
-    const auto complete = plain_source(fmt::format("VkFFT {}", call.label), std::move(source), "-w");
-    call.facts->code_digest = digest(call.facts->code_digest + complete.manifest.at("source"));
+    const auto complete = plain_source(fmt::format("VkFFT {}", call.label), {*text, *size}, std::string(call.flags));
+    call.facts->code_digest = digest(call.facts->code_digest + key_of(complete.manifest).hex);
     program = new ProgramPointer(call.stream.device().programs().get(complete));
   });
   return reinterpret_cast<cl_program>(program);
@@ -110,7 +107,15 @@ cl_command_queue borrow_queue(cl_int* status) {
 #define clCreateBuffer gpucompute::detail::create_table
 #define clCreateCommandQueue(context, device, properties, status) gpucompute::detail::borrow_queue(status)
 #define VKFFT_BACKEND 3
+#define VKFFT_INITIALIZEAPP_H
 #include <vkFFT.h>
+
+#include <vkFFT/vkFFT_PlanManagement/vkFFT_HostFunctions/vkFFT_Scheduler.h>
+
+// VkFFT plans and compiles even the axes that it is told to omit, unless they have no schedule.
+#define VkFFTScheduler(app, plan, axis) ((app)->configuration.omitDimension[axis] ? VKFFT_SUCCESS : VkFFTScheduler(app, plan, axis))
+#undef VKFFT_INITIALIZEAPP_H
+#include <vkFFT/vkFFT_AppManagement/vkFFT_InitializeApp.h>
 
 namespace gpucompute::detail {
 
@@ -142,10 +147,11 @@ void apply_settings(const Settings& settings, const Step& step, VkFFTConfigurati
 #define TAKE(name) take(#name, config.name)
   TAKE(aimThreads), TAKE(coalescedMemory), TAKE(disableReorderFourStep), TAKE(fixMaxRadixBluestein);
   TAKE(fixMaxRaderPrimeFFT), TAKE(fixMaxRaderPrimeMult), TAKE(fixMinRaderPrimeFFT), TAKE(fixMinRaderPrimeMult);
-  TAKE(forceCallbackVersionRealTransforms), TAKE(maxThreadsNum), TAKE(numSharedBanks), TAKE(performBandwidthBoost);
+  TAKE(forceCallbackVersionRealTransforms),  TAKE(numSharedBanks), TAKE(performBandwidthBoost);
   TAKE(registerBoost), TAKE(registerBoostNonPow2), TAKE(sharedMemorySize), TAKE(swapTo2Stage4Step);
   TAKE(swapTo3Stage4Step), TAKE(useLUT), TAKE(useLUT_4step);
 #undef TAKE
+  if (step.inner > 1) take("maxThreadsNum", config.maxThreadsNum);  // On a long last axis, VkFFT divides by zero.
   take("groupedBatch", config.groupedBatch[step.inner > 1 ? 1 : 0]);
 }
 
@@ -205,9 +211,13 @@ VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
   apply_settings(settings, step, config);
   config.context = &state.context;
   config.device = &state.device;
+  std::string flags = "-w";
+  if (const auto groups = settings.find("residentGroups"); groups != settings.end() && groups->second != 0) {
+    flags += fmt::format(" {}{}", resident_groups_flag, groups->second);
+  }
   const ScopedCLocale locale;  // VkFFT prints constants with sprintf.
   
-  call_vkfft({.stream = stream, .label = label_, .descends = step.descends, .may_descend = may_descend(stream.device(), step), .facts = &facts_},
+  call_vkfft({.stream = stream, .label = label_,  .facts = &facts_, .flags = flags},
              [&] { return initializeVkFFT(&state.app, config); });
 
   const std::size_t axis = step.inner > 1 ? 1 : 0;
@@ -261,9 +271,7 @@ void VkfftPlan::run(Stream& stream, const Tensor& input, const Tensor& output) {
   call_vkfft({stream, label_, {reads, writes}}, [&] { return VkFFTAppend(&state.app, step_.is_inverse ? 1 : -1, &parameters); });
 }
 
-bool may_descend(const Device& device, const Step& step) {
-  return !device.is_cpu() && step.elements(step.input()) * item_bytes(step.input().dtype) > (16 << 20) && !getenv("X_NODESC");
-}
+
 
 std::string vkfft_version() {
   const int number = VkFFTGetVersion();

@@ -36,8 +36,7 @@ class VkfftPlan {
   std::unique_ptr<Application> application_;
 };
 
-/// Whether the data is too large to stay in the cache whichever way a pass runs.
-bool may_descend(const Device& device, const Step& step);
+
 
 std::string vkfft_version();
 

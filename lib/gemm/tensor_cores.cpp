@@ -11,12 +11,12 @@ constexpr std::int64_t tile = 128;
 constexpr std::int64_t group = 256;
 constexpr std::int64_t block_depth = 32;
 constexpr std::int64_t lines_per_group = 64;
-constexpr std::int64_t blocks_per_slab = 8;
+
 
 struct Side {
   std::int64_t offset, batch_stride, line_stride, depth_stride;
   std::int64_t batches, lines, depth, is_conjugated;
-  std::int64_t padded_lines = 0, groups = 0;
+  std::int64_t padded_lines = 0, groups = 0, slab = 0;
   std::int64_t exponents = 0, counts = 0, depth_exponents = 0, packed = 0;
 };
 
@@ -36,8 +36,7 @@ struct Summary {
   std::int32_t is_not_finite;
   std::array<std::int32_t, 2> most_faint, most_lossy;
 
-  /// A lossy value errs by 2^-36 once scaled, and meets a factor under 2^15. A term with no faint
-  /// factor is at least 2^4. So one such term for each lossy value keeps the loss under 2^-25 |A| |B|.
+  /// As in the kernels, which explain it.
   bool keeps_accuracy(std::int64_t k) const {
     const auto lossy = std::int64_t{most_lossy[0]} + most_lossy[1];
     return lossy == 0 || k - most_faint[0] - most_faint[1] >= lossy;
@@ -71,9 +70,10 @@ class SplitProduct {
     packed_ = stream.empty({packed, 16}, DType::u8, "gemm");
   }
 
-  bool pack() {
+  bool run() {
     if (!splits_) {
       over_operands("pack", sides_, raw(memory_of(packed_)));
+      multiply();
       return true;
     }
     for (const bool balances : {false, true}) {
@@ -82,14 +82,18 @@ class SplitProduct {
       sides_.balances = balances ? 1 : 0;
       over_operands("scan", sides_, raw(0));
       over_operands("pack", sides_, raw(memory_of(packed_)));
-      Summary summary{};
-      copy_to_host(stream_, notes_.slice(0, 0, sizeof summary / sizeof(std::int32_t)), &summary);
+      auto& slot = stream_.next_staging_slot(sizeof(Summary));
+      slot.done = start_copy_to_host(stream_, notes_.slice(0, 0, sizeof(Summary) / sizeof(std::int32_t)), slot.memory.get());
+      multiply();  // Does nothing if the summary is bad, and keeps the device busy if it is good.
+      wait(slot.done);
+      const auto& summary = *static_cast<const Summary*>(slot.memory.get());
       if (summary.is_not_finite != 0) return false;
       if (summary.keeps_accuracy(product_.k())) return true;
     }
     return false;
   }
 
+ private:
   void multiply() {
     const auto& c = product_.c;
     const auto tiles = product_.batch() * (sides_.a.padded_lines / tile) * (sides_.b.padded_lines * parts_ / tile);
@@ -110,10 +114,13 @@ class SplitProduct {
                    std::array{raw(memory_of(partial)), raw(memory_of(notes_)), raw(memory_of(c)), raw(job)}, {reads, writes}, "gemm add_slices");
   }
 
- private:
-  Side with_groups(Side side, std::int64_t line_multiple) const {
+ Side with_groups(Side side, std::int64_t line_multiple) const {
     side.padded_lines = round_up(side.lines, line_multiple);
-    side.groups = side.batches * (side.padded_lines / lines_per_group) * divide_up(side.depth * parts_, block_depth * blocks_per_slab);
+    const auto bands = side.batches * (side.padded_lines / lines_per_group);
+    const auto blocks = divide_up(side.depth * parts_, block_depth);
+    // Long slabs need fewer atomics, but there must be work-groups enough to fill the device.
+    side.slab = std::clamp<std::int64_t>(bands * blocks / 4 / stream_.device().info().compute_units, 1, 8);
+    side.groups = bands * divide_up(blocks, side.slab);
     return side;
   }
 
@@ -178,7 +185,7 @@ bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
   const double rows = real(round_up(product.m(), tile));
   const double columns = real(round_up(product.n() * parts, tile));
   const double depth = real(round_up(product.k() * parts, block_depth));
-  const double ours = 50 + real(product.batch()) * depth * (rows * columns / 500e3 + (rows + columns) / 1.2e3) / units;
+  const double ours = 55 + real(product.batch()) * depth * (rows * columns / 500e3 + (rows + columns) / 1.2e3) / units;
   // CLBlast gives a work-group 32 x 32 results or more, and never divides the depth.
   const double waves = std::max(real(product.batch() * divide_up(product.m(), 32) * divide_up(product.n(), 32)) / units, 2.0);
   const double clblast = 20 + waves * 32 * 32 * real(product.k() * parts * parts) / 80e3;
@@ -186,10 +193,7 @@ bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
 }
 
 bool multiply_on_tensor_cores(Stream& stream, const Product& product, TensorCores generation) {
-  SplitProduct split(stream, product, generation);
-  if (!split.pack()) return false;
-  split.multiply();
-  return true;
+  return SplitProduct(stream, product, generation).run();
 }
 
 }  // namespace gpucompute::detail

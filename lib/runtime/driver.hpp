@@ -9,6 +9,10 @@
 
 namespace gpucompute::detail {
 
+/// With a number N after it, asks for few enough registers that N work-groups fit a compute unit at
+/// once. To a driver that cannot, it is an unused macro.
+constexpr std::string_view resident_groups_flag = "-DGPUCOMPUTE_RESIDENT_GROUPS=";
+
 /// What one vendor's driver does beyond the standard. The base class is plain OpenCL.
 class Driver {
  public:

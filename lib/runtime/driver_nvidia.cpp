@@ -1,12 +1,11 @@
 // NVIDIA's OpenCL hands out PTX as a program's binary, which costs a second compile on every load.
-// It also loads cubins, and the driver's own libcuda makes those, with no toolkit installed.
-
-#include <mutex>
+// It also loads cubins, and the driver ships the assembler that makes those, so no toolkit is needed.
 #include <optional>
 
 #include "core/errors.hpp"
+#include "core/shared_library.hpp"
 #include "core/text.hpp"
-#include "runtime/cuda_driver.hpp"
+
 #include "runtime/driver.hpp"
 
 namespace gpucompute::detail {
@@ -19,48 +18,45 @@ constexpr cl_device_info capability_minor = 0x4001;
 /// OpenCL C cannot target sm_90a, so kernels hide its instructions in PTX comments that start so.
 constexpr std::string_view hopper_marker = "//@sm_90a ";
 
-/// `target` is a CUjit_target.
-std::optional<std::string> link(const CudaDriver& cuda, const std::string& ptx, std::uintptr_t target) {
-  if (!cuda.push_context()) return std::nullopt;
-  constexpr int ptx_input = 1;
-  int target_option = 9;
+/// Through NVIDIA's PTX Compiler API. CUDA's linker would do too, but its code is up to 20% slower.
+std::optional<std::string> assemble(const std::string& ptx, const std::string& target) {
+  static const SharedLibrary library({"libnvidia-ptxjitcompiler.so.1"});
+  void* compiler = nullptr;
+  if (!library.succeeds("nvPTXCompilerCreate", &compiler, ptx.size(), ptx.c_str())) return std::nullopt;
+  const auto option = "--gpu-name=" + target;
+  const std::array options{option.c_str()};
   std::optional<std::string> cubin;
-  void* state = nullptr;
-  if (cuda.call("cuLinkCreate_v2", 1U, &target_option, &target, &state)) {
-    char* bytes = nullptr;
-    std::size_t size = 0;
-    if (cuda.call("cuLinkAddData_v2", state, ptx_input, ptx.c_str(), ptx.size() + 1, "program", 0U, nullptr, nullptr) &&
-        cuda.call("cuLinkComplete", state, &bytes, &size)) {
-      cubin.emplace(bytes, size);
-    }
-    cuda.call("cuLinkDestroy", state);
+  std::size_t size = 0;
+  if (library.succeeds("nvPTXCompilerCompile", compiler, 1, options.data()) &&
+      library.succeeds("nvPTXCompilerGetCompiledProgramSize", compiler, &size) &&
+      !library.succeeds("nvPTXCompilerGetCompiledProgram", compiler, cubin.emplace(size, '\0').data())) {
+    cubin.reset();
   }
-  cuda.pop_context();
+  library.succeeds("nvPTXCompilerDestroy", &compiler);
   return cubin;
 }
 
 class NvidiaDriver : public Driver {
  public:
   explicit NvidiaDriver(cl_device_id device)
-      : device_(device),
+      : 
         architecture_(static_cast<int>(10 * device_property<cl_uint>(device, capability_major) +
                                        device_property<cl_uint>(device, capability_minor))) {}
 
   std::vector<std::string> better_binaries(const std::string& binary, const std::string& flags) override {
     std::string ptx = binary.substr(0, binary.find('\0'));
     const bool is_rewritten = contains(ptx, hopper_marker);
-    auto target = static_cast<std::uintptr_t>(architecture_);
-    if (architecture_ >= 90) {
-      // Only the chip-specific target lets the linker place more than 48 KiB of local memory.
-      ptx = replace_all(replace_all(ptx, hopper_marker, ""), fmt::format(".target sm_{},", architecture_),
-                        fmt::format(".target sm_{}a,", architecture_));
-      target += 0x10000;
+    const auto plain_target = fmt::format("sm_{}", architecture_);
+    // Only the chip-specific target lets this assembler place more than 48 KiB of local memory.
+    const auto target = architecture_ >= 90 ? plain_target + "a" : plain_target;
+    ptx = replace_all(replace_all(ptx, hopper_marker, ""), ".target " + plain_target + ",", ".target " + target + ",");
+    if (const auto at = flags.find(resident_groups_flag); at != std::string::npos) {
+      ptx = replace_all(ptx, ".reqntid", fmt::format(".minnctapersm {}\n.reqntid", std::atoi(&flags[at + resident_groups_flag.size()])));
     }
     std::vector<std::string> binaries;
-    // These flags are for the assembler, and the linker would not hear of them.
+    // These flags are for the driver's own run of the assembler, and ours would not hear of them.
     if (!contains(flags, "-cl-nv-") && !contains(flags, "-cl-opt-disable")) {
-      std::call_once(cuda_started_, [&] { cuda_.emplace(device_); });
-      if (auto cubin = link(*cuda_, ptx, target)) binaries.push_back(std::move(*cubin));
+      if (auto cubin = assemble(ptx, target)) binaries.push_back(std::move(*cubin));
     }
     if (is_rewritten) binaries.push_back(std::move(ptx));
     return binaries;
@@ -82,10 +78,7 @@ class NvidiaDriver : public Driver {
   int nvidia_architecture() const override { return architecture_; }
 
  private:
-  cl_device_id device_;
   int architecture_;
-  std::once_flag cuda_started_;  // Linking needs a CUDA context, which a run without misses never pays for.
-  std::optional<CudaDriver> cuda_;
 };
 
 }  // namespace

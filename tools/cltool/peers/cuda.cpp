@@ -1,35 +1,47 @@
 // cuFFT and cuBLAS, on the card behind the chosen OpenCL device.
 #include "peers/peers.hpp"
-#include "runtime/cuda_driver.hpp"
+
 
 namespace cltool {
 namespace {
 
-const CudaDriver& cuda_of(Rig& rig, std::string_view peer) {
+/// libcuda, with the context of the chosen card current.
+const SharedLibrary& cuda_of(Rig& rig, std::string_view peer) {
   if (!rig.is_nvidia()) fail<Unsupported>("{} needs an NVIDIA device, and {} is chosen", peer, rig.device().info().name);
-  static const auto& driver = *new CudaDriver(rig.device().id());
-  static const bool is_current = driver.push_context();
+  static const SharedLibrary cuda({"libcuda.so.1"});
+  static const bool is_current = [&] {
+    using Uuid = std::array<char, 16>;
+    constexpr cl_device_info device_uuid = 0x106A;
+    int card = 0;
+    for (int ordinal = 0; cuda.succeeds("cuInit", 0U) && cuda.succeeds("cuDeviceGet", &card, ordinal); ++ordinal) {
+      Uuid uuid{};
+      void* context = nullptr;
+      if (!cuda.succeeds("cuDeviceGetUuid_v2", &uuid, card) || uuid != device_property<Uuid>(rig.device().id(), device_uuid)) continue;
+      return cuda.succeeds("cuDevicePrimaryCtxRetain", &context, card) && cuda.succeeds("cuCtxSetCurrent", context);
+    }
+    return false;
+  }();
   if (!is_current) fail<Unsupported>("{} cannot reach the card through CUDA", peer);
-  return driver;
+  return cuda;
 }
 
 class CudaArray {
  public:
-  CudaArray(const CudaDriver& cuda, std::size_t bytes) : cuda_(cuda) {
-    if (!cuda.call("cuMemAlloc_v2", &address_, std::max<std::size_t>(bytes, 1))) fail<OutOfMemory>("CUDA cannot allocate {}", format_bytes(bytes));
+  CudaArray(const SharedLibrary& cuda, std::size_t bytes) : cuda_(cuda) {
+    if (!cuda.succeeds("cuMemAlloc_v2", &address_, std::max<std::size_t>(bytes, 1))) fail<OutOfMemory>("CUDA cannot allocate {}", format_bytes(bytes));
   }
-  CudaArray(const CudaDriver& cuda, const HostArray& values) : CudaArray(cuda, values.bytes().size()) {
-    require(cuda.call("cuMemcpyHtoD_v2", address_, values.bytes().data(), values.bytes().size()));
+  CudaArray(const SharedLibrary& cuda, const HostArray& values) : CudaArray(cuda, values.bytes().size()) {
+    require(cuda.succeeds("cuMemcpyHtoD_v2", address_, values.bytes().data(), values.bytes().size()));
   }
   CudaArray(const CudaArray&) = delete;
   CudaArray& operator=(const CudaArray&) = delete;
-  ~CudaArray() { cuda_.call("cuMemFree_v2", address_); }
+  ~CudaArray() { cuda_.succeeds("cuMemFree_v2", address_); }
 
   void* address() const { return address_; }
-  void finish() const { require(cuda_.call("cuCtxSynchronize")); }
+  void finish() const { require(cuda_.succeeds("cuCtxSynchronize")); }
   HostArray download(DType dtype, std::int64_t count) const {
     HostArray values(dtype, count);
-    require(cuda_.call("cuMemcpyDtoH_v2", values.bytes().data(), address_, values.bytes().size()));
+    require(cuda_.succeeds("cuMemcpyDtoH_v2", values.bytes().data(), address_, values.bytes().size()));
     return values;
   }
 
@@ -37,13 +49,13 @@ class CudaArray {
   static void require(bool succeeded) {
     if (!succeeded) throw DeviceError("a CUDA call failed");
   }
-  const CudaDriver& cuda_;
+  const SharedLibrary& cuda_;
   void* address_ = nullptr;
 };
 
 class Cufft : public FftEngine {
  public:
-  Cufft(const CudaDriver& cuda, const FftCase& of_case, const HostArray& input)
+  Cufft(const SharedLibrary& cuda, const FftCase& of_case, const HostArray& input)
       : case_(of_case), input_(cuda, input),
         separate_(cuda, case_.is_in_place ? 0 : static_cast<std::size_t>(product(case_.output_shape()) * item_bytes(case_.output_dtype()))),
         output_(case_.is_in_place ? input_ : separate_) {
@@ -85,7 +97,7 @@ class Cufft : public FftEngine {
 
 class Cublas : public GemmEngine {
  public:
-  Cublas(const CudaDriver& cuda, const GemmCase& of_case, const GemmOperands& operands)
+  Cublas(const SharedLibrary& cuda, const GemmCase& of_case, const GemmOperands& operands)
       : case_(of_case), scalars_(case_.dtype), a_(cuda, operands.a), b_(cuda, operands.b),
         c_(cuda, static_cast<std::size_t>(case_.batch * case_.m * case_.n * item_bytes(case_.dtype))),
         function_(case_.dtype == DType::f16 ? "cublasGemmStridedBatchedEx"
