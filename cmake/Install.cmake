@@ -1,0 +1,32 @@
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpucompute)
+
+install(TARGETS gpucompute EXPORT gpucompute)
+install(DIRECTORY include/gpucompute TYPE INCLUDE)
+install(EXPORT gpucompute NAMESPACE gpucompute:: FILE gpucompute-targets.cmake DESTINATION ${package_dir})
+if(TARGET gpucompute_mpi)
+  install(TARGETS gpucompute_mpi EXPORT gpucompute_mpi)
+  install(EXPORT gpucompute_mpi NAMESPACE gpucompute:: FILE gpucompute-mpi-targets.cmake DESTINATION ${package_dir})
+endif()
+configure_file(cmake/gpucompute-config.cmake.in gpucompute-config.cmake @ONLY)
+write_basic_package_version_file(gpucompute-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/gpucompute-config.cmake ${PROJECT_BINARY_DIR}/gpucompute-config-version.cmake
+        DESTINATION ${package_dir})
+
+# Paths relative to the file itself, so that `cmake --install --prefix` works.
+file(RELATIVE_PATH libdir_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/gpucompute.pc.in gpucompute.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gpucompute.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The gpucompute authors")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, libfftw3-double3, libfftw3-single3, libopenblas0, gnuplot-nox")
+  include(CPack)
+endif()

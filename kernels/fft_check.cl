@@ -11,8 +11,8 @@ typedef struct {
   long length, pitch, offset, is_complex;
 } Side;
 
-// Every transform is y[k] = sum over j of weight[j] x[j] exp(sign 2 pi i p(j) q(k) / period), or its
-// real or imaginary part, with p and q linear.
+// Every transform is y[k] = sum over j of weight[j] x[j] exp(sign 2 pi i p(j) q(k) / period), or
+// its real or imaginary part, with p and q linear.
 typedef struct {
   Side input, output;
   long inner_count, lines;
@@ -28,7 +28,9 @@ static ulong mix(ulong x) {
   return x ^ (x >> 32);
 }
 
-static bool is_edge(const Check check, long place) { return place == check.edges[0] || place == check.edges[1]; }
+static bool is_edge(const Check check, long place) {
+  return place == check.edges[0] || place == check.edges[1];
+}
 
 static T2 impulse(const Check check, long line, int number, long* place) {
   const ulong bits = mix(line * IMPULSES + number + 1);
@@ -66,7 +68,8 @@ kernel void compare_transform(global const T* output, global int* is_wrong, cons
   for (int number = 0; number < IMPULSES; ++number) {
     T2 height = impulse(check, line, number, &j);
     if (!is_edge(check, j)) height *= check.weight;
-    const ulong turn = (ulong)(check.p_slope * j + check.p_start) * (check.q_slope * k + check.q_start) % check.period;
+    const ulong turn = (ulong)(check.p_slope * j + check.p_start) *
+                       (check.q_slope * k + check.q_start) % check.period;
     const T angle = check.sign * 2 * (T)turn / check.period;
     const T c = cospi(angle), s = sinpi(angle);
     expected += (T2)(height.x * c - height.y * s, height.x * s + height.y * c);

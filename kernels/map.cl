@@ -1,6 +1,7 @@
 // Stores the formula's value for every element.
 //   TILED  1 if an input runs along the second axis from the end, as a transposed one does. A
-//          work-group then covers a tile of those two axes, and uses every cache line that it loads.
+//          work-group then covers a tile of those two axes, and uses every cache line that it
+//          loads.
 #include "formula.cl"
 #ifndef TILED
 #define TILED 0
@@ -10,17 +11,18 @@
 #define OUTPUT_PARAMETER(i, type, pack, way) global type* out
 #define STORE_STRIDED(type, pack) \
   EACH_LANE if (has_lane(cursor, walk, lane)) out[OFFSET(0, lane * walk.lane_gap)] = results[lane];
-#define STORE_PACKED(type, pack) \
-  if (whole) { \
-    PACK_OF(type, pack) values; \
-    EACH_LANE values.lanes[lane] = results[lane]; \
+#define STORE_PACKED(type, pack)                        \
+  if (whole) {                                          \
+    PACK_OF(type, pack) values;                         \
+    EACH_LANE values.lanes[lane] = results[lane];       \
     *(global pack*)(out + cursor.at[0]) = values.whole; \
-  } else { \
-    STORE_STRIDED(type, pack) \
+  } else {                                              \
+    STORE_STRIDED(type, pack)                           \
   }
 #define STORE(i, type, pack, way) STORE_##way(type, pack)
 
-INLINE void store_chunk(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor, const Walk walk, bool whole) {
+INLINE void store_chunk(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
+                        const Walk walk, bool whole) {
   Inputs in[LANES];
   load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, whole);
   Result results[LANES];
@@ -34,8 +36,9 @@ typedef struct {
   long tile_shift;  // A tile is 2^tile_shift chunks wide.
 } Map;
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void map(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Map job) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(OUTPUT(OUTPUT_PARAMETER),
+                                                                   EACH_INPUT(BUFFER_PARAMETER)
+                                                                       const Map job) {
   const Walk walk = job.walk;
 #if TILED
   const uint shift = job.tile_shift, width = 1 << shift, height = GROUP >> shift;
@@ -58,6 +61,7 @@ void map(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Map job) {
   if (SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk)) {
     store_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, true);
   } else {
-    store_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, !SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk));
+    store_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk,
+                !SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk));
   }
 }

@@ -37,7 +37,9 @@ INLINE PART OP(abs)(T a) {
 // Complex numbers sort by their real parts first.
 INLINE uchar OP(equal)(T a, T b) { return a.x == b.x && a.y == b.y; }
 INLINE uchar OP(not_equal)(T a, T b) { return !OP(equal)(a, b); }
-INLINE uchar OP(less)(T a, T b) { return a.x == b.x ? a.y < b.y : a.x < b.x && a.y == a.y && b.y == b.y; }
+INLINE uchar OP(less)(T a, T b) {
+  return a.x == b.x ? a.y < b.y : a.x < b.x && a.y == a.y && b.y == b.y;
+}
 INLINE uchar OP(less_equal)(T a, T b) { return OP(less)(a, b) || OP(equal)(a, b); }
 INLINE T OP(minimum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(a, b) ? a : b; }
 INLINE T OP(maximum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(b, a) ? a : b; }
@@ -62,7 +64,9 @@ INLINE T OP(sqrt)(T a) {
 }
 
 // A product in which an exact zero wins over an infinity.
-INLINE PART OP(damped)(PART factor, PART growth) { return factor == 0 ? factor * copysign((PART)1, growth) : factor * growth; }
+INLINE PART OP(damped)(PART factor, PART growth) {
+  return factor == 0 ? factor * copysign((PART)1, growth) : factor * growth;
+}
 
 INLINE T OP(exp)(T a) {
   if (isinf(a.x) && !isfinite(a.y)) return a.x < 0 ? (T)(0) : (T)(a.x, NAN);
@@ -77,15 +81,21 @@ INLINE T OP(log)(T a) {
   if (larger > PART_MAX / 2) return (T)(log(OP(abs)(a / 2)) + log((PART)2), OP(angle)(a));
   const PART size = OP(abs)(a);
   const bool is_near_one = size > 0.7f && size < 1.4f;
-  return (T)(is_near_one ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2 : log(size), OP(angle)(a));
+  return (T)(is_near_one ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2 : log(size),
+             OP(angle)(a));
 }
 
-INLINE T OP(sin)(T a) { return (T)(OP(damped)(sin(a.x), cosh(a.y)), a.y == 0 ? a.y : cos(a.x) * sinh(a.y)); }
-INLINE T OP(cos)(T a) { return (T)(cos(a.x) * cosh(a.y), a.y == 0 ? a.y : -OP(damped)(sin(a.x), sinh(a.y))); }
+INLINE T OP(sin)(T a) {
+  return (T)(OP(damped)(sin(a.x), cosh(a.y)), a.y == 0 ? a.y : cos(a.x) * sinh(a.y));
+}
+INLINE T OP(cos)(T a) {
+  return (T)(cos(a.x) * cosh(a.y), a.y == 0 ? a.y : -OP(damped)(sin(a.x), sinh(a.y)));
+}
 
 // Kahan's formula.
 INLINE T OP(tanh)(T a) {
-  if (fabs(a.x) > 20) return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 2 * sin(2 * a.y) * exp(-2 * fabs(a.x)));
+  if (fabs(a.x) > 20)
+    return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 2 * sin(2 * a.y) * exp(-2 * fabs(a.x)));
   const PART t = tan(a.y), s = sinh(a.x), beta = 1 + t * t;
   return (T)(beta * sqrt(1 + s * s) * s, t) / (1 + beta * s * s);
 }

@@ -1,5 +1,5 @@
-// NumPy's arithmetic on an integer type T, which wraps and never traps. WRAPPING is an unsigned type
-// at least as wide as both T and int. OP(name) adds T's suffix to a name.
+// NumPy's arithmetic on an integer type T, which wraps and never traps. WRAPPING is an unsigned
+// type at least as wide as both T and int. OP(name) adds T's suffix to a name.
 #ifndef T
 #include "prelude.cl"
 #define T int
@@ -45,4 +45,4 @@ INLINE T OP(bitwise_and)(T a, T b) { return a & b; }
 INLINE T OP(bitwise_or)(T a, T b) { return a | b; }
 INLINE T OP(bitwise_xor)(T a, T b) { return a ^ b; }
 INLINE T OP(left_shift)(T a, T b) { return (WRAPPING)b < 8 * sizeof(T) ? (WRAPPING)a << b : 0; }
-INLINE T OP(right_shift)(T a, T b) { return (WRAPPING)b < 8 * sizeof(T) ? a >> b : (T)-(a < 0); }
+INLINE T OP(right_shift)(T a, T b) { return (WRAPPING)b < 8 * sizeof(T) ? a >> b : (T) - (a < 0); }

@@ -52,7 +52,9 @@ INLINE T OP(floor_divide)(T a, T b) {
 // Out of range, these give what x86 and hence NumPy does.
 INLINE int OP(to_int)(T a) { return fabs(a) < 0x1p31f ? (int)a : INT_MIN; }
 INLINE long OP(to_long)(T a) { return fabs(a) < 0x1p63f ? (long)a : LONG_MIN; }
-INLINE ulong OP(to_ulong)(T a) { return a >= 0x1p63f ? OP(to_long)(a - 0x1p63f) ^ LONG_MIN : OP(to_long)(a); }
+INLINE ulong OP(to_ulong)(T a) {
+  return a >= 0x1p63f ? OP(to_long)(a - 0x1p63f) ^ LONG_MIN : OP(to_long)(a);
+}
 
 INLINE ushort OP(to_half)(T a) {
   ushort bits;
@@ -60,13 +62,15 @@ INLINE ushort OP(to_half)(T a) {
   return bits;
 }
 
-INLINE T OP(fraction)(uint2 bits) { return (T)(upsample(bits.x, bits.y) >> (64 - DIGITS)) / (T)(1L << DIGITS); }
+INLINE T OP(fraction)(uint2 bits) {
+  return (T)(upsample(bits.x, bits.y) >> (64 - DIGITS)) / (T)(1L << DIGITS);
+}
 INLINE T OP(uniform)(long index, ulong seed) { return OP(fraction)(philox(index, seed).xy); }
 
 // Box and Muller's method. Drivers round log and sin differently, so both are summed as series.
 INLINE T OP(normal)(long index, ulong seed) {
   const uint4 bits = philox(index, seed);
-  #if DIGITS > 24
+#if DIGITS > 24
   const T ln2 = M_LN2, pi = M_PI;
 #else
   const T ln2 = M_LN2_F, pi = M_PI_F;

@@ -16,7 +16,8 @@ INLINE uint4 philox(ulong counter, ulong seed) {
   for (int round = 0; round < 10; ++round) {
     const ulong first = (ulong)x.x * 0xD2511F53u;
     const ulong second = (ulong)x.z * 0xCD9E8D57u;
-    x = (uint4)((uint)(second >> 32) ^ x.y ^ key.x, (uint)second, (uint)(first >> 32) ^ x.w ^ key.y, (uint)first);
+    x = (uint4)((uint)(second >> 32) ^ x.y ^ key.x, (uint)second, (uint)(first >> 32) ^ x.w ^ key.y,
+                (uint)first);
     key += (uint2)(0x9E3779B9u, 0xBB67AE85u);
   }
   return x;

@@ -4,7 +4,8 @@
 //   REDUCTION       SUM, MIN or MAX
 //   SUFFIX          ends the names of the functions for the formula's type
 //   DIVISOR_TYPE    if defined, the result is divided by a count, as this type
-//   PLACE           if defined, the member of Inputs that numbers the element, for argmin and argmax
+//   PLACE           if defined, the member of Inputs that numbers the element, for argmin and
+//   argmax
 #include "formula.cl"
 #define SUM 0
 #define MIN 1
@@ -30,7 +31,9 @@ typedef struct {
 
 INLINE Total nothing(void) {
   Total total;
-  total.value = REDUCTION == SUM ? (Result)(0) : REDUCTION == MIN ? RESULT_OP(highest)() : RESULT_OP(lowest)();
+  total.value = REDUCTION == SUM   ? (Result)(0)
+                : REDUCTION == MIN ? RESULT_OP(highest)()
+                                   : RESULT_OP(lowest)();
 #ifdef PLACE
   total.place = LONG_MAX;
 #endif
@@ -40,7 +43,8 @@ INLINE Total nothing(void) {
 INLINE Total combine(Total a, Total b) {
 #ifdef PLACE
   const bool a_is_nan = RESULT_OP(isnan)(a.value), b_is_nan = RESULT_OP(isnan)(b.value);
-  bool b_wins = REDUCTION == MIN ? RESULT_OP(less)(b.value, a.value) : RESULT_OP(less)(a.value, b.value);
+  bool b_wins =
+      REDUCTION == MIN ? RESULT_OP(less)(b.value, a.value) : RESULT_OP(less)(a.value, b.value);
   if (a_is_nan != b_is_nan) {
     b_wins = b_is_nan;
   } else if (a_is_nan || RESULT_OP(equal)(a.value, b.value)) {
@@ -50,7 +54,8 @@ INLINE Total combine(Total a, Total b) {
 #elif REDUCTION == SUM
   a.value = RESULT_OP(add)(a.value, b.value);
 #else
-  a.value = REDUCTION == MIN ? RESULT_OP(minimum)(a.value, b.value) : RESULT_OP(maximum)(a.value, b.value);
+  a.value = REDUCTION == MIN ? RESULT_OP(minimum)(a.value, b.value)
+                             : RESULT_OP(maximum)(a.value, b.value);
 #endif
   return a;
 }
@@ -64,8 +69,10 @@ typedef struct {
   long divisor;
 } Reduce;
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void reduce(global Result* values, global long* places, EACH_INPUT(BUFFER_PARAMETER) const Reduce job) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Result* values,
+                                                                      global long* places,
+                                                                      EACH_INPUT(BUFFER_PARAMETER)
+                                                                          const Reduce job) {
   const Walk walk = job.walk;
   const uint item = get_local_id(0), depth = 1 << job.depth_shift, width = GROUP >> job.depth_shift;
   // Neighbouring work-items follow the lanes, where memory is contiguous.
@@ -101,13 +108,15 @@ void reduce(global Result* values, global long* places, EACH_INPUT(BUFFER_PARAME
   for (uint gap = depth / 2; gap > 0; gap /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint partner = item + gap * (LANES_ARE_KEPT ? width : 1);
-    EACH_LANE if (lane < OUTPUT_LANES && slice < gap) shared[lane][item] = combine(shared[lane][item], shared[lane][partner]);
+    EACH_LANE if (lane < OUTPUT_LANES && slice < gap) shared[lane][item] =
+        combine(shared[lane][item], shared[lane][partner]);
   }
 
   EACH_LANE {
     if (lane >= OUTPUT_LANES || slice != 0 || output >= job.outputs) continue;
     if (LANES_ARE_KEPT && !has_lane(start, walk, lane)) continue;
-    const long at = start.at[0] + lane * walk.lane_gap * walk.strides[0][LANE_AXIS] + part * job.part_stride;
+    const long at =
+        start.at[0] + lane * walk.lane_gap * walk.strides[0][LANE_AXIS] + part * job.part_stride;
     Total total = shared[lane][item];
 #ifdef DIVISOR_TYPE
     total.value /= (DIVISOR_TYPE)job.divisor;

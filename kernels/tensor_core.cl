@@ -25,7 +25,8 @@ INLINE void fetch(local uint4* to, global const uint4* from) { *to = *from; }
 #define COMMIT_FETCHES() asm volatile("cp.async.commit_group;" ::: "memory")
 #define AWAIT_FETCHES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
 INLINE void fetch(local uint4* to, global const uint4* from) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(ADDRESS(to)), "l"(from) : "memory");
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(ADDRESS(to)), "l"(from)
+               : "memory");
 }
 
 #endif
@@ -34,25 +35,35 @@ INLINE void fetch(local uint4* to, global const uint4* from) {
 
 // OpenCL C cannot target sm_90a. The library turns these comments into code in the PTX.
 #define HOPPER "//@sm_90a "
-#define EIGHT(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), "+f"(d[i + 6]), "+f"(d[i + 7])
-#define ALL(d) EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48), EIGHT(d, 56)
+#define EIGHT(d, i)                                                                           \
+  "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), \
+      "+f"(d[i + 6]), "+f"(d[i + 7])
+#define ALL(d)                                                                                    \
+  EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48), \
+      EIGHT(d, 56)
 
 #define PUBLISH_FETCHES() asm volatile(HOPPER "fence.proxy.async.shared::cta;" ::: "memory")
 #define BEGIN_PRODUCTS() asm volatile(HOPPER "wgmma.fence.sync.aligned;" ::: "memory")
 #define COMMIT_PRODUCTS() asm volatile(HOPPER "wgmma.commit_group.sync.aligned;" ::: "memory")
-#define AWAIT_PRODUCTS(pending, d) asm volatile(HOPPER "wgmma.wait_group.sync.aligned " #pending ";" : ALL(d)::"memory")
+#define AWAIT_PRODUCTS(pending, d) \
+  asm volatile(HOPPER "wgmma.wait_group.sync.aligned " #pending ";" : ALL(d)::"memory")
 
 // The address, the step along the depth and the step to the next 8 lines, in units of 16 bytes.
-INLINE ulong descriptor(local const uint4* tile) { return (ADDRESS(tile) >> 4 & 0x3FFF) | TILE << 16 | 8UL << 32; }
+INLINE ulong descriptor(local const uint4* tile) {
+  return (ADDRESS(tile) >> 4 & 0x3FFF) | TILE << 16 | 8UL << 32;
+}
 
 INLINE void multiply(float d[64], local const uint4* a, local const uint4* b, int accumulates) {
-  asm volatile(HOPPER "{ .reg .pred keep; setp.ne.b32 keep, %66, 0; "
+  asm volatile(
+      HOPPER
+      "{ .reg .pred keep; setp.ne.b32 keep, %66, 0; "
       "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
       "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,"
       "%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,"
       "%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
       "}, %64, %65, keep, 1, 1, 0, 0; }"
-      : ALL(d) : "l"(descriptor(a)), "l"(descriptor(b)), "r"(accumulates));
+      : ALL(d)
+      : "l"(descriptor(a)), "l"(descriptor(b)), "r"(accumulates));
 }
 
 #else
@@ -69,14 +80,18 @@ INLINE void multiply(float d[64], local const uint4* a, local const uint4* b, in
 INLINE uint4 load_fragments(local const uint4* row) {
   uint x, y, z, w;
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(ADDRESS(row)) : "memory");
+               : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+               : "r"(ADDRESS(row))
+               : "memory");
   return (uint4)(x, y, z, w);
 }
 
 INLINE void multiply_fragments(float d[4], uint4 a, uint2 b, int accumulates) {
   if (!accumulates) d[0] = d[1] = d[2] = d[3] = 0;
-  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+      "{%0,%1,%2,%3};"
+      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
 }
 
 INLINE void multiply(float d[64], local const uint4* a, local const uint4* b, int accumulates) {
@@ -93,13 +108,15 @@ INLINE void multiply(float d[64], local const uint4* a, local const uint4* b, in
 #elif GENERATION == 0
 
 static float16 line_at(local const uint4* tile, uint line) {
-  return (float16)(vload_half8(line, (local const half*)tile), vload_half8(line + TILE, (local const half*)tile));
+  return (float16)(vload_half8(line, (local const half*)tile),
+                   vload_half8(line + TILE, (local const half*)tile));
 }
 
 static void multiply(float d[64], local const uint4* a, local const uint4* b, int accumulates) {
   const uint item = get_local_id(0) % 128;
   for (uint i = 0; i < 64; ++i) {
-    const float16 terms = line_at(a, item / 32 * 16 + item % 32 / 4 + i / 2 % 2 * 8) * line_at(b, i / 4 * 8 + item % 4 * 2 + i % 2);
+    const float16 terms = line_at(a, item / 32 * 16 + item % 32 / 4 + i / 2 % 2 * 8) *
+                          line_at(b, i / 4 * 8 + item % 4 * 2 + i % 2);
     const float4 sums = (terms.lo.lo + terms.lo.hi) + (terms.hi.lo + terms.hi.hi);
     d[i] = (accumulates ? d[i] : 0) + ((sums.x + sums.y) + (sums.z + sums.w));
   }

@@ -32,7 +32,7 @@ typedef struct {
 } Cursor;
 
 // OpenCL C has no variadic macros, so a POSITION takes a buffer too, and is given null.
-#define BUFFER_PARAMETER(i, type, pack, way) global const type* buffer##i,
+#define BUFFER_PARAMETER(i, type, pack, way) global const type *buffer##i,
 #define BUFFER_ARGUMENT(i, type, pack, way) buffer##i,
 
 #define MEMBER(i, type, pack, way) MEMBER_##way(type) x##i;
@@ -49,8 +49,12 @@ typedef struct {
 } Inputs;
 
 #define EACH_LANE UNROLL for (int lane = 0; lane < LANES; ++lane)
-#define PACK_OF(type, pack) union { pack whole; type lanes[LANES]; }
-#define OFFSET(i, steps) (cursor.at[i] + (steps) * walk.strides[i][LANE_AXIS])
+#define PACK_OF(type, pack) \
+  union {                   \
+    pack whole;             \
+    type lanes[LANES];      \
+  }
+#define OFFSET(i, steps) (cursor.at[i] + (steps)*walk.strides[i][LANE_AXIS])
 
 #define ONE_PACKED(i, steps) buffer##i[cursor.at[i] + (steps)]
 #define ONE_STRIDED(i, steps) buffer##i[OFFSET(i, steps)]
@@ -59,10 +63,11 @@ typedef struct {
 #define ONE_POINTER(i, steps) (buffer##i + OFFSET(i, steps))
 #define LOAD_LANE(i, type, pack, way) in[lane].x##i = ONE_##way(i, steps);
 
-#define CHUNK_PACKED(i, type, pack, way) { \
-    PACK_OF(type, pack) values; \
+#define CHUNK_PACKED(i, type, pack, way)                            \
+  {                                                                 \
+    PACK_OF(type, pack) values;                                     \
     values.whole = *(global const pack*)(buffer##i + cursor.at[i]); \
-    EACH_LANE in[lane].x##i = values.lanes[lane]; \
+    EACH_LANE in[lane].x##i = values.lanes[lane];                   \
   }
 #define CHUNK_BY_LANES(i, type, pack, way) EACH_LANE in[lane].x##i = ONE_##way(i, lane);
 #define CHUNK_STRIDED CHUNK_BY_LANES
@@ -94,12 +99,17 @@ INLINE Cursor advance(Cursor cursor, const Walk walk, int first, int stop, ulong
   return cursor;
 }
 
-INLINE bool is_whole(const Cursor cursor, const Walk walk) { return walk.is_aligned && cursor.first + LANES <= walk.length; }
+INLINE bool is_whole(const Cursor cursor, const Walk walk) {
+  return walk.is_aligned && cursor.first + LANES <= walk.length;
+}
 
-INLINE bool has_lane(const Cursor cursor, const Walk walk, int lane) { return cursor.first + lane * walk.lane_gap < walk.length; }
+INLINE bool has_lane(const Cursor cursor, const Walk walk, int lane) {
+  return cursor.first + lane * walk.lane_gap < walk.length;
+}
 
 // Lanes past the end repeat lane 0, so that the formula can run on all of them.
-INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor, const Walk walk, bool whole) {
+INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
+                 const Walk walk, bool whole) {
   if (whole) {
     EACH_INPUT(LOAD_CHUNK)
   } else {

@@ -16,13 +16,49 @@ target_compile_options(unit_tests PRIVATE -O0)
 # add_isolated_test(name seconds command...): the seconds put the longest tests first.
 function(add_isolated_test name cost)
   add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/isolated ${ARGN})
-  set_tests_properties(${name} PROPERTIES COST ${cost} TIMEOUT 1500 SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES COST ${cost} TIMEOUT 1500)
 endfunction()
 
-foreach(suite IN ITEMS layout:1 store:2 includes:1 program_cache:20 launch:20 memory:10 queues:10
-                       threads:30 search:1 expressions:60 operations:90 reductions:50 properties:60
-                       fft:120 real_fft:100 dct:100 gemm:150 tensor_cores:50 interop:20 npy:5)
+foreach(suite IN ITEMS layout:1 store:2 includes:1 program_cache:10 launch:5 memory:5 queues:5 threads:20
+                       search:1 expressions:20 operations:25 reductions:30 properties:30 fft:40
+                       real_fft:40 dct:40 gemm:100 tensor_cores:45 interop:10 npy:1)
   string(REPLACE ":" ";" suite ${suite})
   list(GET suite 0 name)
   add_isolated_test(${suite} $<TARGET_FILE:unit_tests> --run_test=${name} --report_level=short)
+  set_tests_properties(${name} PROPERTIES LABELS unit)
 endforeach()
+add_isolated_test(decimal_comma 5 bash -c
+  "localedef -i de_DE -f UTF-8 ./de_DE.UTF-8 && LOCPATH=$PWD $<TARGET_FILE:unit_tests> -t decimal_comma")
+
+foreach(example IN ITEMS phase_retrieval correlator matched_filter poisson)
+  add_isolated_test(${example} 15 $<TARGET_FILE:${example}>)
+endforeach()
+
+add_executable(soak programs/soak.cpp)
+target_link_libraries(soak PRIVATE gpucompute::gpucompute Threads::Threads)
+add_isolated_test(soak 30 $<TARGET_FILE:soak> 100000)
+
+foreach(name IN ITEMS opencl_spy empty_driver)
+  add_library(${name} MODULE programs/${name}.cpp)
+  target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=120)
+endforeach()
+target_link_libraries(opencl_spy PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+
+# Debian's own Python is the one that sees Debian's SciPy.
+function(add_program_test name cost)
+  add_isolated_test(programs_${name} ${cost} env BUILD_DIR=${PROJECT_BINARY_DIR} SOURCE_DIR=${PROJECT_SOURCE_DIR}
+                    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cltool /usr/bin/python3 -m unittest test_${name})
+endfunction()
+if(TARGET cltool)
+  add_program_test(delivery 200)
+  add_program_test(bench 110)
+  add_program_test(drivers 60)
+  add_program_test(cache 50)
+  add_program_test(files 30)
+  add_program_test(devices 20)
+endif()
+if(TARGET cltool-mpi)
+  add_executable(mpi_checks programs/mpi_checks.cpp)
+  target_link_libraries(mpi_checks PRIVATE gpucompute::mpi)
+  add_program_test(mpi 120)
+endif()

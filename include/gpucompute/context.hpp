@@ -24,7 +24,7 @@ struct ContextOptions {
   std::string platform = {};
   std::string device = {};
   std::optional<DeviceType> type = {};  // Unset: GPUCOMPUTE_DEVICE_TYPE, or any.
-  int index = 0;                        // Among the matches. 0: GPUCOMPUTE_DEVICE_INDEX, or the best.
+  int index = 0;  // Among the matches. 0: GPUCOMPUTE_DEVICE_INDEX, or the best.
   CacheOptions cache = {};
 };
 

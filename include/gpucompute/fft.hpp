@@ -18,7 +18,8 @@ struct FftOptions {
   Dims axes = {};   // Empty: the last, or the last sizes.size().
   Dims sizes = {};  // Length per axis; crops or zero-pads the input. scipy's `s`.
   Norm norm = Norm::backward;
-  Tensor out = {};  // May share the input's memory. In place, real rows hold 2 * (n / 2 + 1) values.
+  Tensor out =
+      {};  // May share the input's memory. In place, real rows hold 2 * (n / 2 + 1) values.
   FftTuning tuning = {};
 };
 

@@ -17,11 +17,15 @@ Tensor transform(Queue& queue, const Arguments&... arguments) {
 
 }  // namespace
 
-Queue Internals::queue(std::unique_ptr<Stream> stream, const Context& context) { return {std::move(stream), context}; }
+Queue Internals::queue(std::unique_ptr<Stream> stream, const Context& context) {
+  return {std::move(stream), context};
+}
 
 Queue::Queue(const Context& context, const QueueOptions& options)
-    : Queue(std::make_unique<Stream>(Internals::state(context).device, options.profiling), context) {}
-Queue::Queue(std::unique_ptr<Stream> stream, const Context& context) : context_(context), stream_(std::move(stream)) {}
+    : Queue(std::make_unique<Stream>(Internals::state(context).device, options.profiling),
+            context) {}
+Queue::Queue(std::unique_ptr<Stream> stream, const Context& context)
+    : context_(context), stream_(std::move(stream)) {}
 Queue::Queue(Queue&& other) noexcept = default;
 Queue& Queue::operator=(Queue&& other) noexcept = default;
 Queue::~Queue() = default;
@@ -32,40 +36,84 @@ Stream& Queue::stream() const {
 }
 
 Tensor Queue::empty(const Dims& shape, DType dtype) { return stream().empty(shape, dtype); }
-Tensor Queue::zeros(const Dims& shape, DType dtype) { return detail::zeros(stream(), shape, dtype); }
+Tensor Queue::zeros(const Dims& shape, DType dtype) {
+  return detail::zeros(stream(), shape, dtype);
+}
 
-Tensor Queue::upload_span(HostSource host, const Dims& shape) { return detail::upload(stream(), host, shape); }
+Tensor Queue::upload_span(HostSource host, const Dims& shape) {
+  return detail::upload(stream(), host, shape);
+}
 void Queue::write_span(const Tensor& to, HostSource host) { detail::write(stream(), to, host); }
 void Queue::read_span(const Tensor& from, HostTarget host) { detail::read(stream(), from, host); }
-Event Queue::write_span_async(const Tensor& to, HostSource host) { return make_event(detail::write_async(stream(), to, host)); }
-Event Queue::read_span_async(const Tensor& from, HostTarget host) { return make_event(detail::read_async(stream(), from, host)); }
+Event Queue::write_span_async(const Tensor& to, HostSource host) {
+  return make_event(detail::write_async(stream(), to, host));
+}
+Event Queue::read_span_async(const Tensor& from, HostTarget host) {
+  return make_event(detail::read_async(stream(), from, host));
+}
 
 Tensor Queue::eval(const Expr& expr) { return detail::eval(stream(), expr); }
 void Queue::assign(const Tensor& out, const Expr& expr) { detail::assign(stream(), out, expr); }
 
-Tensor Queue::sum(const Expr& expr, const ReduceOptions& options) { return reduce(stream(), Reduction::sum, expr, options); }
-Tensor Queue::mean(const Expr& expr, const ReduceOptions& options) { return reduce(stream(), Reduction::mean, expr, options); }
-Tensor Queue::min(const Expr& expr, const ReduceOptions& options) { return reduce(stream(), Reduction::min, expr, options); }
-Tensor Queue::max(const Expr& expr, const ReduceOptions& options) { return reduce(stream(), Reduction::max, expr, options); }
-Tensor Queue::argmin(const Expr& expr, const ReduceOptions& options) { return reduce(stream(), Reduction::argmin, expr, options); }
-Tensor Queue::argmax(const Expr& expr, const ReduceOptions& options) { return reduce(stream(), Reduction::argmax, expr, options); }
+Tensor Queue::sum(const Expr& expr, const ReduceOptions& options) {
+  return reduce(stream(), Reduction::sum, expr, options);
+}
+Tensor Queue::mean(const Expr& expr, const ReduceOptions& options) {
+  return reduce(stream(), Reduction::mean, expr, options);
+}
+Tensor Queue::min(const Expr& expr, const ReduceOptions& options) {
+  return reduce(stream(), Reduction::min, expr, options);
+}
+Tensor Queue::max(const Expr& expr, const ReduceOptions& options) {
+  return reduce(stream(), Reduction::max, expr, options);
+}
+Tensor Queue::argmin(const Expr& expr, const ReduceOptions& options) {
+  return reduce(stream(), Reduction::argmin, expr, options);
+}
+Tensor Queue::argmax(const Expr& expr, const ReduceOptions& options) {
+  return reduce(stream(), Reduction::argmax, expr, options);
+}
 
 Tensor Queue::gemm(const Tensor& a, const Tensor& b, const GemmOptions& options) {
   return Internals::state(context_).multiplier.gemm(stream(), a, b, options).c;
 }
 
-Tensor Queue::fft(const Expr& x, const FftOptions& options) { return transform(*this, Transform::fft, x, options); }
-Tensor Queue::ifft(const Expr& x, const FftOptions& options) { return transform(*this, Transform::ifft, x, options); }
-Tensor Queue::rfft(const Expr& x, const FftOptions& options) { return transform(*this, Transform::rfft, x, options); }
-Tensor Queue::irfft(const Expr& x, const FftOptions& options) { return transform(*this, Transform::irfft, x, options); }
-Tensor Queue::fftn(const Expr& x, const FftOptions& options) { return transform(*this, Transform::fft, x, options, DefaultAxes::all); }
-Tensor Queue::ifftn(const Expr& x, const FftOptions& options) { return transform(*this, Transform::ifft, x, options, DefaultAxes::all); }
-Tensor Queue::rfftn(const Expr& x, const FftOptions& options) { return transform(*this, Transform::rfft, x, options, DefaultAxes::all); }
-Tensor Queue::irfftn(const Expr& x, const FftOptions& options) { return transform(*this, Transform::irfft, x, options, DefaultAxes::all); }
-Tensor Queue::dct(const Expr& x, const DctOptions& options) { return transform(*this, Transform::dct, x, options); }
-Tensor Queue::idct(const Expr& x, const DctOptions& options) { return transform(*this, Transform::idct, x, options); }
-Tensor Queue::dst(const Expr& x, const DstOptions& options) { return transform(*this, Transform::dst, x, options); }
-Tensor Queue::idst(const Expr& x, const DstOptions& options) { return transform(*this, Transform::idst, x, options); }
+Tensor Queue::fft(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::fft, x, options);
+}
+Tensor Queue::ifft(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::ifft, x, options);
+}
+Tensor Queue::rfft(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::rfft, x, options);
+}
+Tensor Queue::irfft(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::irfft, x, options);
+}
+Tensor Queue::fftn(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::fft, x, options, DefaultAxes::all);
+}
+Tensor Queue::ifftn(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::ifft, x, options, DefaultAxes::all);
+}
+Tensor Queue::rfftn(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::rfft, x, options, DefaultAxes::all);
+}
+Tensor Queue::irfftn(const Expr& x, const FftOptions& options) {
+  return transform(*this, Transform::irfft, x, options, DefaultAxes::all);
+}
+Tensor Queue::dct(const Expr& x, const DctOptions& options) {
+  return transform(*this, Transform::dct, x, options);
+}
+Tensor Queue::idct(const Expr& x, const DctOptions& options) {
+  return transform(*this, Transform::idct, x, options);
+}
+Tensor Queue::dst(const Expr& x, const DstOptions& options) {
+  return transform(*this, Transform::dst, x, options);
+}
+Tensor Queue::idst(const Expr& x, const DstOptions& options) {
+  return transform(*this, Transform::idst, x, options);
+}
 
 FftInfo Queue::explain_fft(Transform transform, const Expr& x, const FftOptions& options) {
   return explain_transform(stream(), plans_of(*this), FftRequest(stream(), transform, x, options));
@@ -75,8 +123,10 @@ FftInfo Queue::explain_dct(Transform transform, const Expr& x, const DctOptions&
   return explain_transform(stream(), plans_of(*this), FftRequest(stream(), transform, x, options));
 }
 
-void Queue::launch_arguments(const Kernel& kernel, const Grid& grid, std::span<const Argument> arguments) {
-  if (!Internals::kernel(kernel)) fail("launch: this Kernel is empty; get one from Program::kernel");
+void Queue::launch_arguments(const Kernel& kernel, const Grid& grid,
+                             std::span<const Argument> arguments) {
+  if (!Internals::kernel(kernel))
+    fail("launch: this Kernel is empty; get one from Program::kernel");
   launch_checked(stream(), *Internals::kernel(kernel), grid, arguments);
 }
 

@@ -75,7 +75,8 @@ Entry parse_entry(std::string_view bytes, const Key& key) {
     fail<DamagedEntry>("it has format version {}, not {}", version, format_version);
   }
   const auto kind = reader.u32();
-  if (kind > static_cast<std::uint32_t>(EntryKind::tuning)) throw DamagedEntry("its kind is unknown");
+  if (kind > static_cast<std::uint32_t>(EntryKind::tuning))
+    throw DamagedEntry("its kind is unknown");
   Entry entry{.kind = static_cast<EntryKind>(kind), .name = reader.string()};
   for (auto fields = reader.u32(); fields > 0; --fields) {
     auto name = reader.string();

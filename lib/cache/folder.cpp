@@ -83,13 +83,16 @@ Folder::Folder(fs::path root, std::uint64_t max_bytes)
     : root_(std::move(root)), max_bytes_(max_bytes) {}
 
 void Folder::check_private() const {
-  for (const auto& path : {root_, root_ / name_of(Shelf::kernels), root_ / name_of(Shelf::tuning)}) {
+  for (const auto& path :
+       {root_, root_ / name_of(Shelf::kernels), root_ / name_of(Shelf::tuning)}) {
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) continue;
     const bool trusted_owner = status.st_uid == ::geteuid() || status.st_uid == 0;
     if (!trusted_owner || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-      fail<IoError>("other users can write to {}, and entries are native code; use a folder of "
-                    "your own, with mode 0700", path.string());
+      fail<IoError>(
+          "other users can write to {}, and entries are native code; use a folder of "
+          "your own, with mode 0700",
+          path.string());
     }
   }
 }
@@ -135,7 +138,9 @@ BuildLock Folder::lock(const Key& key) const {
   }
 }
 
-std::vector<StoredFile> Folder::list(Shelf shelf) const { return scan(root_ / name_of(shelf), "", 0); }
+std::vector<StoredFile> Folder::list(Shelf shelf) const {
+  return scan(root_ / name_of(shelf), "", 0);
+}
 
 std::vector<StoredFile> Folder::prune(std::uint64_t max_bytes) const {
   std::error_code error;
@@ -169,7 +174,8 @@ void Folder::add_to_total(std::int64_t bytes) const {
   const auto file = open_total();
   const auto before =
       file.size() >= total_digits ? parse_integer(file.read(0, total_digits)) : std::nullopt;
-  const auto after = static_cast<std::uint64_t>(before.value_or(0)) + static_cast<std::uint64_t>(bytes);
+  const auto after =
+      static_cast<std::uint64_t>(before.value_or(0)) + static_cast<std::uint64_t>(bytes);
   if (!before) {
     evict(file, max_bytes_);
   } else if (after > max_bytes_) {

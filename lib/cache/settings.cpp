@@ -13,7 +13,8 @@ constexpr std::array<std::string_view, 4> mode_names{"read_write", "read_only", 
 
 fs::path default_dir() {
   if (fs::path dir = environment("GPUCOMPUTE_CACHE_DIR"); !dir.empty()) return dir;
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "gpucompute";
+  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute())
+    return xdg / "gpucompute";
   const fs::path home = environment("HOME");
   return home.empty() ? home : home / ".cache/gpucompute";
 }

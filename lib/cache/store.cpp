@@ -95,7 +95,9 @@ bool Store::put(const Entry& entry) {
   return false;
 }
 
-BuildLock Store::lock(const Key& key) const { return is_writable() ? folder_->lock(key) : BuildLock(); }
+BuildLock Store::lock(const Key& key) const {
+  return is_writable() ? folder_->lock(key) : BuildLock();
+}
 
 std::string Store::explain_miss(const Manifest& manifest) const {
   if (settings_.mode == CacheMode::off) return "the cache is off";
@@ -114,7 +116,8 @@ std::string Store::explain_miss(const Manifest& manifest) const {
       const bool same_source =
           source != entry.manifest.end() && source->second == manifest.at("source");
       auto found = differences(entry.manifest, manifest);
-      if (same_source && (closest.empty() || found.size() < closest.size())) closest = std::move(found);
+      if (same_source && (closest.empty() || found.size() < closest.size()))
+        closest = std::move(found);
       return false;
     });
   }

@@ -11,7 +11,8 @@
 
 namespace gpucompute::detail {
 
-/// The folder and the bundles behind one policy: a fault costs speed and one warning, never a result.
+/// The folder and the bundles behind one policy: a fault costs speed and one warning, never a
+/// result.
 class Store {
  public:
   explicit Store(const CacheOptions& options);

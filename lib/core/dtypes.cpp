@@ -68,7 +68,8 @@ template <std::floating_point T>
 std::string literal(T value) {
   constexpr bool single = std::same_as<T, float>;
   if (std::isnan(value)) {
-    const auto bits = std::bit_cast<std::conditional_t<single, std::uint32_t, std::uint64_t>>(value);
+    const auto bits =
+        std::bit_cast<std::conditional_t<single, std::uint32_t, std::uint64_t>>(value);
     return fmt::format("as_{}({})", opencl_name(dtype_of<T>()), literal(bits));
   }
   if (std::isinf(value)) {
@@ -77,7 +78,8 @@ std::string literal(T value) {
   // std::to_chars never looks at the locale.
   std::array<char, 32> digits{};
   std::to_chars(digits.begin(), digits.end(), std::abs(value), std::chars_format::hex);
-  return fmt::format("({}0x{}{})", std::signbit(value) ? "-" : "", digits.data(), single ? "f" : "");
+  return fmt::format("({}0x{}{})", std::signbit(value) ? "-" : "", digits.data(),
+                     single ? "f" : "");
 }
 
 std::string literal(bool value) { return value ? "1" : "0"; }

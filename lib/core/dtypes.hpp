@@ -12,9 +12,9 @@ namespace gpucompute::detail {
 /// In the order of NumPy's "same kind" casts: a value may move to its own kind or a later one.
 enum class Kind { boolean, unsigned_integer, signed_integer, floating, complex };
 
-inline constexpr std::array all_dtypes{DType::boolean, DType::i8,  DType::u8,  DType::i16, DType::u16,
-                                DType::i32,     DType::u32, DType::i64, DType::u64, DType::f16,
-                                DType::f32,     DType::f64, DType::c64, DType::c128};
+inline constexpr std::array all_dtypes{
+    DType::boolean, DType::i8,  DType::u8,  DType::i16, DType::u16, DType::i32, DType::u32,
+    DType::i64,     DType::u64, DType::f16, DType::f32, DType::f64, DType::c64, DType::c128};
 
 Kind kind_of(DType dtype);
 inline bool is_complex(DType dtype) { return kind_of(dtype) == Kind::complex; }

@@ -22,7 +22,8 @@ fs::path replaceable(const fs::path& path) {
   std::error_code missing;
   const auto status = fs::status(path, missing);
   if (!fs::exists(status)) return path;
-  if (!fs::is_regular_file(status)) fail<IoError>("cannot write {}: not a plain file", path.string());
+  if (!fs::is_regular_file(status))
+    fail<IoError>("cannot write {}: not a plain file", path.string());
   const auto target = fs::canonical(path, missing);
   return missing ? path : target;
 }
@@ -105,8 +106,8 @@ bool File::is_still_linked() const {
 void File::fail_with_errno(std::string_view action) const {
   const auto reason = std::generic_category().message(errno);
   const auto name = path_.string();
-  fail<IoError>("cannot {} {}: {}", action, name.substr(0, name.rfind(AtomicFile::temporary_marker)),
-                reason);
+  fail<IoError>("cannot {} {}: {}", action,
+                name.substr(0, name.rfind(AtomicFile::temporary_marker)), reason);
 }
 
 std::string read_file(const fs::path& path) {

@@ -55,7 +55,6 @@ inline Dims concatenate(Dims first, const Dims& second) {
   return first;
 }
 
-
 int normalize_axis(std::int64_t axis, int rank, std::string_view operation);
 /// Also refuses an axis that is named twice.
 Dims normalize_axes(const Dims& axes, int rank, std::string_view operation);

@@ -21,10 +21,11 @@ class SharedLibrary {
   /// Null if the library or the function is missing.
   template <class Function>
   Function* find(const std::string& name) const {
-    return handle_ != nullptr ? reinterpret_cast<Function*>(::dlsym(handle_, name.c_str())) : nullptr;
+    return handle_ != nullptr ? reinterpret_cast<Function*>(::dlsym(handle_, name.c_str()))
+                              : nullptr;
   }
 
- /// For functions that return 0 on success. The arguments' types must be the function's own.
+  /// For functions that return 0 on success. The arguments' types must be the function's own.
   template <class... Args>
   bool succeeds(const std::string& name, Args... args) const {
     auto* function = find<int(Args...)>(name);

@@ -14,7 +14,9 @@ DType computed_as(DType dtype) {
 }
 
 std::string_view value_type(DType dtype) { return opencl_name(computed_as(dtype)); }
-std::string_view stored_type(DType dtype) { return dtype == DType::f16 ? "ushort" : opencl_name(dtype); }
+std::string_view stored_type(DType dtype) {
+  return dtype == DType::f16 ? "ushort" : opencl_name(dtype);
+}
 
 std::string pack_type(DType dtype, int lanes) {
   const int parts = lanes * (is_complex(dtype) ? 2 : 1);
@@ -31,10 +33,14 @@ std::string rounded_to_half(const std::string& value, DType from = DType::f32) {
 }
 
 std::string conversion(const std::string& value, DType from, DType to) {
-  if (is_complex(from) && is_complex(to)) return fmt::format("convert_{}({})", value_type(to), value);
-  if (to == DType::boolean) return fmt::format(fmt::runtime(is_complex(from) ? "{0}.x != 0 || {0}.y != 0" : "{0} != 0"), value);
+  if (is_complex(from) && is_complex(to))
+    return fmt::format("convert_{}({})", value_type(to), value);
+  if (to == DType::boolean)
+    return fmt::format(fmt::runtime(is_complex(from) ? "{0}.x != 0 || {0}.y != 0" : "{0} != 0"),
+                       value);
   if (is_complex(from)) return conversion(value + ".x", real_of(from), to);
-  if (is_complex(to)) return fmt::format("({})(({}){}, 0)", value_type(to), value_type(real_of(to)), value);
+  if (is_complex(to))
+    return fmt::format("({})(({}){}, 0)", value_type(to), value_type(real_of(to)), value);
   if (to == DType::f16) return rounded_to_half(value, from == DType::f64 ? from : DType::f32);
   if (!is_inexact(from) || is_inexact(to)) return value;  // C's own conversion is right.
   const auto via = size_of(to) < 4 ? DType::i32 : (to == DType::u32 ? DType::i64 : to);
@@ -43,13 +49,15 @@ std::string conversion(const std::string& value, DType from, DType to) {
 
 std::string scalar_value(std::size_t slot, DType dtype) {
   auto word = fmt::format("scalars.words[{}]", slot);
-  if (dtype == DType::c128) return fmt::format("as_double2((ulong2)({}, scalars.words[{}]))", word, slot + 1);
+  if (dtype == DType::c128)
+    return fmt::format("as_double2((ulong2)({}, scalars.words[{}]))", word, slot + 1);
   if (computed_as(dtype) == DType::f32) return fmt::format("as_float((uint){})", word);
   return is_inexact(dtype) ? fmt::format("as_{}({})", value_type(dtype), word) : word;
 }
 
 std::string user_formula(std::string text, const std::vector<std::string>& arguments, DType dtype) {
-  for (auto index = arguments.size(); index-- > 0;) text = replace_all(text, fmt::format("${}", index), arguments[index]);
+  for (auto index = arguments.size(); index-- > 0;)
+    text = replace_all(text, fmt::format("${}", index), arguments[index]);
   text = fmt::format("({}\n)", text);  // The formula may end in a comment.
   if (dtype == DType::boolean) return text + " != 0";
   if (is_complex(dtype)) return fmt::format("as_complex_{}{}", dtype, text);
@@ -59,21 +67,27 @@ std::string user_formula(std::string text, const std::vector<std::string>& argum
 std::string step_value(const Formula& formula, const Formula::Step& step) {
   const Node& node = *step.node;
   std::vector<std::string> arguments;
-  for (std::size_t at = 0; at < node.arguments.size(); ++at) arguments.push_back(fmt::format("v{}", formula.argument_of(step, at)));
+  for (std::size_t at = 0; at < node.arguments.size(); ++at)
+    arguments.push_back(fmt::format("v{}", formula.argument_of(step, at)));
   auto input = fmt::format("in.x{}", formula.slot_of(step));
   const auto call = [&](DType typed_by) {
-    auto value = fmt::format("{}_{}({})", name_of(node.operation), function_suffix(typed_by), fmt::join(arguments, ", "));
+    auto value = fmt::format("{}_{}({})", name_of(node.operation), function_suffix(typed_by),
+                             fmt::join(arguments, ", "));
     return node.dtype == DType::f16 ? rounded_to_half(value) : value;
   };
   switch (node.operation) {
     case Operation::load: return from_storage(input, node.dtype);
-    case Operation::gather: return from_storage(fmt::format("{}[{}]", input, arguments[0]), node.dtype);
+    case Operation::gather:
+      return from_storage(fmt::format("{}[{}]", input, arguments[0]), node.dtype);
     case Operation::position: return input;
     case Operation::scalar: return scalar_value(formula.slot_of(step), node.dtype);
     case Operation::cast: return conversion(arguments[0], node.arguments[0]->dtype, node.dtype);
-    case Operation::where: return fmt::format("{} ? {} : {}", arguments[0], arguments[1], arguments[2]);
-    case Operation::make_complex: return fmt::format("({})({})", value_type(node.dtype), fmt::join(arguments, ", "));
-    case Operation::apply: return user_formula(std::get<std::string>(node.payload), arguments, node.dtype);
+    case Operation::where:
+      return fmt::format("{} ? {} : {}", arguments[0], arguments[1], arguments[2]);
+    case Operation::make_complex:
+      return fmt::format("({})({})", value_type(node.dtype), fmt::join(arguments, ", "));
+    case Operation::apply:
+      return user_formula(std::get<std::string>(node.payload), arguments, node.dtype);
     case Operation::uniform:
     case Operation::normal: return call(node.dtype);
     default: return call(node.arguments[0]->dtype);
@@ -109,26 +123,34 @@ std::string formula_file(const Formula& formula, const Device& device) {
     const DType dtype = formula.steps[at].node->dtype;
     device.require(dtype, "eval");
     types.insert(computed_as(dtype));
-    body += fmt::format("  const {} v{} = {};\n", value_type(dtype), at, step_value(formula, formula.steps[at]));
+    body += fmt::format("  const {} v{} = {};\n", value_type(dtype), at,
+                        step_value(formula, formula.steps[at]));
   }
   std::string text = "#include \"walk.cl\"\n";
   for (const DType dtype : types) text += functions_of(dtype);
   const DType result = formula.steps[formula.steps.size() - 1].node->dtype;
-  return fmt::format("{}typedef {} Result;\nINLINE Result formula(const Inputs in, const Scalars scalars) {{\n{}  return {}(v{});\n}}\n",
-                     text, stored_type(result), body, result == DType::f16 ? "to_half_f32" : "", formula.steps.size() - 1);
+  return fmt::format(
+      "{}typedef {} Result;\nINLINE Result formula(const Inputs in, const Scalars scalars) {{\n{}  "
+      "return {}(v{});\n}}\n",
+      text, stored_type(result), body, result == DType::f16 ? "to_half_f32" : "",
+      formula.steps.size() - 1);
 }
 
 std::string operands_file(const Formula& formula, const Loops& loops, const Device& device) {
   constexpr std::array ways{"PACKED", "STRIDED", "FIXED", "POSITION", "POINTER"};
   // A CPU's compiler vectorises a loop better than its unrolled copies.
-  auto text = fmt::format("#define RANK {}\n#define LANE_AXIS {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS {}\n"
-                          "#define SCALAR_WORDS {}\n#define UNROLL {}\n#define OUTPUT(X)",
-                          loops.rank(), loops.lane_loop(), loops.lanes(), loops.group(), formula.operands.size(),
-                          std::max<std::size_t>(formula.scalar_words.size(), 1), device.is_cpu() ? "" : "_Pragma(\"unroll\")");
+  auto text = fmt::format(
+      "#define RANK {}\n#define LANE_AXIS {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS "
+      "{}\n"
+      "#define SCALAR_WORDS {}\n#define UNROLL {}\n#define OUTPUT(X)",
+      loops.rank(), loops.lane_loop(), loops.lanes(), loops.group(), formula.operands.size(),
+      std::max<std::size_t>(formula.scalar_words.size(), 1),
+      device.is_cpu() ? "" : "_Pragma(\"unroll\")");
   for (std::size_t at = 0; at < formula.operands.size(); ++at) {
     const DType dtype = formula.operands[at].dtype;
-    text += fmt::format(" X({}, {}, {}, {})", at, stored_type(dtype), pack_type(dtype, loops.lanes()),
-                        ways.at(static_cast<std::size_t>(loops.way(at))));
+    text +=
+        fmt::format(" X({}, {}, {}, {})", at, stored_type(dtype), pack_type(dtype, loops.lanes()),
+                    ways.at(static_cast<std::size_t>(loops.way(at))));
     if (at == 0) text += "\n#define EACH_INPUT(X)";
   }
   return text + '\n';
@@ -138,10 +160,13 @@ std::string operands_file(const Formula& formula, const Loops& loops, const Devi
 
 std::string function_suffix(DType dtype) { return to_string(computed_as(dtype)); }
 
-ProgramSource elementwise_source(const std::string& file, const Formula& formula, const Loops& loops,
-                                 const Device& device, BuildOptions options) {
-  if (device.limits().rounds_division_correctly) options.flags = "-cl-fp32-correctly-rounded-divide-sqrt";
-  return library_source(file, options, {{"operands.cl", operands_file(formula, loops, device)}, {"formula.cl", formula_file(formula, device)}});
+ProgramSource elementwise_source(const std::string& file, const Formula& formula,
+                                 const Loops& loops, const Device& device, BuildOptions options) {
+  if (device.limits().rounds_division_correctly)
+    options.flags = "-cl-fp32-correctly-rounded-divide-sqrt";
+  return library_source(file, options,
+                        {{"operands.cl", operands_file(formula, loops, device)},
+                         {"formula.cl", formula_file(formula, device)}});
 }
 
 }  // namespace gpucompute::detail

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-
 #include "elementwise/codegen.hpp"
 #include "elementwise/typing.hpp"
 
@@ -15,7 +14,8 @@ constexpr int map_group = 256;
 bool is_hazard(const Operand& input, const Tensor& out) {
   if (input.tensor == nullptr || !may_overlap(*input.tensor, out)) return false;
   const auto& target = layout_of(out);
-  return input.is_gathered || !same_elements({input.dtype, target.shape, input.strides, input.offset}, target);
+  return input.is_gathered ||
+         !same_elements({input.dtype, target.shape, input.strides, input.offset}, target);
 }
 
 /// A loop other than the last along which some input lies closer together than along the last.
@@ -33,7 +33,9 @@ std::optional<std::size_t> crossing_loop(const Formula& formula, const Loops& lo
   return std::nullopt;
 }
 
-std::int64_t power_of_two_above(std::int64_t count) { return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count))); }
+std::int64_t power_of_two_above(std::int64_t count) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+}
 
 void run_map(Stream& stream, const Tensor& out, Formula& formula) {
   auto& device = stream.device();
@@ -49,7 +51,9 @@ void run_map(Stream& stream, const Tensor& out, Formula& formula) {
   loops.append_key(formula.key);
   formula.key += crossing ? "T" : "M";
   const auto kernel = device.programs().kernel(formula.key, "map", [&] {
-    return elementwise_source("map.cl", formula, loops, device, {.constants = {{"TILED", crossing.has_value()}, {"SEPARATES_WHOLE_CHUNKS", device.is_cpu()}}});
+    return elementwise_source("map.cl", formula, loops, device,
+                              {.constants = {{"TILED", crossing.has_value()},
+                                             {"SEPARATES_WHOLE_CHUNKS", device.is_cpu()}}});
   });
 
   const auto chunks = loops.count(0, rank);
@@ -59,20 +63,26 @@ void run_map(Stream& stream, const Tensor& out, Formula& formula) {
     const auto across = loops.count(rank - 1);
     const auto down = loops.count(rank - 2);
     constexpr std::int64_t preferred = 8;  // Chunks: a cache line of a GPU.
-    width = std::min<std::int64_t>({std::max(preferred, loops.group() / power_of_two_above(down)), power_of_two_above(across), loops.group()});
-    groups = loops.count(0, rank - 2) * divide_up(across, width) * divide_up(down, loops.group() / width);
+    width = std::min<std::int64_t>({std::max(preferred, loops.group() / power_of_two_above(down)),
+                                    power_of_two_above(across), loops.group()});
+    groups = loops.count(0, rank - 2) * divide_up(across, width) *
+             divide_up(down, loops.group() / width);
   }
-  loops.launch(stream, *kernel, groups, {&out}, {chunks, std::countr_zero(static_cast<std::uint64_t>(width))});
+  loops.launch(stream, *kernel, groups, {&out},
+               {chunks, std::countr_zero(static_cast<std::uint64_t>(width))});
 }
 
 /// The driver copies contiguous memory with no kernel to compile.
 bool try_plain_copy(Stream& stream, const Tensor& out, const Tensor& from) {
   if (is_same_view(out, from)) return true;
-  if (layout_of(from).shape != layout_of(out).shape || !from.is_contiguous() || !out.is_contiguous()) return false;
-  stream.submit({"copy", "copy"}, {std::array{history_of(from)}, std::array{history_of(out)}}, Completion::untracked,
-                [&](const Ordering& ordering) {
-                  return clEnqueueCopyBuffer(stream.queue(), memory_of(from), memory_of(out), byte_offset(from), byte_offset(out),
-                                             byte_size(out), ordering.wait_count, ordering.waits, ordering.done);
+  if (layout_of(from).shape != layout_of(out).shape || !from.is_contiguous() ||
+      !out.is_contiguous())
+    return false;
+  stream.submit({"copy", "copy"}, {std::array{history_of(from)}, std::array{history_of(out)}},
+                Completion::untracked, [&](const Ordering& ordering) {
+                  return clEnqueueCopyBuffer(stream.queue(), memory_of(from), memory_of(out),
+                                             byte_offset(from), byte_offset(out), byte_size(out),
+                                             ordering.wait_count, ordering.waits, ordering.done);
                 });
   return true;
 }
@@ -84,7 +94,8 @@ void store(Stream& stream, const Tensor& out, const Expr& value, std::string_vie
   if (!formula.fits()) return store(stream, out, split_to_fit(stream, value, shape), operation);
   check_inputs(stream, formula, operation);
   if (product(shape) == 0) return;
-  if (std::ranges::any_of(formula.operands, [&](const Operand& input) { return is_hazard(input, out); })) {
+  if (std::ranges::any_of(formula.operands,
+                          [&](const Operand& input) { return is_hazard(input, out); })) {
     return store(stream, out, eval(stream, value), operation);
   }
   const auto* tensor = as_tensor(value);
@@ -122,6 +133,8 @@ Tensor zeros(Stream& stream, const Dims& shape, DType dtype) {
   return result;
 }
 
-Tensor contiguous(Stream& stream, const Tensor& tensor) { return tensor.is_contiguous() ? tensor : eval(stream, tensor); }
+Tensor contiguous(Stream& stream, const Tensor& tensor) {
+  return tensor.is_contiguous() ? tensor : eval(stream, tensor);
+}
 
 }  // namespace gpucompute::detail

@@ -6,7 +6,8 @@
 namespace gpucompute::detail {
 
 Tensor eval(Stream& stream, const Expr& expr);
-void assign(Stream& stream, const Tensor& out, const Expr& expr, std::string_view operation = "assign");
+void assign(Stream& stream, const Tensor& out, const Expr& expr,
+            std::string_view operation = "assign");
 Tensor zeros(Stream& stream, const Dims& shape, DType dtype);
 
 /// The tensor itself if it is contiguous, and otherwise a copy that is.

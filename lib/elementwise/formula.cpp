@@ -7,7 +7,8 @@ Cost kernel_budget(int rank) {
   const int loop_rank = rank + 1;  // A reduction may add an axis of length 1.
   const int fixed_words = loop_rank + 11 + max_scalar_words;
   const int words_per_operand = loop_rank + 2;
-  return {max_steps, std::min((argument_words - fixed_words) / words_per_operand, max_operands) - 2, max_scalar_words};
+  return {max_steps, std::min((argument_words - fixed_words) / words_per_operand, max_operands) - 2,
+          max_scalar_words};
 }
 
 Operand operand_of(const Tensor& tensor, const Dims& shape) {
@@ -16,7 +17,8 @@ Operand operand_of(const Tensor& tensor, const Dims& shape) {
           layout.shape == shape ? layout.strides : broadcast_to(layout, shape, "eval").strides};
 }
 
-Formula::Formula(const Node& root, const Dims& shape) : shape_(shape), budget_(kernel_budget(rank_of(shape))) {
+Formula::Formula(const Node& root, const Dims& shape)
+    : shape_(shape), budget_(kernel_budget(rank_of(shape))) {
   key.reserve(96);
   operands.push_back({nullptr, root.dtype, 0, {}});
   visit(root, 0);
@@ -36,7 +38,8 @@ std::uint8_t Formula::visit(const Node& node, int depth) {
     operand.is_gathered = node.operation == Operation::gather;
     code[2] = static_cast<char>(add_operand(operand));
   } else if (const auto* layout = std::get_if<Layout>(&node.payload)) {
-    code[2] = static_cast<char>(add_operand({nullptr, DType::i64, 0, broadcast_to(*layout, shape_, "eval").strides}));
+    code[2] = static_cast<char>(
+        add_operand({nullptr, DType::i64, 0, broadcast_to(*layout, shape_, "eval").strides}));
   } else if (const auto* scalar = std::get_if<Scalar>(&node.payload)) {
     code[2] = static_cast<char>(add_scalar(*scalar));
   } else if (const auto* formula = std::get_if<std::string>(&node.payload)) {
@@ -50,18 +53,22 @@ std::uint8_t Formula::visit(const Node& node, int depth) {
   });
   const auto step = static_cast<std::uint8_t>(twin - steps.begin());
   if (twin == steps.end()) {
-    steps.push_back({&node, static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(code.size())});
+    steps.push_back(
+        {&node, static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(code.size())});
     key += code;
   }
   return visited_.push_back({&node, step}).step;
 }
 
 std::uint8_t Formula::add_operand(const Operand& operand) {
-  const auto memory = [](const Operand& of) { return of.tensor != nullptr ? &allocation_of(*of.tensor) : nullptr; };
+  const auto memory = [](const Operand& of) {
+    return of.tensor != nullptr ? &allocation_of(*of.tensor) : nullptr;
+  };
   for (std::size_t at = 1; at < operands.size(); ++at) {
     const auto& other = operands[at];
-    if (memory(other) == memory(operand) && other.dtype == operand.dtype && other.offset == operand.offset &&
-        other.strides == operand.strides && other.is_gathered == operand.is_gathered) {
+    if (memory(other) == memory(operand) && other.dtype == operand.dtype &&
+        other.offset == operand.offset && other.strides == operand.strides &&
+        other.is_gathered == operand.is_gathered) {
       return static_cast<std::uint8_t>(at);
     }
   }

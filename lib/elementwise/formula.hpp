@@ -42,7 +42,9 @@ class Formula {
   /// False if the expression is too large for one kernel. Nothing else is valid then.
   bool fits() const { return fits_; }
   std::size_t slot_of(const Step& step) const { return byte(step.start + 2); }
-  std::size_t argument_of(const Step& step, std::size_t index) const { return byte(step.start + 3 + index); }
+  std::size_t argument_of(const Step& step, std::size_t index) const {
+    return byte(step.start + 3 + index);
+  }
 
   InlineVector<Step, max_steps> steps;  // The last is the result.
   Operands operands;

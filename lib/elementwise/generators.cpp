@@ -11,10 +11,12 @@ void require_inexact(DType dtype, std::string_view operation) {
   if (!is_inexact(dtype)) fail("{}: gives floating or complex values, not {}", operation, dtype);
 }
 
-Expr frequencies(const Expr& cycles, std::int64_t n, double spacing, DType dtype, std::string_view operation) {
+Expr frequencies(const Expr& cycles, std::int64_t n, double spacing, DType dtype,
+                 std::string_view operation) {
   require_inexact(dtype, operation);
   if (n < 1) fail("{}: n is {}, and must be at least 1", operation, n);
-  if (spacing == 0 || !std::isfinite(spacing)) fail("{}: the spacing is {}, and must be finite and not 0", operation, spacing);
+  if (spacing == 0 || !std::isfinite(spacing))
+    fail("{}: the spacing is {}, and must be finite and not 0", operation, spacing);
   const DType working = std::max(real_of(dtype), DType::f32);
   return cast(cast(cycles, working) * (1 / (static_cast<double>(n) * spacing)), dtype);
 }
@@ -33,11 +35,13 @@ Expr draw(Operation distribution, const Dims& shape, DType dtype, std::uint64_t 
   check_shape(shape, dtype, operation);
   const Expr index = position(shape, contiguous_strides(shape));
   const auto at = [&](const Expr& counter) {
-    return make_node(distribution, std::max(real_of(dtype), DType::f32), {counter, typed_scalar(Scalar(seed))});
+    return make_node(distribution, std::max(real_of(dtype), DType::f32),
+                     {counter, typed_scalar(Scalar(seed))});
   };
   if (is_complex(dtype)) return make_complex(at(index + index), at(index + index + 1));
   // Rounding to f16 could reach 1.
-  if (dtype == DType::f16 && distribution == Operation::uniform) return cast(floor(at(index) * 2048) / 2048, dtype);
+  if (dtype == DType::f16 && distribution == Operation::uniform)
+    return cast(floor(at(index) * 2048) / 2048, dtype);
   return cast(at(index), dtype);
 }
 
@@ -53,18 +57,25 @@ Expr fftfreq(std::int64_t n, double spacing, DType dtype) {
   return frequencies(where(index < n - n / 2, index, index - n), n, spacing, dtype, "fftfreq");
 }
 
-Expr rfftfreq(std::int64_t n, double spacing, DType dtype) { return frequencies(arange(n / 2 + 1), n, spacing, dtype, "rfftfreq"); }
+Expr rfftfreq(std::int64_t n, double spacing, DType dtype) {
+  return frequencies(arange(n / 2 + 1), n, spacing, dtype, "rfftfreq");
+}
 
 Expr fftshift(const Tensor& x, const Dims& axes) { return shift_by_half(x, axes, 1, "fftshift"); }
-Expr ifftshift(const Tensor& x, const Dims& axes) { return shift_by_half(x, axes, -1, "ifftshift"); }
+Expr ifftshift(const Tensor& x, const Dims& axes) {
+  return shift_by_half(x, axes, -1, "ifftshift");
+}
 
 Expr roll(const Tensor& x, const Dims& shifts, const Dims& axes) {
   const auto& layout = layout_of(x);
   const int rank = rank_of(layout.shape);
   if (shifts.empty() || (shifts.size() != axes.size() && shifts.size() != 1 && axes.size() > 1)) {
-    fail("roll: the shifts {} and the axes {} must pair up, or one of them have a single entry", shifts, axes);
+    fail("roll: the shifts {} and the axes {} must pair up, or one of them have a single entry",
+         shifts, axes);
   }
-  const auto wrap = [](std::int64_t shift, std::int64_t length) { return length == 0 ? 0 : (shift % length + length) % length; };
+  const auto wrap = [](std::int64_t shift, std::int64_t length) {
+    return length == 0 ? 0 : (shift % length + length) % length;
+  };
   std::optional<Expr> distance;
   const auto add = [&](const Expr& term) { distance = distance ? *distance + term : term; };
 
@@ -89,14 +100,19 @@ Expr roll(const Tensor& x, const Dims& shifts, const Dims& axes) {
     }
     if (!shift) continue;
     const auto stride = layout.strides[axis];
-    add(where(coordinate(length, axis, rank) < *shift, (length - *shift) * stride, -*shift * stride));
+    add(where(coordinate(length, axis, rank) < *shift, (length - *shift) * stride,
+              -*shift * stride));
   }
   if (!distance) fail("roll: a tensor of rank 0 has no axes {}", axes);
   return Internals::expr(std::make_shared<Node>(Operation::gather, layout.dtype, layout.shape,
                                                 std::vector{Internals::node(*distance)}, x));
 }
 
-Expr random_uniform(const Dims& shape, DType dtype, std::uint64_t seed) { return draw(Operation::uniform, shape, dtype, seed); }
-Expr random_normal(const Dims& shape, DType dtype, std::uint64_t seed) { return draw(Operation::normal, shape, dtype, seed); }
+Expr random_uniform(const Dims& shape, DType dtype, std::uint64_t seed) {
+  return draw(Operation::uniform, shape, dtype, seed);
+}
+Expr random_normal(const Dims& shape, DType dtype, std::uint64_t seed) {
+  return draw(Operation::normal, shape, dtype, seed);
+}
 
 }  // namespace gpucompute

@@ -16,20 +16,24 @@ std::size_t choose_local(std::size_t global, std::size_t limit, const Device& de
 
 }  // namespace
 
-std::optional<Range> range_of(const Grid& grid, const CompiledKernel& kernel, const Device& device) {
+std::optional<Range> range_of(const Grid& grid, const CompiledKernel& kernel,
+                              const Device& device) {
   const auto refuse = [&](std::string_view reason) {
-    fail("launch of {}: the grid has global {} and local {}, but {}", kernel.name(), grid.global, grid.local, reason);
+    fail("launch of {}: the grid has global {} and local {}, but {}", kernel.name(), grid.global,
+         grid.local, reason);
   };
   const int rank = rank_of(grid.global);
   if (rank < 1 || rank > 3) refuse("global needs 1 to 3 entries");
-  if (!grid.local.empty() && grid.local.size() != grid.global.size()) refuse("local needs as many entries, or none");
+  if (!grid.local.empty() && grid.local.size() != grid.global.size())
+    refuse("local needs as many entries, or none");
   check_shape(grid.global, DType::u8, "launch");
   if (product(grid.global) == 0) return std::nullopt;
 
   const auto& required = kernel.limits().required_group;
   const bool is_required = required[0] != 0;
   // NVIDIA reports 256 for every kernel, so only the driver can refuse a size up to the device's.
-  const auto most = device.driver().nvidia_architecture() != 0 ? device.limits().group_size : kernel.limits().max_group;
+  const auto most = device.driver().nvidia_architecture() != 0 ? device.limits().group_size
+                                                               : kernel.limits().max_group;
   auto room = std::min<std::size_t>(kernel.limits().max_group, device.is_cpu() ? 64 : 256);
   Range range{.rank = static_cast<cl_uint>(rank)};
   for (int axis = 0; axis < rank; ++axis) {
@@ -44,11 +48,15 @@ std::optional<Range> range_of(const Grid& grid, const CompiledKernel& kernel, co
       local = is_required ? required[at] : choose_local(global, std::min(room, widest), device);
       room = std::max<std::size_t>(room / local, 1);
     }
-    if (local > widest) refuse(fmt::format("the device allows at most {} on axis {}", widest, axis));
-    if (global % local != 0) refuse(fmt::format("the work-group's {} does not divide {}", local, global));
+    if (local > widest)
+      refuse(fmt::format("the device allows at most {} on axis {}", widest, axis));
+    if (global % local != 0)
+      refuse(fmt::format("the work-group's {} does not divide {}", local, global));
   }
-  if (is_required && range.local != required) refuse(fmt::format("the kernel requires local {}", Dims(required)));
-  if (range.local[0] * range.local[1] * range.local[2] > most) refuse(fmt::format("a work-group may have at most {} items", most));
+  if (is_required && range.local != required)
+    refuse(fmt::format("the kernel requires local {}", Dims(required)));
+  if (range.local[0] * range.local[1] * range.local[2] > most)
+    refuse(fmt::format("a work-group may have at most {} items", most));
   return range;
 }
 

@@ -27,13 +27,16 @@ class Binding {
   /// Gives a tensor a buffer that starts at its first element, and notes the access.
   RawArgument stage(Stream& stream, std::vector<History*>& reads, std::vector<History*>& writes) {
     if (local_bytes_ != 0) return {nullptr, local_bytes_};
-    if (tensor_ == nullptr) return bytes_.empty() ? RawArgument{number_.bytes.data(), size_of(number_.dtype)} : RawArgument{bytes_.data(), bytes_.size()};
+    if (tensor_ == nullptr)
+      return bytes_.empty() ? RawArgument{number_.bytes.data(), size_of(number_.dtype)}
+                            : RawArgument{bytes_.data(), bytes_.size()};
     if (tensor_->size() == 0) return raw(memory_);
     const auto offset = byte_offset(*tensor_);
-    if (tensor_->is_contiguous() && offset != 0 && offset % stream.device().limits().buffer_alignment == 0) {
-      
+    if (tensor_->is_contiguous() && offset != 0 &&
+        offset % stream.device().limits().buffer_alignment == 0) {
       const cl_buffer_region region{offset, byte_size(*tensor_)};
-      sub_buffer_ = MemoryHandle(clCreateSubBuffer(memory_of(*tensor_), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
+      sub_buffer_ = MemoryHandle(clCreateSubBuffer(memory_of(*tensor_), 0,
+                                                   CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
     }
     if (!sub_buffer_ && (offset != 0 || !tensor_->is_contiguous())) copy_ = eval(stream, *tensor_);
     const Tensor& passed = copy_ ? copy_ : *tensor_;
@@ -48,7 +51,8 @@ class Binding {
 
  private:
   [[noreturn]] void refuse(std::string_view reason) const {
-    fail("launch of {}: for parameter `{}`, {}", kernel_.name(), declaration_of(parameter_), reason);
+    fail("launch of {}: for parameter `{}`, {}", kernel_.name(), declaration_of(parameter_),
+         reason);
   }
 
   void require_space(Space space, std::string_view given) const {
@@ -62,9 +66,11 @@ class Binding {
     require_space(Space::global, "a Tensor");
     if (!*tensor) refuse("the Tensor refers to nothing");
     if (!points_to(parameter_, tensor->dtype())) {
-      refuse(fmt::format("the tensor holds {}; cast it, or pass view(DType::u8) to skip this check", tensor->dtype()));
+      refuse(fmt::format("the tensor holds {}; cast it, or pass view(DType::u8) to skip this check",
+                         tensor->dtype()));
     }
-    if (!parameter_.is_const && overlaps_itself(layout_of(*tensor))) refuse("a broadcast view cannot be written; declare the pointer const");
+    if (!parameter_.is_const && overlaps_itself(layout_of(*tensor)))
+      refuse("a broadcast view cannot be written; declare the pointer const");
     tensor_ = tensor;
   }
 
@@ -78,9 +84,11 @@ class Binding {
     require_space(Space::value, "a number");
     number_ = number;
     if (parameter_.type_class == TypeClass::unknown) return;
-    const bool takes_complex = parameter_.lanes == 2 && parameter_.element >= DType::f32 && is_complex(number.dtype);
+    const bool takes_complex =
+        parameter_.lanes == 2 && parameter_.element >= DType::f32 && is_complex(number.dtype);
     if (parameter_.type_class != TypeClass::numeric || (parameter_.lanes != 1 && !takes_complex)) {
-      refuse(fmt::format("pass a struct or array of {} bytes, not the number {}", parameter_.bytes, describe(number)));
+      refuse(fmt::format("pass a struct or array of {} bytes, not the number {}", parameter_.bytes,
+                         describe(number)));
     }
     const DType dtype = takes_complex ? complex_of(parameter_.element) : parameter_.element;
     if (!fits(number, dtype)) refuse(fmt::format("{} does not fit {}", describe(number), dtype));
@@ -89,9 +97,11 @@ class Binding {
 
   void bind(std::span<const std::byte> bytes) {
     require_space(Space::value, "a struct");
-    if (parameter_.type_class == TypeClass::numeric && parameter_.lanes == 1) refuse("pass a number, not a struct");
+    if (parameter_.type_class == TypeClass::numeric && parameter_.lanes == 1)
+      refuse("pass a number, not a struct");
     if (parameter_.bytes != 0 && parameter_.bytes != bytes.size()) {
-      refuse(fmt::format("the kernel takes {} bytes and the argument has {}", parameter_.bytes, bytes.size()));
+      refuse(fmt::format("the kernel takes {} bytes and the argument has {}", parameter_.bytes,
+                         bytes.size()));
     }
     bytes_ = bytes;
   }
@@ -109,7 +119,8 @@ class Binding {
 
 }  // namespace
 
-void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid, std::span<const Argument> arguments) {
+void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
+                    std::span<const Argument> arguments) {
   const auto& device = stream.device();
   if (kernel.program().context != device.context() || kernel.program().device != device.id()) {
     fail("launch of {}: the kernel was built by another Context than the queue's", kernel.name());
@@ -118,8 +129,8 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid, st
   if (arguments.size() != signature.size()) {
     std::vector<std::string> declarations;
     for (const auto& parameter : signature) declarations.push_back(declaration_of(parameter));
-    fail("launch of {}: it takes {} arguments ({}), and {} were given", kernel.name(), signature.size(),
-         fmt::join(declarations, ", "), arguments.size());
+    fail("launch of {}: it takes {} arguments ({}), and {} were given", kernel.name(),
+         signature.size(), fmt::join(declarations, ", "), arguments.size());
   }
   std::vector<Binding> bindings;
   bindings.reserve(arguments.size());
@@ -127,10 +138,13 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid, st
   auto local_bytes = kernel.limits().local_bytes;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const auto asked = bindings.emplace_back(kernel, signature[at], arguments[at]).local_bytes();
-    if (const auto* tensor = std::get_if<const Tensor*>(&arguments[at])) stream.check_input(**tensor, kernel.name());
+    if (const auto* tensor = std::get_if<const Tensor*>(&arguments[at]))
+      stream.check_input(**tensor, kernel.name());
     if (asked != 0 && (asked > available || (local_bytes += asked) > available)) {
-      fail("launch of {}: the {} bytes for parameter `{}` take the kernel past the device's {} bytes of local memory",
-           kernel.name(), asked, declaration_of(signature[at]), available);
+      fail(
+          "launch of {}: the {} bytes for parameter `{}` take the kernel past the device's {} "
+          "bytes of local memory",
+          kernel.name(), asked, declaration_of(signature[at]), available);
     }
   }
   const auto range = range_of(grid, kernel, device);

@@ -6,11 +6,13 @@ namespace gpucompute::detail {
 
 Dims slowest_first(const Dims& axes, const Dims& strides) {
   const auto reach = [&](std::int64_t axis) {
-    return static_cast<std::uint64_t>(std::abs(strides[static_cast<int>(axis)])) - 1;  // 0 wraps to the top.
+    return static_cast<std::uint64_t>(std::abs(strides[static_cast<int>(axis)])) -
+           1;  // 0 wraps to the top.
   };
   Dims order = axes;
   for (int next = 1; next < rank_of(order); ++next) {
-    for (int at = next; at > 0 && reach(order[at - 1]) < reach(order[at]); --at) std::swap(order[at - 1], order[at]);
+    for (int at = next; at > 0 && reach(order[at - 1]) < reach(order[at]); --at)
+      std::swap(order[at - 1], order[at]);
   }
   return order;
 }
@@ -25,7 +27,8 @@ void Loops::add(const Dims& shape, const Dims& axes) {
     Loop* slower = loops_.size() > first ? &loops_[loops_.size() - 1] : nullptr;
     for (std::size_t at = 0; at < operands; ++at) {
       loop.strides[at] = formula_.operands[at].strides[static_cast<int>(axis)];
-      if (slower != nullptr && slower->strides[at] != loop.strides[at] * loop.length) slower = nullptr;
+      if (slower != nullptr && slower->strides[at] != loop.strides[at] * loop.length)
+        slower = nullptr;
     }
     if (slower != nullptr) {
       loop.length *= slower->length;
@@ -38,7 +41,9 @@ void Loops::add(const Dims& shape, const Dims& axes) {
   if (loops_.size() == first) loops_.push_back({1, {}}).strides.fill(1);
 }
 
-void Loops::move_next_to_last(std::size_t loop) { std::rotate(loops_.begin() + loop, loops_.begin() + loop + 1, loops_.end() - 1); }
+void Loops::move_next_to_last(std::size_t loop) {
+  std::rotate(loops_.begin() + loop, loops_.begin() + loop + 1, loops_.end() - 1);
+}
 
 void Loops::set_lanes(std::size_t loop, int preferred_group) {
   lane_loop_ = loop;
@@ -49,12 +54,15 @@ void Loops::set_lanes(std::size_t loop, int preferred_group) {
   }
   // 16 bytes is a GPU's widest access, and 64 a CPU's cache line. Long formulas get fewer copies.
   const std::int64_t chunk_bytes = device_.is_cpu() ? 64 : 16;
-  lanes_ = static_cast<int>(std::min<std::int64_t>(chunk_bytes / widest, formula_.steps.size() > 24 ? 4 : 16));
+  lanes_ = static_cast<int>(
+      std::min<std::int64_t>(chunk_bytes / widest, formula_.steps.size() > 24 ? 4 : 16));
 }
 
 std::int64_t Loops::count(std::size_t loop) const {
   const auto length = loops_[loop].length;
-  return loop == lane_loop_ ? (length + lanes_ - 1) >> std::countr_zero(static_cast<unsigned>(lanes_)) : length;
+  return loop == lane_loop_
+             ? (length + lanes_ - 1) >> std::countr_zero(static_cast<unsigned>(lanes_))
+             : length;
 }
 
 std::int64_t Loops::count(std::size_t first, std::size_t stop) const {
@@ -72,8 +80,10 @@ Way Loops::way(std::size_t operand) const {
 }
 
 void Loops::append_key(std::string& key) const {
-  for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand) key += static_cast<char>(way(operand));
-  key += {static_cast<char>(formula_.operands.size()), static_cast<char>(rank()), static_cast<char>(lane_loop_), static_cast<char>(lanes_)};
+  for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand)
+    key += static_cast<char>(way(operand));
+  key += {static_cast<char>(formula_.operands.size()), static_cast<char>(rank()),
+          static_cast<char>(lane_loop_), static_cast<char>(lanes_)};
 }
 
 bool Loops::is_aligned() const {
@@ -88,7 +98,8 @@ bool Loops::is_aligned() const {
   return (all_steps & (lanes_ - 1)) == 0;
 }
 
-void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups, std::initializer_list<const Tensor*> outputs,
+void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
+                   std::initializer_list<const Tensor*> outputs,
                    std::initializer_list<std::int64_t> job) const {
   const auto& operands = formula_.operands;
   InlineVector<std::int64_t, 128> words;
@@ -116,7 +127,8 @@ void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups, 
     if (tensor != nullptr) histories.push_back(history_of(*tensor));
   };
   for (const auto* output : outputs) pass(output, writes);
-  for (std::size_t operand = 1; operand < operands.size(); ++operand) pass(operands[operand].tensor, reads);
+  for (std::size_t operand = 1; operand < operands.size(); ++operand)
+    pass(operands[operand].tensor, reads);
   arguments.push_back({words.begin(), words.size() * sizeof(std::int64_t)});
   stream.launch(kernel, linear_range(groups, group_), arguments, {reads, writes});
 }

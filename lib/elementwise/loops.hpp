@@ -25,7 +25,9 @@ class Loops {
   std::size_t lane_loop() const { return lane_loop_; }
   int lanes() const { return lanes_; }
   int group() const { return group_; }
-  std::int64_t stride(std::size_t operand, std::size_t loop) const { return loops_[loop].strides[operand]; }
+  std::int64_t stride(std::size_t operand, std::size_t loop) const {
+    return loops_[loop].strides[operand];
+  }
   /// Of chunks on the lanes' loop, and of elements on the others.
   std::int64_t count(std::size_t loop) const;
   std::int64_t count(std::size_t first, std::size_t stop) const;
@@ -36,7 +38,8 @@ class Loops {
 
   /// Launches a kernel whose parameters are `outputs`, the input buffers, and a struct of a Walk
   /// followed by `job`. An output may be null.
-  void launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups, std::initializer_list<const Tensor*> outputs,
+  void launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
+              std::initializer_list<const Tensor*> outputs,
               std::initializer_list<std::int64_t> job) const;
 
  private:

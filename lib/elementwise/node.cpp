@@ -16,10 +16,16 @@ std::string_view name_of(Operation operation) {
   return names.at(static_cast<std::size_t>(operation));
 }
 
-Node::Node(Operation what, DType result, const Dims& result_shape, std::vector<NodePtr> inputs, Payload data)
-    : operation(what), dtype(result), shape(result_shape), arguments(std::move(inputs)), payload(std::move(data)) {
+Node::Node(Operation what, DType result, const Dims& result_shape, std::vector<NodePtr> inputs,
+           Payload data)
+    : operation(what),
+      dtype(result),
+      shape(result_shape),
+      arguments(std::move(inputs)),
+      payload(std::move(data)) {
   cost.steps = 1;
-  cost.operands = std::holds_alternative<Tensor>(payload) || operation == Operation::position ? 1 : 0;
+  cost.operands =
+      std::holds_alternative<Tensor>(payload) || operation == Operation::position ? 1 : 0;
   if (operation == Operation::scalar) cost.scalar_words = dtype == DType::c128 ? 2 : 1;
   for (const auto& argument : arguments) {
     for (const auto part : {&Cost::steps, &Cost::operands, &Cost::scalar_words}) {
@@ -45,17 +51,20 @@ Expr make_node(Operation operation, DType dtype, std::initializer_list<Expr> arg
   Dims shape = node_of(*arguments.begin()).shape;
   for (const auto& argument : arguments) {
     nodes.push_back(Internals::node(argument));
-    if (nodes.back()->shape != shape) shape = broadcast_shapes(shape, nodes.back()->shape, name_of(operation));
+    if (nodes.back()->shape != shape)
+      shape = broadcast_shapes(shape, nodes.back()->shape, name_of(operation));
   }
   return Internals::expr(std::make_shared<Node>(operation, dtype, shape, std::move(nodes)));
 }
 
 Expr typed_scalar(const Scalar& scalar) {
-  return Internals::expr(std::make_shared<Node>(Operation::scalar, scalar.dtype, Dims{}, std::vector<NodePtr>{}, scalar));
+  return Internals::expr(std::make_shared<Node>(Operation::scalar, scalar.dtype, Dims{},
+                                                std::vector<NodePtr>{}, scalar));
 }
 
 Expr position(const Dims& shape, const Dims& strides) {
-  return Internals::expr(std::make_shared<Node>(Operation::position, DType::i64, shape, std::vector<NodePtr>{},
+  return Internals::expr(std::make_shared<Node>(Operation::position, DType::i64, shape,
+                                                std::vector<NodePtr>{},
                                                 Layout{DType::i64, shape, strides}));
 }
 
@@ -71,11 +80,13 @@ const Tensor* as_tensor(const Expr& expr) {
 }  // namespace detail
 
 Expr::Expr(const Tensor& tensor)
-    : node_(std::make_shared<detail::Node>(detail::Operation::load, tensor.dtype(), detail::layout_of(tensor).shape,
+    : node_(std::make_shared<detail::Node>(detail::Operation::load, tensor.dtype(),
+                                           detail::layout_of(tensor).shape,
                                            std::vector<detail::NodePtr>{}, tensor)) {}
 
 Expr::Expr(const detail::Scalar& scalar) {
-  auto node = std::make_shared<detail::Node>(detail::Operation::scalar, scalar.dtype, Dims{}, std::vector<detail::NodePtr>{}, scalar);
+  auto node = std::make_shared<detail::Node>(detail::Operation::scalar, scalar.dtype, Dims{},
+                                             std::vector<detail::NodePtr>{}, scalar);
   node->is_weak = true;
   node_ = std::move(node);
 }

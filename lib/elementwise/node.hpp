@@ -40,7 +40,8 @@ struct Node {
   /// position: a Layout; the value is the element's offset in it. apply: the formula.
   using Payload = std::variant<std::monostate, Tensor, Scalar, Layout, std::string>;
 
-  Node(Operation what, DType result, const Dims& result_shape, std::vector<NodePtr> inputs, Payload data = {});
+  Node(Operation what, DType result, const Dims& result_shape, std::vector<NodePtr> inputs,
+       Payload data = {});
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();

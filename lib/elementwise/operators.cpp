@@ -6,8 +6,6 @@ namespace gpucompute {
 using namespace detail;
 namespace {
 
-
-
 void refuse_unless(bool is_accepted, Operation operation, DType dtype, std::string_view accepted) {
   if (!is_accepted) fail("{}: takes {} values, not {}", name_of(operation), accepted, dtype);
 }
@@ -21,14 +19,17 @@ Expr binary(Operation operation, const Expr& a, const Expr& b, DType input, DTyp
   return make_node(operation, result, {as_type(a, input, name), as_type(b, input, name)});
 }
 
-Expr arithmetic(Operation operation, const Expr& a, const Expr& b, DType dtype) { return binary(operation, a, b, dtype, dtype); }
+Expr arithmetic(Operation operation, const Expr& a, const Expr& b, DType dtype) {
+  return binary(operation, a, b, dtype, dtype);
+}
 
 Expr inexact_function(Operation operation, const Expr& a) {
   return unary(operation, a, inexact_of(a.dtype()), inexact_of(a.dtype()));
 }
 
 Expr rounding(Operation operation, const Expr& a) {
-  refuse_unless(!is_complex(a.dtype()) || operation == Operation::round, operation, a.dtype(), "real");
+  refuse_unless(!is_complex(a.dtype()) || operation == Operation::round, operation, a.dtype(),
+                "real");
   return is_inexact(a.dtype()) ? inexact_function(operation, a) : a;
 }
 
@@ -59,7 +60,8 @@ Expr compare(Operation operation, const Expr& a, const Expr& b) {
   }
   // One side is u64 and the other signed, which is the smaller if it is negative.
   const bool left_is_signed = a.dtype() != DType::u64;
-  const bool if_negative = operation == Operation::not_equal || (operation != Operation::equal && left_is_signed);
+  const bool if_negative =
+      operation == Operation::not_equal || (operation != Operation::equal && left_is_signed);
   return where((left_is_signed ? a : b) < 0, if_negative,
                make_node(operation, DType::boolean, {cast(a, DType::u64), cast(b, DType::u64)}));
 }
@@ -87,7 +89,9 @@ Expr operator-(const Expr& a, const Expr& b) {
   return arithmetic(Operation::subtract, a, b, dtype);
 }
 
-Expr operator*(const Expr& a, const Expr& b) { return arithmetic(Operation::multiply, a, b, common_type(a, b)); }
+Expr operator*(const Expr& a, const Expr& b) {
+  return arithmetic(Operation::multiply, a, b, common_type(a, b));
+}
 
 Expr operator/(const Expr& a, const Expr& b) {
   const DType dtype = common_type(a, b);
@@ -101,11 +105,21 @@ Expr operator>=(const Expr& a, const Expr& b) { return b <= a; }
 Expr operator==(const Expr& a, const Expr& b) { return compare(Operation::equal, a, b); }
 Expr operator!=(const Expr& a, const Expr& b) { return compare(Operation::not_equal, a, b); }
 
-Expr operator&(const Expr& a, const Expr& b) { return bitwise(Operation::bitwise_and, a, b, common_type(a, b)); }
-Expr operator|(const Expr& a, const Expr& b) { return bitwise(Operation::bitwise_or, a, b, common_type(a, b)); }
-Expr operator^(const Expr& a, const Expr& b) { return bitwise(Operation::bitwise_xor, a, b, common_type(a, b)); }
-Expr operator<<(const Expr& a, const Expr& b) { return bitwise(Operation::left_shift, a, b, numeric_type(a, b)); }
-Expr operator>>(const Expr& a, const Expr& b) { return bitwise(Operation::right_shift, a, b, numeric_type(a, b)); }
+Expr operator&(const Expr& a, const Expr& b) {
+  return bitwise(Operation::bitwise_and, a, b, common_type(a, b));
+}
+Expr operator|(const Expr& a, const Expr& b) {
+  return bitwise(Operation::bitwise_or, a, b, common_type(a, b));
+}
+Expr operator^(const Expr& a, const Expr& b) {
+  return bitwise(Operation::bitwise_xor, a, b, common_type(a, b));
+}
+Expr operator<<(const Expr& a, const Expr& b) {
+  return bitwise(Operation::left_shift, a, b, numeric_type(a, b));
+}
+Expr operator>>(const Expr& a, const Expr& b) {
+  return bitwise(Operation::right_shift, a, b, numeric_type(a, b));
+}
 
 Expr sqrt(const Expr& a) { return inexact_function(Operation::sqrt, a); }
 Expr exp(const Expr& a) { return inexact_function(Operation::exp, a); }
@@ -121,8 +135,12 @@ Expr isnan(const Expr& a) { return unary(Operation::isnan, a, a.dtype(), DType::
 Expr isfinite(const Expr& a) { return unary(Operation::isfinite, a, a.dtype(), DType::boolean); }
 Expr abs(const Expr& a) { return unary(Operation::abs, a, a.dtype(), real_of(a.dtype())); }
 
-Expr conj(const Expr& a) { return is_complex(a.dtype()) ? unary(Operation::conj, a, a.dtype(), a.dtype()) : a; }
-Expr real(const Expr& a) { return is_complex(a.dtype()) ? unary(Operation::real, a, a.dtype(), real_of(a.dtype())) : a; }
+Expr conj(const Expr& a) {
+  return is_complex(a.dtype()) ? unary(Operation::conj, a, a.dtype(), a.dtype()) : a;
+}
+Expr real(const Expr& a) {
+  return is_complex(a.dtype()) ? unary(Operation::real, a, a.dtype(), real_of(a.dtype())) : a;
+}
 
 Expr imag(const Expr& a) {
   if (is_complex(a.dtype())) return unary(Operation::imag, a, a.dtype(), real_of(a.dtype()));
@@ -144,35 +162,53 @@ Expr pow(const Expr& a, const Expr& b) {
   const DType dtype = numeric_type(a, b);
   const auto* exponent = std::get_if<Scalar>(&node_of(b).payload);
   if (is_integer(dtype) && exponent != nullptr && value_of(*exponent).real() < 0) {
-    fail("pow: {} values cannot take the negative power {}; cast them to a floating type", dtype, describe(*exponent));
+    fail("pow: {} values cannot take the negative power {}; cast them to a floating type", dtype,
+         describe(*exponent));
   }
   return arithmetic(Operation::pow, a, b, dtype);
 }
 
-Expr atan2(const Expr& a, const Expr& b) { return real_arithmetic(Operation::atan2, a, b, inexact_type(a, b)); }
-Expr hypot(const Expr& a, const Expr& b) { return real_arithmetic(Operation::hypot, a, b, inexact_type(a, b)); }
-Expr minimum(const Expr& a, const Expr& b) { return arithmetic(Operation::minimum, a, b, common_type(a, b)); }
-Expr maximum(const Expr& a, const Expr& b) { return arithmetic(Operation::maximum, a, b, common_type(a, b)); }
-Expr floor_divide(const Expr& a, const Expr& b) { return real_arithmetic(Operation::floor_divide, a, b, numeric_type(a, b)); }
-Expr mod(const Expr& a, const Expr& b) { return real_arithmetic(Operation::mod, a, b, numeric_type(a, b)); }
+Expr atan2(const Expr& a, const Expr& b) {
+  return real_arithmetic(Operation::atan2, a, b, inexact_type(a, b));
+}
+Expr hypot(const Expr& a, const Expr& b) {
+  return real_arithmetic(Operation::hypot, a, b, inexact_type(a, b));
+}
+Expr minimum(const Expr& a, const Expr& b) {
+  return arithmetic(Operation::minimum, a, b, common_type(a, b));
+}
+Expr maximum(const Expr& a, const Expr& b) {
+  return arithmetic(Operation::maximum, a, b, common_type(a, b));
+}
+Expr floor_divide(const Expr& a, const Expr& b) {
+  return real_arithmetic(Operation::floor_divide, a, b, numeric_type(a, b));
+}
+Expr mod(const Expr& a, const Expr& b) {
+  return real_arithmetic(Operation::mod, a, b, numeric_type(a, b));
+}
 
 Expr where(const Expr& condition, const Expr& a, const Expr& b) {
   const DType dtype = common_type(a, b);
-  return make_node(Operation::where, dtype, {cast(condition, DType::boolean), as_type(a, dtype, "where"), as_type(b, dtype, "where")});
+  return make_node(
+      Operation::where, dtype,
+      {cast(condition, DType::boolean), as_type(a, dtype, "where"), as_type(b, dtype, "where")});
 }
 
 Expr apply(std::string_view formula, DType result, const std::vector<Expr>& arguments) {
   if (trim(formula).empty()) fail("apply: the formula is empty");
   for (auto at = formula.find('$'); at != std::string_view::npos; at = formula.find('$', at + 1)) {
-    const auto digits = formula.substr(at + 1, formula.find_first_not_of("0123456789", at + 1) - at - 1);
+    const auto digits =
+        formula.substr(at + 1, formula.find_first_not_of("0123456789", at + 1) - at - 1);
     if (parse_integer(digits).value_or(std::ssize(arguments)) >= std::ssize(arguments)) {
-      fail("apply: '{}' names ${}, but there are {} arguments, counted from $0", formula, digits, arguments.size());
+      fail("apply: '{}' names ${}, but there are {} arguments, counted from $0", formula, digits,
+           arguments.size());
     }
   }
   // A double literal stays one only next to a tensor or a result of that precision.
-  const bool needs_double = is_double(result) || std::ranges::any_of(arguments, [](const Expr& argument) {
-    return !node_of(argument).is_weak && is_double(argument.dtype());
-  });
+  const bool needs_double =
+      is_double(result) || std::ranges::any_of(arguments, [](const Expr& argument) {
+        return !node_of(argument).is_weak && is_double(argument.dtype());
+      });
   Dims shape;
   std::vector<NodePtr> nodes;
   for (const auto& argument : arguments) {
@@ -181,7 +217,8 @@ Expr apply(std::string_view formula, DType result, const std::vector<Expr>& argu
     nodes.push_back(Internals::node(narrows ? cast(argument, single) : argument));
     shape = broadcast_shapes(shape, argument.shape(), "apply");
   }
-  return Internals::expr(std::make_shared<Node>(Operation::apply, result, shape, std::move(nodes), std::string(formula)));
+  return Internals::expr(std::make_shared<Node>(Operation::apply, result, shape, std::move(nodes),
+                                                std::string(formula)));
 }
 
 }  // namespace gpucompute

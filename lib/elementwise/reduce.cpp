@@ -2,7 +2,6 @@
 
 #include <bit>
 
-
 #include "elementwise/codegen.hpp"
 #include "elementwise/evaluate.hpp"
 #include "elementwise/typing.hpp"
@@ -43,8 +42,10 @@ BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t 
   BuildOptions options{.constants = {{"REDUCTION", Token{adds(pass.reduction) ? "SUM" : extreme}},
                                      {"KEPT", static_cast<int>(kept_loops)},
                                      {"SUFFIX", Token{function_suffix(dtype)}}}};
-  if (adds(pass.reduction) && is_inexact(dtype)) options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
-  if (finds_place(pass.reduction)) options.constants.emplace("PLACE", Token{fmt::format("x{}", formula.operands.size() - 1)});
+  if (adds(pass.reduction) && is_inexact(dtype))
+    options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
+  if (finds_place(pass.reduction))
+    options.constants.emplace("PLACE", Token{fmt::format("x{}", formula.operands.size() - 1)});
   return options;
 }
 
@@ -55,7 +56,8 @@ Dims leading_strides(const Formula& formula, const Dims& shape) {
   for (const auto& operand : formula.operands) {
     if (operand.tensor == nullptr) continue;
     std::int64_t bytes = item_bytes(operand.dtype);
-    for (int axis = 0; axis < rank_of(shape); ++axis) bytes *= operand.strides[axis] != 0 ? shape[axis] : 1;
+    for (int axis = 0; axis < rank_of(shape); ++axis)
+      bytes *= operand.strides[axis] != 0 ? shape[axis] : 1;
     if (bytes > most) strides = operand.strides;
     most = std::max(most, bytes);
   }
@@ -71,10 +73,14 @@ Dims spread(const Dims& strides, const Dims& axes, int rank) {
 
 /// log2 of how many work-items share an output.
 int depth_shift(const Loops& loops, bool lanes_are_kept, std::int64_t outputs, std::int64_t terms) {
-  const auto covering = [](std::int64_t count) { return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count))); };
+  const auto covering = [](std::int64_t count) {
+    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+  };
   // Kept lanes need several work-items side by side to read whole cache lines.
-  const std::int64_t side_by_side = lanes_are_kept ? std::min<std::int64_t>({covering(outputs), 32, loops.group() / 2}) : 1;
-  const auto depth = std::min(covering(divide_up(terms, 4)), loops.group() / std::max<std::int64_t>(side_by_side, 1));
+  const std::int64_t side_by_side =
+      lanes_are_kept ? std::min<std::int64_t>({covering(outputs), 32, loops.group() / 2}) : 1;
+  const auto depth = std::min(covering(divide_up(terms, 4)),
+                              loops.group() / std::max<std::int64_t>(side_by_side, 1));
   return std::countr_zero(static_cast<std::uint64_t>(depth));
 }
 
@@ -86,11 +92,14 @@ void run(Stream& stream, const Pass& pass, const Tensor& out) {
   Formula formula(node_of(pass.terms), shape);
   const Dims lead = leading_strides(formula, shape);
   // The output is stored lane by lane, so it is no more than a position to the loops.
-  formula.operands[0] = {nullptr, DType::i64, out.offset(), spread(contiguous_strides(out.shape()), pass.kept, rank)};
+  formula.operands[0] = {nullptr, DType::i64, out.offset(),
+                         spread(contiguous_strides(out.shape()), pass.kept, rank)};
   if (pass.places) {
     formula.operands.push_back(operand_of(pass.places, shape));
   } else if (finds_place(pass.reduction)) {
-    formula.operands.push_back({nullptr, DType::i64, 0, spread(contiguous_strides(pick(shape, pass.reduced)), pass.reduced, rank)});
+    formula.operands.push_back(
+        {nullptr, DType::i64, 0,
+         spread(contiguous_strides(pick(shape, pass.reduced)), pass.reduced, rank)});
   }
 
   Loops loops(formula, device);
@@ -104,9 +113,11 @@ void run(Stream& stream, const Pass& pass, const Tensor& out) {
   loops.set_lanes((lanes_are_kept ? kept_loops : loops.rank()) - 1, device.is_cpu() ? 16 : 256);
 
   loops.append_key(formula.key);
-  formula.key += {static_cast<char>(kept_loops), static_cast<char>(std::max(pass.reduction, Reduction::mean)), 'R'};
+  formula.key += {static_cast<char>(kept_loops),
+                  static_cast<char>(std::max(pass.reduction, Reduction::mean)), 'R'};
   const auto kernel = device.programs().kernel(formula.key, "reduce", [&] {
-    return elementwise_source("reduce.cl", formula, loops, device, constants_of(pass, formula, kept_loops));
+    return elementwise_source("reduce.cl", formula, loops, device,
+                              constants_of(pass, formula, kept_loops));
   });
 
   const auto outputs = loops.count(0, kept_loops);
@@ -114,11 +125,12 @@ void run(Stream& stream, const Pass& pass, const Tensor& out) {
   const int shift = depth_shift(loops, lanes_are_kept, outputs, terms);
   const auto parts = std::max<std::int64_t>(divide_up(terms, longest_run << shift), 1);
   const auto launch = [&](const Tensor* values, const Tensor* places, std::int64_t divisor) {
-    loops.launch(stream, *kernel, parts * divide_up(outputs, loops.group() >> shift), {values, places},
-                 {outputs, terms, shift, longest_run, out.size(), divisor});
+    loops.launch(stream, *kernel, parts * divide_up(outputs, loops.group() >> shift),
+                 {values, places}, {outputs, terms, shift, longest_run, out.size(), divisor});
   };
   const bool has_places = finds_place(pass.reduction);
-  if (parts == 1) return launch(has_places ? nullptr : &out, has_places ? &out : nullptr, pass.divisor);
+  if (parts == 1)
+    return launch(has_places ? nullptr : &out, has_places ? &out : nullptr, pass.divisor);
 
   const auto values = stream.empty({parts, out.size()}, pass.terms.dtype());
   const auto places = has_places ? stream.empty(values.shape(), DType::i64) : Tensor();
@@ -143,7 +155,8 @@ Tensor reduce(Stream& stream, Reduction reduction, const Expr& expr, const Reduc
     if (!is_reduced || options.keepdims) result_shape.push_back(is_reduced ? 1 : shape[axis]);
   }
   const auto count = product(pick(shape, reduced));
-  if (count == 0 && !adds(reduction)) fail("{}: there are no elements along the axes {} of {}", operation, reduced, shape);
+  if (count == 0 && !adds(reduction))
+    fail("{}: there are no elements along the axes {} of {}", operation, reduced, shape);
   const DType dtype = result_type(reduction, expr.dtype());
   if (options.out) {
     stream.check_output(options.out, result_shape, options.out.dtype(), operation);
@@ -158,13 +171,15 @@ Tensor reduce(Stream& stream, Reduction reduction, const Expr& expr, const Reduc
   check_inputs(stream, formula, operation);
 
   const DType stored = finds_place(reduction) ? dtype : terms.dtype();
-  const bool writes_out = options.out && options.out.dtype() == stored && options.out.is_contiguous() &&
-                          std::ranges::none_of(formula.operands, [&](const Operand& input) {
-                            return input.tensor != nullptr && may_overlap(*input.tensor, options.out);
-                          });
+  const bool writes_out =
+      options.out && options.out.dtype() == stored && options.out.is_contiguous() &&
+      std::ranges::none_of(formula.operands, [&](const Operand& input) {
+        return input.tensor != nullptr && may_overlap(*input.tensor, options.out);
+      });
   auto result = writes_out ? options.out : stream.empty(result_shape, stored, operation);
   if (result.size() != 0) {
-    run(stream, {reduction, terms, kept, reduced, reduction == Reduction::mean ? count : 1}, result.reshape(pick(shape, kept)));
+    run(stream, {reduction, terms, kept, reduced, reduction == Reduction::mean ? count : 1},
+        result.reshape(pick(shape, kept)));
   }
   if (!options.out) return stored == dtype ? result : eval(stream, cast(result, dtype));
   assign(stream, options.out, result, operation);

@@ -8,14 +8,18 @@ namespace {
 
 /// False if there is nothing to copy.
 template <class Void>
-bool check_match(const Stream& stream, const Tensor& tensor, HostSpan<Void> host, std::string_view operation) {
+bool check_match(const Stream& stream, const Tensor& tensor, HostSpan<Void> host,
+                 std::string_view operation) {
   stream.check_input(tensor, operation);
   if (host.dtype != tensor.dtype()) {
-    fail("{}: the tensor holds {} and the host values are {}; cast the tensor, or use the matching C++ type",
-         operation, tensor.dtype(), host.dtype);
+    fail(
+        "{}: the tensor holds {} and the host values are {}; cast the tensor, or use the matching "
+        "C++ type",
+        operation, tensor.dtype(), host.dtype);
   }
   if (host.size != tensor.size()) {
-    fail("{}: the tensor of shape {} has {} elements, and the host side has {}", operation, tensor.shape(), tensor.size(), host.size);
+    fail("{}: the tensor of shape {} has {} elements, and the host side has {}", operation,
+         tensor.shape(), tensor.size(), host.size);
   }
   return host.size != 0;
 }
@@ -34,7 +38,8 @@ void write_through(Stream& stream, const Tensor& to, HostSource host, const Copy
 Tensor upload(Stream& stream, HostSource host, const Dims& shape) {
   if (!has(shape, -1)) check_shape(shape, host.dtype, "upload");
   if (!has(shape, -1) && product(shape) != host.size) {
-    fail("upload: the shape {} takes {} elements, and the host range has {}", shape, product(shape), host.size);
+    fail("upload: the shape {} takes {} elements, and the host range has {}", shape, product(shape),
+         host.size);
   }
   auto tensor = stream.empty({host.size}, host.dtype, "upload").reshape(shape);
   write(stream, tensor, host);
@@ -42,17 +47,21 @@ Tensor upload(Stream& stream, HostSource host, const Dims& shape) {
 }
 
 void write(Stream& stream, const Tensor& to, HostSource host) {
-  write_through(stream, to, host, [&](const Tensor& target) { copy_to_device(stream, target, host.data); });
+  write_through(stream, to, host,
+                [&](const Tensor& target) { copy_to_device(stream, target, host.data); });
 }
 
 EventHandle write_async(Stream& stream, const Tensor& to, HostSource host) {
   EventHandle done;
-  write_through(stream, to, host, [&](const Tensor& target) { done = start_copy_to_device(stream, target, host.data); });
+  write_through(stream, to, host, [&](const Tensor& target) {
+    done = start_copy_to_device(stream, target, host.data);
+  });
   return done && !to.is_contiguous() ? stream.mark() : done;
 }
 
 void read(Stream& stream, const Tensor& from, HostTarget host) {
-  if (check_match(stream, from, host, "read")) copy_to_host(stream, contiguous(stream, from), host.data);
+  if (check_match(stream, from, host, "read"))
+    copy_to_host(stream, contiguous(stream, from), host.data);
 }
 
 EventHandle read_async(Stream& stream, const Tensor& from, HostTarget host) {

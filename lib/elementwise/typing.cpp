@@ -20,7 +20,8 @@ DType common_type(const Expr& a, const Expr& b) {
   const auto& left = node_of(a);
   const auto& right = node_of(b);
   if (left.is_weak == right.is_weak) {
-    if (left.is_weak && is_inexact(left.dtype) != is_inexact(right.dtype)) return std::max(left.dtype, right.dtype);
+    if (left.is_weak && is_inexact(left.dtype) != is_inexact(right.dtype))
+      return std::max(left.dtype, right.dtype);
     return promote(left.dtype, right.dtype);
   }
   return left.is_weak ? meet(right.dtype, left.dtype) : meet(left.dtype, right.dtype);
@@ -28,7 +29,8 @@ DType common_type(const Expr& a, const Expr& b) {
 
 bool is_out_of_range(const Expr& expr, DType dtype) {
   const auto& node = node_of(expr);
-  return node.is_weak && is_integer(node.dtype) && is_integer(dtype) && !fits(std::get<Scalar>(node.payload), dtype);
+  return node.is_weak && is_integer(node.dtype) && is_integer(dtype) &&
+         !fits(std::get<Scalar>(node.payload), dtype);
 }
 
 Expr as_type(const Expr& expr, DType dtype, std::string_view operation) {
@@ -42,9 +44,12 @@ Expr as_type(const Expr& expr, DType dtype, std::string_view operation) {
 
 Expr for_output(const Expr& expr, DType dtype, std::string_view operation) {
   const auto& node = node_of(expr);
-  if (node.is_weak ? family_of(node.dtype) > family_of(dtype) : kind_of(node.dtype) > kind_of(dtype)) {
-    fail("{}: storing {} values in a {} tensor would lose part of them; write cast(expr, DType::{}) if that is meant",
-         operation, node.dtype, dtype, dtype);
+  if (node.is_weak ? family_of(node.dtype) > family_of(dtype)
+                   : kind_of(node.dtype) > kind_of(dtype)) {
+    fail(
+        "{}: storing {} values in a {} tensor would lose part of them; write cast(expr, DType::{}) "
+        "if that is meant",
+        operation, node.dtype, dtype, dtype);
   }
   return as_type(expr, dtype, operation);
 }

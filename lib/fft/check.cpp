@@ -37,7 +37,8 @@ Check describe(const Step& step, const Tensor& input, const Tensor& output) {
   const auto side = [](const Step::Side& of, const Tensor& tensor) {
     return Check::Side{of.length, of.pitch, tensor.offset(), is_complex(of.dtype) ? 1 : 0};
   };
-  Check check{side(step.input(), input), side(step.output(), output), step.inner, step.outer * step.inner};
+  Check check{side(step.input(), input), side(step.output(), output), step.inner,
+              step.outer * step.inner};
   check.divisor = step.normalizes ? step.round_trip_gain() : 1;
   if (step.is_trigonometric()) {
     describe_trigonometric(step, check);
@@ -62,15 +63,20 @@ bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan) {
     return tensor.slice(0, offset, {});
   };
   const auto input = allocate(step.input(), 6);
-  const auto output = step.is_in_place ? input.view(step.output().dtype) : allocate(step.output(), 2);
+  const auto output =
+      step.is_in_place ? input.view(step.output().dtype) : allocate(step.output(), 2);
   const auto flag = stream.empty({}, DType::i32);
   stream.zero(flag);
 
   const DType real = real_of(input.dtype());
-  const auto program = stream.device().programs().get(library_source("fft_check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
+  const auto program = stream.device().programs().get(
+      library_source("fft_check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
   const auto check = describe(step, input, output);
-  const auto covering = [&](const Check::Side& side) { return linear_range(divide_up(check.lines * side.length, 64), 64); };
-  stream.launch(*program->kernel("fill_signal"), covering(check.input), std::array{raw(memory_of(input)), raw(check)},
+  const auto covering = [&](const Check::Side& side) {
+    return linear_range(divide_up(check.lines * side.length, 64), 64);
+  };
+  stream.launch(*program->kernel("fill_signal"), covering(check.input),
+                std::array{raw(memory_of(input)), raw(check)},
                 {.writes = std::array{history_of(input)}});
   plan.run(stream, input, output);
   stream.launch(*program->kernel("compare_transform"), covering(check.output),

@@ -40,7 +40,6 @@ class Executor {
   PlanCache& plans_;
   const FftRequest& request_;
   Rehearsal* rehearsal_;
-  
 };
 
 }  // namespace gpucompute::detail

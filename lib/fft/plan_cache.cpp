@@ -20,7 +20,8 @@ bool is_right(Stream& stream, const Step& step, VkfftPlan& plan) {
   }
 }
 
-std::shared_ptr<VkfftPlan> first_right_plan(Stream& stream, const Step& step, const std::vector<Settings>& candidates) {
+std::shared_ptr<VkfftPlan> first_right_plan(Stream& stream, const Step& step,
+                                            const std::vector<Settings>& candidates) {
   std::string first_failure;
   const auto note = [&](const Error& error) {
     if (first_failure.empty()) first_failure = error.what();
@@ -37,8 +38,9 @@ std::shared_ptr<VkfftPlan> first_right_plan(Stream& stream, const Step& step, co
     }
   }
   const auto& device = stream.device();
-  fail<DeviceError>("fft: no plan works for length {} ({}) on {} with {} {}: {}. Remedy: {}", step.length, to_string(step),
-                    device.info().name, device.info().platform, device.info().driver_version, first_failure,
+  fail<DeviceError>("fft: no plan works for length {} ({}) on {} with {} {}: {}. Remedy: {}",
+                    step.length, to_string(step), device.info().name, device.info().platform,
+                    device.info().driver_version, first_failure,
                     device.driver().remedy_for_wrong_results());
 }
 
@@ -56,27 +58,34 @@ Settings default_fft_settings(Stream& stream, const Step& step) {
   return fft_rules(stream, step);
 }
 
-std::shared_ptr<VkfftPlan> checked_plan(Stream& stream, const Step& step, const Settings& settings) {
+std::shared_ptr<VkfftPlan> checked_plan(Stream& stream, const Step& step,
+                                        const Settings& settings) {
   auto plan = std::make_shared<VkfftPlan>(stream, step, settings);
   const Manifest subject{{"step", digest(bytes_of(step))}, {"code", plan->facts().code_digest}};
-  const auto verdict = stream.device().programs().verdict("known answer of " + to_string(step), subject, [&] {
-    return is_right(stream, step, *plan) ? "right" : "wrong";
-  });
+  const auto verdict = stream.device().programs().verdict(
+      "known answer of " + to_string(step), subject,
+      [&] { return is_right(stream, step, *plan) ? "right" : "wrong"; });
   if (verdict != "right") throw DeviceError("it gives a wrong answer for a known signal");
   return plan;
 }
 
-std::shared_ptr<VkfftPlan> PlanCache::get(Stream& stream, const Step& step, const Settings& overrides, OnWrongPlan on_wrong) {
-  const std::string long_key = overrides.empty() ? "" : fmt::format("{}{} {}", bytes_of(step), to_string(overrides), static_cast<int>(on_wrong));
+std::shared_ptr<VkfftPlan> PlanCache::get(Stream& stream, const Step& step,
+                                          const Settings& overrides, OnWrongPlan on_wrong) {
+  const std::string long_key = overrides.empty()
+                                   ? ""
+                                   : fmt::format("{}{} {}", bytes_of(step), to_string(overrides),
+                                                 static_cast<int>(on_wrong));
   const std::string_view key = overrides.empty() ? bytes_of(step) : long_key;
   if (auto plan = plans_.find(key)) return plan;
 
   std::vector candidates{overrides};
   candidates[0].merge(default_fft_settings(stream, step));
-  if (on_wrong == OnWrongPlan::fall_back) std::ranges::move(fft_fallbacks(step), std::back_inserter(candidates));
+  if (on_wrong == OnWrongPlan::fall_back)
+    std::ranges::move(fft_fallbacks(step), std::back_inserter(candidates));
   const auto make = [&] {
-    return on_wrong == OnWrongPlan::ignore ? std::make_shared<VkfftPlan>(stream, step, candidates[0])
-                                           : first_right_plan(stream, step, candidates);
+    return on_wrong == OnWrongPlan::ignore
+               ? std::make_shared<VkfftPlan>(stream, step, candidates[0])
+               : first_right_plan(stream, step, candidates);
   };
   std::shared_ptr<VkfftPlan> plan;
   try {

@@ -17,7 +17,8 @@ class PlanCache : public Reclaimable {
  public:
   explicit PlanCache(const DeviceInfo& device) : plans_(256, device.memory_bytes / 16) {}
 
-  std::shared_ptr<VkfftPlan> get(Stream& stream, const Step& step, const Settings& overrides, OnWrongPlan on_wrong);
+  std::shared_ptr<VkfftPlan> get(Stream& stream, const Step& step, const Settings& overrides,
+                                 OnWrongPlan on_wrong);
   void reclaim() override { plans_.clear(); }
 
  private:

@@ -6,13 +6,19 @@
 namespace gpucompute::detail {
 
 std::string_view to_string(Transform transform) {
-  constexpr std::array<std::string_view, 8> names{"fft", "ifft", "rfft", "irfft", "dct", "idct", "dst", "idst"};
+  constexpr std::array<std::string_view, 8> names{"fft", "ifft", "rfft", "irfft",
+                                                  "dct", "idct", "dst",  "idst"};
   return names.at(static_cast<std::size_t>(transform));
 }
 
 FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const FftOptions& options,
                        DefaultAxes default_axes, OnWrongPlan if_wrong)
-    : transform(what), x(input), norm(options.norm), out(options.out), tuning(options.tuning), on_wrong(if_wrong) {
+    : transform(what),
+      x(input),
+      norm(options.norm),
+      out(options.out),
+      tuning(options.tuning),
+      on_wrong(if_wrong) {
   if (transform >= Transform::dct) fail("explain_fft: {} is for explain_dct", to_string(transform));
   if (transform == Transform::rfft) kind = StepKind::r2c;
   if (transform == Transform::irfft) kind = StepKind::c2r;
@@ -21,10 +27,17 @@ FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const 
   check_against(stream);
 }
 
-FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const DctOptions& options, OnWrongPlan if_wrong)
-    : transform(what), x(input), norm(options.norm), out(options.out), tuning(options.tuning), on_wrong(if_wrong) {
+FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const DctOptions& options,
+                       OnWrongPlan if_wrong)
+    : transform(what),
+      x(input),
+      norm(options.norm),
+      out(options.out),
+      tuning(options.tuning),
+      on_wrong(if_wrong) {
   if (transform < Transform::dct) fail("explain_dct: {} is for explain_fft", to_string(transform));
-  if (options.type < 1 || options.type > 4) fail("{}: the type is {}, and must be 1, 2, 3 or 4", to_string(transform), options.type);
+  if (options.type < 1 || options.type > 4)
+    fail("{}: the type is {}, and must be 1, 2, 3 or 4", to_string(transform), options.type);
   kind = trigonometric_kind(transform >= Transform::dst, options.type);
   resolve_axes(options.axes, options.sizes, DefaultAxes::last);
   resolve_types();
@@ -36,14 +49,17 @@ void FftRequest::resolve_axes(const Dims& given_axes, const Dims& sizes, Default
   const Dims& shape = node_of(x).shape;
   const int rank = rank_of(shape);
   if (given_axes.empty()) {
-    const int by_default = default_axes == DefaultAxes::all && (rank > 0 || kind == StepKind::c2c) ? rank : 1;
+    const int by_default =
+        default_axes == DefaultAxes::all && (rank > 0 || kind == StepKind::c2c) ? rank : 1;
     const int count = sizes.empty() ? by_default : rank_of(sizes);
-    if (count > rank) fail("{}: the input of shape {} has too few axes to transform {}", name, shape, count);
+    if (count > rank)
+      fail("{}: the input of shape {} has too few axes to transform {}", name, shape, count);
     axes = axis_range(rank - count, rank);
   } else {
     axes = normalize_axes(given_axes, rank, name);
   }
-  if (!sizes.empty() && sizes.size() != axes.size()) fail("{}: the sizes {} and the axes {} must be equally many", name, sizes, given_axes);
+  if (!sizes.empty() && sizes.size() != axes.size())
+    fail("{}: the sizes {} and the axes {} must be equally many", name, sizes, given_axes);
 
   input_shape = output_shape = shape;
   for (int at = 0; at < rank_of(axes); ++at) {
@@ -53,7 +69,10 @@ void FftRequest::resolve_axes(const Dims& given_axes, const Dims& sizes, Default
     if (sizes.empty() && is_last && kind == StepKind::c2r) length = 2 * (length - 1);
     const int least = kind == StepKind::dct1 ? 2 : 1;
     if (length < least) {
-      fail("{}: the length along axis {} of {} would be {}, and must be at least {}; `sizes` sets it", name, axis, shape, length, least);
+      fail(
+          "{}: the length along axis {} of {} would be {}, and must be at least {}; `sizes` sets "
+          "it",
+          name, axis, shape, length, least);
     }
     lengths.push_back(length);
     input_shape[axis] = is_last && kind == StepKind::c2r ? length / 2 + 1 : length;
@@ -64,7 +83,8 @@ void FftRequest::resolve_axes(const Dims& given_axes, const Dims& sizes, Default
 void FftRequest::resolve_types() {
   const DType given = x.dtype();
   const DType working = is_inexact(given) ? std::max(given, DType::f32) : DType::f64;
-  if (kind == StepKind::r2c && is_complex(given)) fail("rfft: the input is {}, and must be real; fft takes complex values", given);
+  if (kind == StepKind::r2c && is_complex(given))
+    fail("rfft: the input is {}, and must be real; fft takes complex values", given);
   const bool takes_complex = kind == StepKind::c2c || kind == StepKind::c2r;
   input_dtype = output_dtype = takes_complex ? complex_of(working) : working;
   if (kind == StepKind::r2c) output_dtype = complex_of(working);

@@ -12,7 +12,8 @@ enum class DefaultAxes { last, all };
 struct FftRequest {
   /// These throw InvalidArgument or Unsupported, and enqueue nothing.
   FftRequest(Stream& stream, Transform what, const Expr& input, const FftOptions& options,
-             DefaultAxes default_axes = DefaultAxes::last, OnWrongPlan if_wrong = OnWrongPlan::fall_back);
+             DefaultAxes default_axes = DefaultAxes::last,
+             OnWrongPlan if_wrong = OnWrongPlan::fall_back);
   FftRequest(Stream& stream, Transform what, const Expr& input, const DctOptions& options,
              OnWrongPlan if_wrong = OnWrongPlan::fall_back);
 
@@ -25,7 +26,8 @@ struct FftRequest {
   const FftTuning& tuning;
   OnWrongPlan on_wrong;
 
-  StepKind kind = StepKind::c2c;  // Of every step, but that r2c and c2r are on the last of `axes` only.
+  StepKind kind =
+      StepKind::c2c;  // Of every step, but that r2c and c2r are on the last of `axes` only.
   Dims axes, lengths;
   Dims input_shape, output_shape;  // The input's after cropping and padding.
   DType input_dtype = DType::c64, output_dtype = DType::c64;

@@ -16,13 +16,15 @@ double gain_at_length_one(const Step& step) {
 
 /// Scales both parts. A complex product would turn an infinity into NaN.
 Expr scaled(const Expr& values, const Expr& factor) {
-  return is_complex(values.dtype()) ? make_complex(real(values) * factor, imag(values) * factor) : values * factor;
+  return is_complex(values.dtype()) ? make_complex(real(values) * factor, imag(values) * factor)
+                                    : values * factor;
 }
 
 }  // namespace
 
 Scaling::Scaling(const FftRequest& request)
-    : request_(request), kind_{1, 1, 1, request.kind, false, request.is_inverse()},
+    : request_(request),
+      kind_{1, 1, 1, request.kind, false, request.is_inverse()},
       steps_normalize_(request.is_inverse() && request.norm == Norm::backward) {
   const bool divides = request.norm == (request.is_inverse() ? Norm::backward : Norm::forward);
   for (const auto length : request.lengths) {

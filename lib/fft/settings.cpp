@@ -60,21 +60,27 @@ void check_fft_settings(Stream& stream, const Settings& settings) {
       for (const auto& parameter : parameters) {
         if (parameter.most != 0) names.push_back(parameter.name);
       }
-      fail("fft: '{}' is not a tuning parameter; the parameters are {}", name, fmt::join(names, ", "));
+      fail("fft: '{}' is not a tuning parameter; the parameters are {}", name,
+           fmt::join(names, ", "));
     }
     if (value == 0) continue;
-    if (limits->most == 0) fail("fft: {} would change the order of the result, so it must be 0", name);
+    if (limits->most == 0)
+      fail("fft: {} would change the order of the result, so it must be 0", name);
     auto most = limits->most;
     if (name == "sharedMemorySize") most = static_cast<std::int64_t>(usable_local_memory(stream));
-    if (name == "maxThreadsNum") most = static_cast<std::int64_t>(stream.device().limits().group_size);
-    if (value < limits->least || value > most || (limits->is_power_of_two && !std::has_single_bit(static_cast<std::uint64_t>(value)))) {
+    if (name == "maxThreadsNum")
+      most = static_cast<std::int64_t>(stream.device().limits().group_size);
+    if (value < limits->least || value > most ||
+        (limits->is_power_of_two && !std::has_single_bit(static_cast<std::uint64_t>(value)))) {
       fail("fft: {} is {}, and must be {}from {} to {}, or 0 for automatic", name, value,
            limits->is_power_of_two ? "a power of two " : "", limits->least, most);
     }
   }
 }
 
-bool is_ignored_by_vkfft(std::string_view name) { return name == "warpSize" || name == "registerBoost4Step"; }
+bool is_ignored_by_vkfft(std::string_view name) {
+  return name == "warpSize" || name == "registerBoost4Step";
+}
 
 Settings fft_rules(Stream& stream, const Step& step) {
   Settings settings;
@@ -86,7 +92,8 @@ Settings fft_rules(Stream& stream, const Step& step) {
     // In f64, one pass is worth the real local memory while two work-groups still fit.
     const auto bytes = step.length * element_bytes;
     const auto reported = static_cast<std::int64_t>(stream.device().info().local_memory_bytes);
-    if (step.is_double && bytes >= reported && 2 * bytes <= local()) settings["sharedMemorySize"] = local();
+    if (step.is_double && bytes >= reported && 2 * bytes <= local())
+      settings["sharedMemorySize"] = local();
   } else {
     // Take as much of a cache line from each row as keeps the axis to one pass. Rows that start
     // anywhere in a line gain nothing from that.
@@ -101,7 +108,8 @@ Settings fft_rules(Stream& stream, const Step& step) {
 
 std::vector<Settings> fft_fallbacks(const Step& step) {
   std::vector<Settings> fallbacks{{{"useLUT", 1}}};
-  if (step.kind != StepKind::c2c) fallbacks.push_back({{"useLUT", 1}, {"forceCallbackVersionRealTransforms", 1}});
+  if (step.kind != StepKind::c2c)
+    fallbacks.push_back({{"useLUT", 1}, {"forceCallbackVersionRealTransforms", 1}});
   // Bluestein's algorithm in place of Rader's, and then small work-groups.
   fallbacks.push_back({{"useLUT", 1}, {"fixMaxRaderPrimeFFT", 17}, {"fixMaxRaderPrimeMult", 17}});
   fallbacks.push_back({{"useLUT", 1}, {"registerBoost", 1}, {"sharedMemorySize", 16384}});
@@ -119,7 +127,8 @@ std::vector<Settings> fft_moves(Stream& stream, const Step& step) {
     if (bytes >= 16384) vary("sharedMemorySize", {bytes});
   }
   if (stream.device().driver().nvidia_architecture() != 0) vary("residentGroups", {2, 3, 6, 0});
-  if (step.inner > 1 && stream.device().limits().group_size >= 1024) vary("maxThreadsNum", {512, 1024});
+  if (step.inner > 1 && stream.device().limits().group_size >= 1024)
+    vary("maxThreadsNum", {512, 1024});
   vary("aimThreads", {256, 64, 128, 512});
   vary("useLUT", {1, step.is_double ? 1 : -1});
   vary("groupedBatch", {4, 8, 6, 2, 16, 0});

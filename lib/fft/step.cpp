@@ -10,7 +10,8 @@ Step::Side side_of(const Step& step, StepKind real_on_this_side) {
   const auto bins = step.length / 2 + 1;
   if (step.is_trigonometric()) return {real, step.length, step.length};
   if (step.kind == StepKind::c2c) return {complex_of(real), step.length, step.length};
-  if (step.kind == real_on_this_side) return {real, step.length, step.is_in_place ? 2 * bins : step.length};
+  if (step.kind == real_on_this_side)
+    return {real, step.length, step.is_in_place ? 2 * bins : step.length};
   return {complex_of(real), bins, bins};
 }
 
@@ -26,16 +27,19 @@ std::int64_t Step::round_trip_gain() const {
 }
 
 StepKind trigonometric_kind(bool is_sine, int type) {
-  return static_cast<StepKind>(static_cast<int>(is_sine ? StepKind::dst1 : StepKind::dct1) + type - 1);
+  return static_cast<StepKind>(static_cast<int>(is_sine ? StepKind::dst1 : StepKind::dct1) + type -
+                               1);
 }
 
 std::string_view to_string(StepKind kind) {
-  constexpr std::array<std::string_view, 11> names{"c2c", "r2c", "c2r", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+  constexpr std::array<std::string_view, 11> names{"c2c",  "r2c",  "c2r",  "dct1", "dct2", "dct3",
+                                                   "dct4", "dst1", "dst2", "dst3", "dst4"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
 std::string to_string(const Step& step) {
-  return fmt::format("{} {} {}x{}x{}", to_string(step.kind), step.is_double ? "f64" : "f32", step.outer, step.length, step.inner);
+  return fmt::format("{} {} {}x{}x{}", to_string(step.kind), step.is_double ? "f64" : "f32",
+                     step.outer, step.length, step.inner);
 }
 
 }  // namespace gpucompute::detail

@@ -7,12 +7,24 @@
 
 namespace gpucompute::detail {
 
-enum class StepKind : std::uint8_t { c2c, r2c, c2r, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+enum class StepKind : std::uint8_t {
+  c2c,
+  r2c,
+  c2r,
+  dct1,
+  dct2,
+  dct3,
+  dct4,
+  dst1,
+  dst2,
+  dst3,
+  dst4
+};
 
 enum class Offsets : std::uint8_t { none, small, large };  // large: an index may pass 2^31.
 
-/// A transform along one axis of dense data, seen as an array of shape (outer, length, inner). Every
-/// transform is a sequence of these, so that each axis gets the settings that suit it.
+/// A transform along one axis of dense data, seen as an array of shape (outer, length, inner).
+/// Every transform is a sequence of these, so that each axis gets the settings that suit it.
 struct Step {
   std::int64_t outer, length, inner;  // Of r2c and c2r, `length` is the real one and `inner` is 1.
   StepKind kind;
@@ -31,7 +43,9 @@ struct Step {
   /// 1 to 4, of a DCT or DST.
   int type() const { return (static_cast<int>(kind) - static_cast<int>(StepKind::dct1)) % 4 + 1; }
   /// The inverse of type 2 is type 3, and the other way round.
-  int computed_type() const { return is_inverse && (type() == 2 || type() == 3) ? 5 - type() : type(); }
+  int computed_type() const {
+    return is_inverse && (type() == 2 || type() == 3) ? 5 - type() : type();
+  }
   /// What a forward and an inverse transform together multiply by.
   std::int64_t round_trip_gain() const;
 

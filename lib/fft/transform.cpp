@@ -8,7 +8,9 @@ namespace gpucompute::detail {
 namespace {
 
 /// Contiguous, once its axes are put in some order.
-bool is_dense(const Layout& layout) { return is_contiguous(layout) || is_contiguous(transpose(layout, memory_order(layout))); }
+bool is_dense(const Layout& layout) {
+  return is_contiguous(layout) || is_contiguous(transpose(layout, memory_order(layout)));
+}
 
 /// Whether two layouts of one shape differ in their offsets at most.
 bool is_arranged_alike(Layout layout, const Layout& other) {
@@ -28,7 +30,8 @@ Layout with_rows(Layout layout, int axis, std::int64_t length, DType dtype) {
 
 /// The real rows that an in-place transform keeps in the memory of this spectrum.
 Tensor real_rows_of(const Tensor& spectrum, int axis, std::int64_t length) {
-  auto layout = with_rows(layout_of(spectrum), axis, 2 * spectrum.shape()[axis], real_of(spectrum.dtype()));
+  auto layout =
+      with_rows(layout_of(spectrum), axis, 2 * spectrum.shape()[axis], real_of(spectrum.dtype()));
   layout.shape[axis] = length;
   layout.offset *= 2;
   return with_layout(spectrum, layout);
@@ -37,8 +40,11 @@ Tensor real_rows_of(const Tensor& spectrum, int axis, std::int64_t length) {
 class Transformer {
  public:
   Transformer(Stream& stream, PlanCache& plans, const FftRequest& request, Rehearsal* rehearsal)
-      : request_(request), executor_(stream, plans, request, rehearsal), scaling_(request),
-        given_(as_tensor(request.x)), rank_(rank_of(request.output_shape)) {}
+      : request_(request),
+        executor_(stream, plans, request, rehearsal),
+        scaling_(request),
+        given_(as_tensor(request.x)),
+        rank_(rank_of(request.output_shape)) {}
 
   Tensor run() {
     if (product(request_.output_shape) == 0) return request_.out ? request_.out : allocate_result();
@@ -48,14 +54,17 @@ class Transformer {
       return deliver(request_.kind == StepKind::r2c ? real_to_complex() : complex_to_real());
     }
     // A real axis of length 1 is a change of type and no more.
-    return deliver(same_type(has_real_axis ? complex_of(request_.input_dtype) : request_.input_dtype));
+    return deliver(
+        same_type(has_real_axis ? complex_of(request_.input_dtype) : request_.input_dtype));
   }
 
  private:
   Tensor same_type(DType dtype) {
     const Tensor work = workspace(dtype);
-    const bool is_ready = given_ != nullptr && !scaling_.weighs_input() && is_same_view(*given_, work) && given_->dtype() == dtype;
-    const bool is_direct = is_ready || (!scaling_.weighs_input() && can_read(layout_of(work), work));
+    const bool is_ready = given_ != nullptr && !scaling_.weighs_input() &&
+                          is_same_view(*given_, work) && given_->dtype() == dtype;
+    const bool is_direct =
+        is_ready || (!scaling_.weighs_input() && can_read(layout_of(work), work));
     if (!is_direct) load(work);
     const Tensor& result = other_axes(is_direct ? *given_ : work, work);
     if (&result != &work) executor_.assign(work, result);
@@ -67,7 +76,8 @@ class Transformer {
     const Tensor spectrum = workspace(request_.output_dtype);
     Tensor source = real_rows_of(spectrum, real_axis_, length);
     // VkFFT may read long rows as complex pairs, which must be aligned.
-    if (can_read(with_rows(layout_of(spectrum), real_axis_, length, source.dtype()), spectrum) && given_->offset() % 2 == 0) {
+    if (can_read(with_rows(layout_of(spectrum), real_axis_, length, source.dtype()), spectrum) &&
+        given_->offset() % 2 == 0) {
       source = *given_;
     } else {
       load(source);  // Nothing to do in place.
@@ -85,16 +95,21 @@ class Transformer {
     Tensor result = is_in_place ? out : workspace(request_.output_dtype);
     Tensor spectrum = is_in_place ? *given_ : Tensor();
     const auto own_spectrum = [&] {
-      if (!spectrum) spectrum = executor_.allocate(request_.input_shape, request_.input_dtype, memory_order(layout_of(result)));
+      if (!spectrum)
+        spectrum = executor_.allocate(request_.input_shape, request_.input_dtype,
+                                      memory_order(layout_of(result)));
       return spectrum;
     };
-    const bool is_direct = is_in_place || can_read(with_rows(layout_of(result), real_axis_, length / 2 + 1, request_.input_dtype), result);
+    const bool is_direct = is_in_place || can_read(with_rows(layout_of(result), real_axis_,
+                                                             length / 2 + 1, request_.input_dtype),
+                                                   result);
     if (!is_direct) load(own_spectrum());
     Tensor source = is_direct ? *given_ : spectrum;
     if (product(request_.lengths) > length) source = other_axes(source, own_spectrum());
 
     const Step step = real_step(StepKind::c2r, source);
-    if (step.pairs_rows || executor_.plan(real_axis_, Executor::place(step, source, result))->facts().passes > 1) {
+    if (step.pairs_rows ||
+        executor_.plan(real_axis_, Executor::place(step, source, result))->facts().passes > 1) {
       // These plans overwrite the spectrum, and use imaginary parts that scipy.fft ignores.
       executor_.assign(own_spectrum(), source);
       source = spectrum;
@@ -113,7 +128,8 @@ class Transformer {
     for (int at = rank_ - 1; at >= 0; --at) {
       const auto axis = static_cast<int>(order[at]);
       if (axis == real_axis_ || layout.shape[axis] == 1 || !has(request_.axes, axis)) continue;
-      Step step = step_along(axis, layout, request_.kind >= StepKind::dct1 ? request_.kind : StepKind::c2c);
+      Step step =
+          step_along(axis, layout, request_.kind >= StepKind::dct1 ? request_.kind : StepKind::c2c);
       if (step.is_trigonometric() && is_complex(layout.dtype)) {
         step.inner *= 2;  // The parts are transformed apart.
       } else if (step.is_trigonometric()) {
@@ -128,7 +144,13 @@ class Transformer {
   Step step_along(int axis, const Layout& layout, StepKind kind) const {
     const auto length = layout.shape[axis];
     const auto inner = layout.strides[axis];
-    return {product(layout.shape) / (length * inner), length, inner, kind, is_double(layout.dtype), request_.is_inverse(), scaling_.steps_normalize()};
+    return {product(layout.shape) / (length * inner),
+            length,
+            inner,
+            kind,
+            is_double(layout.dtype),
+            request_.is_inverse(),
+            scaling_.steps_normalize()};
   }
 
   Step real_step(StepKind kind, const Tensor& spectrum) const {
@@ -143,7 +165,8 @@ class Transformer {
     const auto row = layout.shape[fastest];
     return std::ranges::any_of(request_.axes, [&](std::int64_t axis) {
       const auto rows = layout.shape[static_cast<int>(axis)];
-      return rows > 1 && layout.strides[static_cast<int>(axis)] == row && (rows % 2 == 0 || rows * row == product(layout.shape));
+      return rows > 1 && layout.strides[static_cast<int>(axis)] == row &&
+             (rows % 2 == 0 || rows * row == product(layout.shape));
     });
   }
 
@@ -156,7 +179,9 @@ class Transformer {
   Tensor workspace(DType dtype) {
     const auto& out = request_.out;
     const bool needs_pairs = request_.kind == StepKind::c2r;
-    if (out && out.dtype() == dtype && has_dense_rows(out) && (!needs_pairs || out.offset() % 2 == 0)) return out;
+    if (out && out.dtype() == dtype && has_dense_rows(out) &&
+        (!needs_pairs || out.offset() % 2 == 0))
+      return out;
     Dims order = axis_range(0, rank_);
     if (real_axis_ >= 0) order = concatenate(without(order, real_axis_), {real_axis_});
     return executor_.allocate(request_.output_shape, dtype, order);
@@ -164,7 +189,8 @@ class Transformer {
 
   /// Whether a step that writes `target` can read the input as it is.
   bool can_read(const Layout& wanted, const Tensor& target) const {
-    return given_ != nullptr && is_arranged_alike(layout_of(*given_), wanted) && !may_overlap(*given_, target);
+    return given_ != nullptr && is_arranged_alike(layout_of(*given_), wanted) &&
+           !may_overlap(*given_, target);
   }
 
   /// Copies the input, cast, cropped, scaled and padded.
@@ -173,17 +199,20 @@ class Transformer {
     Expr values = request_.x;
     Tensor filled_part = target;
     for (int axis = 0; axis < rank_; ++axis) {
-      if (shape[axis] > target.shape()[axis]) values = executor_.materialize(values).slice(axis, 0, target.shape()[axis]);
+      if (shape[axis] > target.shape()[axis])
+        values = executor_.materialize(values).slice(axis, 0, target.shape()[axis]);
       filled_part = filled_part.slice(axis, 0, shape[axis]);
     }
     executor_.assign(filled_part, scaling_.applied_to_input(cast(values, target.dtype())));
     for (int axis = 0; axis < rank_; ++axis) {
-      if (shape[axis] < target.shape()[axis]) executor_.assign(target.slice(axis, shape[axis], {}), 0);
+      if (shape[axis] < target.shape()[axis])
+        executor_.assign(target.slice(axis, shape[axis], {}), 0);
     }
   }
 
   Tensor allocate_result() {
-    auto result = executor_.allocate(request_.output_shape, request_.output_dtype, axis_range(0, rank_));
+    auto result =
+        executor_.allocate(request_.output_shape, request_.output_dtype, axis_range(0, rank_));
     executor_.exclude_from_scratch(result);
     return result;
   }
@@ -196,7 +225,8 @@ class Transformer {
     }
     if (!result) result = allocate_result();
     if (scaling_.is_pending() || !is_same_view(result, work)) {
-      executor_.assign(result, scaling_.applied_to_output(is_complex(result.dtype()) ? Expr(work) : real(work)));
+      executor_.assign(
+          result, scaling_.applied_to_output(is_complex(result.dtype()) ? Expr(work) : real(work)));
     }
     return result;
   }
@@ -211,7 +241,9 @@ class Transformer {
 
 }  // namespace
 
-Tensor run_transform(Stream& stream, PlanCache& plans, const FftRequest& request) { return Transformer(stream, plans, request, nullptr).run(); }
+Tensor run_transform(Stream& stream, PlanCache& plans, const FftRequest& request) {
+  return Transformer(stream, plans, request, nullptr).run();
+}
 
 Rehearsal rehearse_transform(Stream& stream, PlanCache& plans, const FftRequest& request) {
   Rehearsal rehearsal;
@@ -223,12 +255,14 @@ FftInfo explain_transform(Stream& stream, PlanCache& plans, const FftRequest& re
   const auto rehearsal = rehearse_transform(stream, plans, request);
   FftInfo info{{}, rehearsal.temporary_bytes};
   for (int at = 0; at < rank_of(request.axes); ++at) {
-    auto& axis = info.axes.emplace_back(FftAxisInfo{static_cast<int>(request.axes[at]), request.lengths[at], FftAlgorithm::none, 0});
+    auto& axis = info.axes.emplace_back(FftAxisInfo{static_cast<int>(request.axes[at]),
+                                                    request.lengths[at], FftAlgorithm::none, 0});
     const auto planned = std::ranges::find(rehearsal.steps, axis.axis, &PlannedStep::axis);
     if (planned == rehearsal.steps.end()) continue;
     axis.algorithm = planned->facts.algorithm;
     axis.passes = planned->facts.passes;
-    info.scratch_bytes = std::max(info.scratch_bytes, rehearsal.temporary_bytes + planned->facts.scratch_bytes);
+    info.scratch_bytes =
+        std::max(info.scratch_bytes, rehearsal.temporary_bytes + planned->facts.scratch_bytes);
   }
   return info;
 }

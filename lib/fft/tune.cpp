@@ -5,9 +5,12 @@
 
 namespace gpucompute::detail {
 
-SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit, const TrialObserver& observe) {
+SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit,
+                           const TrialObserver& observe) {
   const auto input = stream.empty({step.elements(step.input())}, step.input().dtype);
-  const auto output = step.is_in_place ? input.view(step.output().dtype) : stream.empty({step.elements(step.output())}, step.output().dtype);
+  const auto output = step.is_in_place
+                          ? input.view(step.output().dtype)
+                          : stream.empty({step.elements(step.output())}, step.output().dtype);
   std::map<std::string, Seconds> times_by_code;  // Many settings lead to the same kernels.
   const auto measure = [&](const Settings& settings) -> std::optional<Seconds> {
     std::optional<Seconds> time;
@@ -16,7 +19,8 @@ SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit, cons
       const auto [known, is_new] = times_by_code.try_emplace(plan->facts().code_digest);
       if (!is_new) return known->second;
       assign(stream, input, random_uniform(input.shape(), input.dtype(), 1));
-      time = known->second = median(time_repetitions({[&] { plan->run(stream, input, output); }, [&] { stream.finish(); }}, 7));
+      time = known->second = median(time_repetitions(
+          {[&] { plan->run(stream, input, output); }, [&] { stream.finish(); }}, 7));
     } catch (const CacheMiss&) {
       throw;
     } catch (const Error&) {
@@ -25,7 +29,8 @@ SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit, cons
     observe(settings, time);
     return time;
   };
-  const auto best = search(default_fft_settings(stream, step), fft_moves(stream, step), limit, measure);
+  const auto best =
+      search(default_fft_settings(stream, step), fft_moves(stream, step), limit, measure);
   if (!best) fail<DeviceError>("tune: no settings gave the right answer for {}", to_string(step));
   TuningStore(stream.device().programs()).keep("fft " + to_string(step), best->settings);
   return *best;

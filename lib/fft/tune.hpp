@@ -5,9 +5,8 @@
 
 namespace gpucompute::detail {
 
-
-
 /// Searches for the fastest settings that give a known answer, and stores them.
-SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit, const TrialObserver& observe);
+SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit,
+                           const TrialObserver& observe);
 
 }  // namespace gpucompute::detail

@@ -1,5 +1,5 @@
-// The one file that includes VkFFT. Macros point its OpenCL calls at the functions below, so that its
-// programs come from the cache and its launches go through the Stream.
+// The one file that includes VkFFT. Macros point its OpenCL calls at the functions below, so that
+// its programs come from the cache and its launches go through the Stream.
 #include "fft/vkfft_plan.hpp"
 
 #include <cinttypes>
@@ -17,7 +17,7 @@ struct Call {
   Stream& stream;
   std::string_view label;
   Access access = {};
-  
+
   VkfftPlan::Facts* facts = nullptr;
   std::string_view flags = {};
   std::exception_ptr failure = {};
@@ -44,11 +44,13 @@ struct BoundKernel {
 };
 using ProgramPointer = std::shared_ptr<CompiledProgram>;
 
-cl_program create_program(cl_context, cl_uint, const char** text, const std::size_t* size, cl_int* status) {
+cl_program create_program(cl_context, cl_uint, const char** text, const std::size_t* size,
+                          cl_int* status) {
   ProgramPointer* program = nullptr;
   *status = guarded([&] {
     auto& call = *current_call;
-    const auto complete = plain_source(fmt::format("VkFFT {}", call.label), {*text, *size}, std::string(call.flags));
+    const auto complete =
+        plain_source(fmt::format("VkFFT {}", call.label), {*text, *size}, std::string(call.flags));
     call.facts->code_digest = digest(call.facts->code_digest + key_of(complete.manifest).hex);
     program = new ProgramPointer(call.stream.device().programs().get(complete));
   });
@@ -57,7 +59,9 @@ cl_program create_program(cl_context, cl_uint, const char** text, const std::siz
 
 cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
   BoundKernel* kernel = nullptr;
-  *status = guarded([&] { kernel = new BoundKernel{(*reinterpret_cast<ProgramPointer*>(program))->kernel(name)}; });
+  *status = guarded([&] {
+    kernel = new BoundKernel{(*reinterpret_cast<ProgramPointer*>(program))->kernel(name)};
+  });
   return reinterpret_cast<cl_kernel>(kernel);
 }
 
@@ -79,12 +83,14 @@ cl_int set_argument(cl_kernel handle, cl_uint index, std::size_t size, const voi
 cl_int launch(cl_kernel handle, const std::size_t* global, const std::size_t* local) {
   const auto& bound = *reinterpret_cast<BoundKernel*>(handle);
   return guarded([&] {
-    current_call->stream.launch(*bound.kernel, {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
-                                std::span(bound.arguments).first(bound.count), current_call->access, current_call->label);
+    current_call->stream.launch(
+        *bound.kernel, {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
+        std::span(bound.arguments).first(bound.count), current_call->access, current_call->label);
   });
 }
 
-cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* host, cl_int* status) {
+cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
+                    cl_int* status) {
   current_call->facts->table_bytes += size;
   return clCreateBuffer(context, flags, size, host, status);
 }
@@ -103,9 +109,11 @@ cl_command_queue borrow_queue(cl_int* status) {
 #define clCreateKernel gpucompute::detail::create_kernel
 #define clReleaseKernel gpucompute::detail::release<gpucompute::detail::BoundKernel>
 #define clSetKernelArg gpucompute::detail::set_argument
-#define clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, ...) gpucompute::detail::launch(kernel, global, local)
+#define clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, ...) \
+  gpucompute::detail::launch(kernel, global, local)
 #define clCreateBuffer gpucompute::detail::create_table
-#define clCreateCommandQueue(context, device, properties, status) gpucompute::detail::borrow_queue(status)
+#define clCreateCommandQueue(context, device, properties, status) \
+  gpucompute::detail::borrow_queue(status)
 #define VKFFT_BACKEND 3
 #define VKFFT_INITIALIZEAPP_H
 #include <vkFFT.h>
@@ -113,7 +121,8 @@ cl_command_queue borrow_queue(cl_int* status) {
 #include <vkFFT/vkFFT_PlanManagement/vkFFT_HostFunctions/vkFFT_Scheduler.h>
 
 // VkFFT plans and compiles even the axes that it is told to omit, unless they have no schedule.
-#define VkFFTScheduler(app, plan, axis) ((app)->configuration.omitDimension[axis] ? VKFFT_SUCCESS : VkFFTScheduler(app, plan, axis))
+#define VkFFTScheduler(app, plan, axis) \
+  ((app)->configuration.omitDimension[axis] ? VKFFT_SUCCESS : VkFFTScheduler(app, plan, axis))
 #undef VKFFT_INITIALIZEAPP_H
 #include <vkFFT/vkFFT_AppManagement/vkFFT_InitializeApp.h>
 
@@ -142,16 +151,19 @@ namespace {
 
 void apply_settings(const Settings& settings, const Step& step, VkFFTConfiguration& config) {
   const auto take = [&]<class Field>(const char* name, Field& field) {
-    if (const auto found = settings.find(name); found != settings.end()) field = static_cast<Field>(found->second);
+    if (const auto found = settings.find(name); found != settings.end())
+      field = static_cast<Field>(found->second);
   };
 #define TAKE(name) take(#name, config.name)
   TAKE(aimThreads), TAKE(coalescedMemory), TAKE(disableReorderFourStep), TAKE(fixMaxRadixBluestein);
-  TAKE(fixMaxRaderPrimeFFT), TAKE(fixMaxRaderPrimeMult), TAKE(fixMinRaderPrimeFFT), TAKE(fixMinRaderPrimeMult);
-  TAKE(forceCallbackVersionRealTransforms),  TAKE(numSharedBanks), TAKE(performBandwidthBoost);
+  TAKE(fixMaxRaderPrimeFFT), TAKE(fixMaxRaderPrimeMult), TAKE(fixMinRaderPrimeFFT),
+      TAKE(fixMinRaderPrimeMult);
+  TAKE(forceCallbackVersionRealTransforms), TAKE(numSharedBanks), TAKE(performBandwidthBoost);
   TAKE(registerBoost), TAKE(registerBoostNonPow2), TAKE(sharedMemorySize), TAKE(swapTo2Stage4Step);
   TAKE(swapTo3Stage4Step), TAKE(useLUT), TAKE(useLUT_4step);
 #undef TAKE
-  if (step.inner > 1) take("maxThreadsNum", config.maxThreadsNum);  // On a long last axis, VkFFT divides by zero.
+  if (step.inner > 1)
+    take("maxThreadsNum", config.maxThreadsNum);  // On a long last axis, VkFFT divides by zero.
   take("groupedBatch", config.groupedBatch[step.inner > 1 ? 1 : 0]);
 }
 
@@ -176,10 +188,12 @@ VkFFTConfiguration configure(const Step& step) {
     config.performR2C = 1;
     config.inverseReturnToInputBuffer = config.isInputFormatted;
     config.bufferStride[0] = count(step.length / 2 + 1);
-    config.inputBufferStride[0] = count((step.kind == StepKind::r2c ? step.input() : step.output()).pitch);
+    config.inputBufferStride[0] =
+        count((step.kind == StepKind::r2c ? step.input() : step.output()).pitch);
   }
   // Bluestein's scratch may hold eight times as many elements as the data.
-  const bool is_large = step.elements(step.input()) >= (std::int64_t{1} << 29) || step.offsets == Offsets::large;
+  const bool is_large =
+      step.elements(step.input()) >= (std::int64_t{1} << 29) || step.offsets == Offsets::large;
   config.useUint64 = is_large ? 1 : 0;
   return config;
 }
@@ -212,12 +226,13 @@ VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
   config.context = &state.context;
   config.device = &state.device;
   std::string flags = "-w";
-  if (const auto groups = settings.find("residentGroups"); groups != settings.end() && groups->second != 0) {
+  if (const auto groups = settings.find("residentGroups");
+      groups != settings.end() && groups->second != 0) {
     flags += fmt::format(" {}{}", resident_groups_flag, groups->second);
   }
   const ScopedCLocale locale;  // VkFFT prints constants with sprintf.
-  
-  call_vkfft({.stream = stream, .label = label_,  .facts = &facts_, .flags = flags},
+
+  call_vkfft({.stream = stream, .label = label_, .facts = &facts_, .flags = flags},
              [&] { return initializeVkFFT(&state.app, config); });
 
   const std::size_t axis = step.inner > 1 ? 1 : 0;
@@ -226,13 +241,16 @@ VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
   if (uploads == 0) throw Unsupported("VkFFT made an empty plan");
   const bool is_bluestein = state.app.useBluesteinFFT[axis] != 0;
   for (int upload = 0; upload < uploads; ++upload) {
-    if (plan.axes[axis][upload].specializationConstants.useRader != 0) facts_.algorithm = FftAlgorithm::rader;
+    if (plan.axes[axis][upload].specializationConstants.useRader != 0)
+      facts_.algorithm = FftAlgorithm::rader;
   }
   if (is_bluestein) facts_.algorithm = FftAlgorithm::bluestein;
-  facts_.passes = (is_bluestein ? 2 * uploads - 1 : uploads) + (plan.bigSequenceEvenR2C != 0 ? 1 : 0);
+  facts_.passes =
+      (is_bluestein ? 2 * uploads - 1 : uploads) + (plan.bigSequenceEvenR2C != 0 ? 1 : 0);
   facts_.settings = settings;
 
-  // Only planning tells the scratch's size. VkFFT's own buffer is still untouched: swap in the pool's.
+  // Only planning tells the scratch's size. VkFFT's own buffer is still untouched: swap in the
+  // pool's.
   if (auto& planned = state.app.configuration; planned.allocateTempBuffer != 0) {
     facts_.scratch_bytes = planned.tempBufferSize[0];
     facts_.table_bytes -= facts_.scratch_bytes;
@@ -247,7 +265,8 @@ void VkfftPlan::run(Stream& stream, const Tensor& input, const Tensor& output) {
   const bool is_c2r = step_.kind == StepKind::c2r;
   const Tensor& work = is_c2r ? input : output;
   const Tensor& other = is_c2r ? output : input;
-  const Tensor scratch = facts_.scratch_bytes != 0 ? stream.scratch(facts_.scratch_bytes) : Tensor();
+  const Tensor scratch =
+      facts_.scratch_bytes != 0 ? stream.scratch(facts_.scratch_bytes) : Tensor();
   InlineVector<History*, 3> writes;
   writes.push_back(history_of(output));
   if (scratch) writes.push_back(history_of(scratch));
@@ -268,10 +287,9 @@ void VkfftPlan::run(Stream& stream, const Tensor& input, const Tensor& output) {
     parameters.inputBuffer = &state.other;
     parameters.inputBufferOffset = byte_offset(other);
   }
-  call_vkfft({stream, label_, {reads, writes}}, [&] { return VkFFTAppend(&state.app, step_.is_inverse ? 1 : -1, &parameters); });
+  call_vkfft({stream, label_, {reads, writes}},
+             [&] { return VkFFTAppend(&state.app, step_.is_inverse ? 1 : -1, &parameters); });
 }
-
-
 
 std::string vkfft_version() {
   const int number = VkFFTGetVersion();

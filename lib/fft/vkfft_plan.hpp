@@ -36,8 +36,6 @@ class VkfftPlan {
   std::unique_ptr<Application> application_;
 };
 
-
-
 std::string vkfft_version();
 
 }  // namespace gpucompute::detail

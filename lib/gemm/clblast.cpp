@@ -20,7 +20,9 @@ clblast::Precision precision_of(DType dtype) {
   return is_double(dtype) ? kDouble : kSingle;
 }
 
-void check_status(clblast::StatusCode status) { check(static_cast<cl_int>(status), "gemm in CLBlast"); }
+void check_status(clblast::StatusCode status) {
+  check(static_cast<cl_int>(status), "gemm in CLBlast");
+}
 
 /// Overrides last for the process, so each device needs them only when they change.
 void apply(cl_device_id device, DType dtype, const Settings& settings) {
@@ -29,7 +31,8 @@ void apply(cl_device_id device, DType dtype, const Settings& settings) {
   if (current == settings) return;
   Parameters kernel;
   Parameters routine;
-  for (const auto& [name, value] : settings) (name == indirect_threshold ? routine : kernel)[name] = static_cast<std::size_t>(value);
+  for (const auto& [name, value] : settings)
+    (name == indirect_threshold ? routine : kernel)[name] = static_cast<std::size_t>(value);
   check_status(clblast::OverrideParameters(device, "Xgemm", precision_of(dtype), kernel));
   check_status(clblast::OverrideParameters(device, "GemmRoutine", precision_of(dtype), routine));
   current = settings;
@@ -44,7 +47,8 @@ std::size_t leading_dimension(const Tensor& matrices) {
 bool is_stored_by(const Tensor& matrices, int fast) {
   const Dims shape = matrices.shape();
   const Dims strides = matrices.strides();
-  return (shape[fast] == 1 || strides[fast] == 1) && (shape[3 - fast] == 1 || strides[3 - fast] >= shape[fast]);
+  return (shape[fast] == 1 || strides[fast] == 1) &&
+         (shape[3 - fast] == 1 || strides[3 - fast] >= shape[fast]);
 }
 
 template <class T>
@@ -64,17 +68,22 @@ clblast::StatusCode gemm(const Product& product, cl_command_queue queue) {
     return conjugates ? clblast::Transpose::kConjugate : clblast::Transpose::kYes;
   };
   if (product.batch() == 1) {
-    return clblast::Gemm<T>(layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()), size(product.n()), size(product.k()),
-                            scalar(alpha), memory_of(a), size(a.offset()), leading_dimension(a), memory_of(b), size(b.offset()),
-                            leading_dimension(b), scalar(beta), memory_of(c), size(c.offset()), leading_dimension(c), &queue);
+    return clblast::Gemm<T>(layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()),
+                            size(product.n()), size(product.k()), scalar(alpha), memory_of(a),
+                            size(a.offset()), leading_dimension(a), memory_of(b), size(b.offset()),
+                            leading_dimension(b), scalar(beta), memory_of(c), size(c.offset()),
+                            leading_dimension(c), &queue);
   }
-  return clblast::GemmStridedBatched<T>(layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()), size(product.n()), size(product.k()),
-                                        scalar(alpha), memory_of(a), size(a.offset()), leading_dimension(a), size(a.strides()[0]),
-                                        memory_of(b), size(b.offset()), leading_dimension(b), size(b.strides()[0]), scalar(beta),
-                                        memory_of(c), size(c.offset()), leading_dimension(c), size(c.strides()[0]), size(product.batch()), &queue);
+  return clblast::GemmStridedBatched<T>(
+      layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()), size(product.n()),
+      size(product.k()), scalar(alpha), memory_of(a), size(a.offset()), leading_dimension(a),
+      size(a.strides()[0]), memory_of(b), size(b.offset()), leading_dimension(b),
+      size(b.strides()[0]), scalar(beta), memory_of(c), size(c.offset()), leading_dimension(c),
+      size(c.strides()[0]), size(product.batch()), &queue);
 }
 
-void gemm(const Product& product, const Settings& settings, cl_device_id device, cl_command_queue queue) {
+void gemm(const Product& product, const Settings& settings, cl_device_id device,
+          cl_command_queue queue) {
   const DType dtype = product.c.dtype();
   const std::scoped_lock lock(clblast_mutex);
   apply(device, dtype, settings);
@@ -89,7 +98,8 @@ void gemm(const Product& product, const Settings& settings, cl_device_id device,
 }  // namespace
 
 Settings clblast_defaults(const Device& device, DType dtype) {
-  cl_device_id handle = stand_ins_work() ? stand_ins_for(device.id(), "defaults").device : device.id();
+  cl_device_id handle =
+      stand_ins_work() ? stand_ins_for(device.id(), "defaults").device : device.id();
   const std::scoped_lock lock(clblast_mutex);
   Settings settings;
   for (const char* kernel : {"Xgemm", "GemmRoutine"}) {
@@ -103,7 +113,8 @@ Settings clblast_defaults(const Device& device, DType dtype) {
 bool is_row_major(const Tensor& matrices) { return is_stored_by(matrices, 2); }
 
 bool is_blas_layout(const Tensor& matrices) {
-  return (is_stored_by(matrices, 2) || is_stored_by(matrices, 1)) && (matrices.shape()[0] == 1 || matrices.strides()[0] >= 0);
+  return (is_stored_by(matrices, 2) || is_stored_by(matrices, 1)) &&
+         (matrices.shape()[0] == 1 || matrices.strides()[0] >= 0);
 }
 
 void call_clblast(Stream& stream, const Product& product, const Settings& settings) {
@@ -115,9 +126,11 @@ void call_clblast(Stream& stream, const Product& product, const Settings& settin
     stream.mark({reads, writes}, Completion::untracked);
     return;
   }
-  const auto name = fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", product.c.dtype());
+  const auto name =
+      fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", product.c.dtype());
   const auto handles = stand_ins_for(stream.device().id(), to_string(settings));
-  replay_on(stream, {reads, writes}, name, [&] { gemm(product, settings, handles.device, handles.queue); });
+  replay_on(stream, {reads, writes}, name,
+            [&] { gemm(product, settings, handles.device, handles.queue); });
 }
 
 void release_clblast_programs() {

@@ -12,7 +12,8 @@ constexpr const char* indirect_threshold = "XGEMM_MIN_INDIRECT_SIZE";
 /// CLBlast's own choice for this device.
 Settings clblast_defaults(const Device& device, DType dtype);
 
-/// Whether BLAS can address these matrices as they are: by rows or by columns, with no negative step.
+/// Whether BLAS can address these matrices as they are: by rows or by columns, with no negative
+/// step.
 bool is_blas_layout(const Tensor& matrices);
 bool is_row_major(const Tensor& matrices);
 

@@ -34,6 +34,7 @@ class Multiplier {
 
 /// Searches for the fastest CLBlast parameters that multiply matrices of side `size` rightly, and
 /// stores them.
-SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds limit, const TrialObserver& observe);
+SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds limit,
+                       const TrialObserver& observe);
 
 }  // namespace gpucompute::detail

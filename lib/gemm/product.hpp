@@ -19,6 +19,8 @@ struct Product {
 };
 
 /// The matrices of a batch, or just the first if they are all the same one.
-inline Tensor distinct_matrices(const Tensor& batch) { return batch.strides()[0] == 0 ? batch.slice(0, 0, 1) : batch; }
+inline Tensor distinct_matrices(const Tensor& batch) {
+  return batch.strides()[0] == 0 ? batch.slice(0, 0, 1) : batch;
+}
 
 }  // namespace gpucompute::detail

@@ -67,20 +67,22 @@ cl_int answer(const T& value, std::size_t size, void* into, std::size_t* size_ne
 }
 
 void add_device_calls(cl_icd_dispatch& table) {
-  table.clGetCommandQueueInfo = [](cl_command_queue queue, cl_command_queue_info, std::size_t size, void* into, std::size_t* needed) {
+  table.clGetCommandQueueInfo = [](cl_command_queue queue, cl_command_queue_info, std::size_t size,
+                                   void* into, std::size_t* needed) {
     return answer(queue, size, into, needed);  // CLBlast asks only for the context and the device.
   };
-  table.clGetDeviceInfo = [](cl_device_id device, cl_device_info name, std::size_t size, void* into, std::size_t* needed) {
+  table.clGetDeviceInfo = [](cl_device_id device, cl_device_info name, std::size_t size, void* into,
+                             std::size_t* needed) {
     // A platform of its own keeps our programs apart from those of the application's CLBlast calls.
     if (name == CL_DEVICE_PLATFORM) return answer(device, size, into, needed);
     return clGetDeviceInfo(as<StandInDevice>(device).real, name, size, into, needed);
   };
   table.clCreateBuffer = [](cl_context, cl_mem_flags, std::size_t size, void*, cl_int* status) {
-    
     cl_mem memory = nullptr;
     *status = CL_SUCCESS;
     try {
-      memory = memory_of(recording->scratch.emplace_back(recording->stream.scratch(std::max<std::size_t>(size, 1))));
+      memory = memory_of(recording->scratch.emplace_back(
+          recording->stream.scratch(std::max<std::size_t>(size, 1))));
     } catch (const Error&) {
       *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     }
@@ -89,18 +91,26 @@ void add_device_calls(cl_icd_dispatch& table) {
 }
 
 void add_program_calls(cl_icd_dispatch& table) {
-  table.clCreateProgramWithSource = [](cl_context, cl_uint, const char** text, const std::size_t* size, cl_int* status) {
-    return hand_out<cl_program>(new StandInProgram{{}, {*text, *size}, {}}, status);
+  table.clCreateProgramWithSource = [](cl_context, cl_uint, const char** text,
+                                       const std::size_t* size, cl_int* status) {
+    // In this order, a complex multiply-add is four fused instructions and not six.
+    auto faster = replace_all({*text, *size}, "c.x += MulReal(a,b); c.y += MulImag(a,b)",
+                              "c.x = c.x + a.x*b.x - a.y*b.y; c.y = c.y + a.x*b.y + a.y*b.x");
+    return hand_out<cl_program>(new StandInProgram{{}, std::move(faster), {}}, status);
   };
-  table.clBuildProgram = [](cl_program handle, cl_uint, const cl_device_id*, const char* flags, void (*)(cl_program, void*), void*) {
+  table.clBuildProgram = [](cl_program handle, cl_uint, const cl_device_id*, const char* flags,
+                            void (*)(cl_program, void*), void*) {
     auto& program = as<StandInProgram>(handle);
-    program.source = std::make_shared<ProgramSource>(plain_source("CLBlast " + recording->name, std::move(program.text), flags + std::string(" -w")));
+    program.source = std::make_shared<ProgramSource>(plain_source(
+        "CLBlast " + recording->name, std::move(program.text), flags + std::string(" -w")));
     return CL_SUCCESS;
   };
   // CLBlast keeps a binary of each program, for other contexts on its platform. There are none.
-  table.clGetProgramInfo = [](cl_program, cl_program_info name, std::size_t size, void* into, std::size_t* needed) {
+  table.clGetProgramInfo = [](cl_program, cl_program_info name, std::size_t size, void* into,
+                              std::size_t* needed) {
     if (name == CL_PROGRAM_NUM_DEVICES) return answer(cl_uint{1}, size, into, needed);
-    return name == CL_PROGRAM_BINARY_SIZES ? answer(std::size_t{1}, size, into, needed) : CL_SUCCESS;
+    return name == CL_PROGRAM_BINARY_SIZES ? answer(std::size_t{1}, size, into, needed)
+                                           : CL_SUCCESS;
   };
   table.clReleaseProgram = [](cl_program program) {
     delete &as<StandInProgram>(program);
@@ -110,7 +120,8 @@ void add_program_calls(cl_icd_dispatch& table) {
 
 void add_kernel_calls(cl_icd_dispatch& table) {
   table.clCreateKernel = [](cl_program program, const char* name, cl_int* status) {
-    return hand_out<cl_kernel>(new StandInKernel{{}, {as<StandInProgram>(program).source, name}}, status);
+    return hand_out<cl_kernel>(new StandInKernel{{}, {as<StandInProgram>(program).source, name}},
+                               status);
   };
   table.clSetKernelArg = [](cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
     auto& arguments = as<StandInKernel>(kernel).launch.arguments;
@@ -118,11 +129,14 @@ void add_kernel_calls(cl_icd_dispatch& table) {
     arguments[index].assign(static_cast<const char*>(value), size);
     return CL_SUCCESS;
   };
-  table.clGetKernelWorkGroupInfo = [](cl_kernel, cl_device_id, cl_kernel_work_group_info, std::size_t size, void* into, std::size_t* needed) {
-    return answer(cl_ulong{0}, size, into, needed);  // Its use of local memory; the real launch decides.
+  table.clGetKernelWorkGroupInfo = [](cl_kernel, cl_device_id, cl_kernel_work_group_info,
+                                      std::size_t size, void* into, std::size_t* needed) {
+    return answer(cl_ulong{0}, size, into,
+                  needed);  // Its use of local memory; the real launch decides.
   };
   // CLBlast gets no events. It chains its kernels with them, which an in-order queue does anyway.
-  table.clEnqueueNDRangeKernel = [](cl_command_queue, cl_kernel kernel, cl_uint rank, const std::size_t*, const std::size_t* global,
+  table.clEnqueueNDRangeKernel = [](cl_command_queue, cl_kernel kernel, cl_uint rank,
+                                    const std::size_t*, const std::size_t* global,
                                     const std::size_t* local, cl_uint, const cl_event*, cl_event*) {
     auto& range = recording->launches.emplace_back(as<StandInKernel>(kernel).launch).range;
     range.rank = rank;
@@ -140,7 +154,8 @@ const cl_icd_dispatch* dispatch_table() {
   static const cl_icd_dispatch table = [] {
     // An empty slot would crash. The first stays empty, because newer loaders read a tag there.
     std::array<cl_int (*)(), sizeof(cl_icd_dispatch) / sizeof(void*)> slots{};
-    std::fill(slots.begin() + 1, slots.end(), +[]() -> cl_int { return CL_INVALID_OPERATION; });
+    std::fill(
+        slots.begin() + 1, slots.end(), +[]() -> cl_int { return CL_INVALID_OPERATION; });
     auto filled = std::bit_cast<cl_icd_dispatch>(slots);
     add_device_calls(filled);
     add_program_calls(filled);
@@ -167,10 +182,12 @@ StandInHandles stand_ins_for(cl_device_id device, const std::string& variant) {
   const std::scoped_lock lock(mutex);
   auto& stand_in = devices[{device, variant}];
   stand_in.real = device;
-  return {hand_out<cl_device_id>(&stand_in, nullptr), hand_out<cl_command_queue>(&stand_in, nullptr)};
+  return {hand_out<cl_device_id>(&stand_in, nullptr),
+          hand_out<cl_command_queue>(&stand_in, nullptr)};
 }
 
-void replay_on(Stream& stream, const Access& access, const std::string& name, const std::function<void()>& call_clblast) {
+void replay_on(Stream& stream, const Access& access, const std::string& name,
+               const std::function<void()>& call_clblast) {
   Recording recorded{stream, name};
   recording = &recorded;
   call_clblast();
@@ -179,10 +196,12 @@ void replay_on(Stream& stream, const Access& access, const std::string& name, co
   for (const auto& scratch : recorded.scratch) writes.push_back(history_of(scratch));
   for (const auto& launch : recorded.launches) {
     const auto& source = *launch.source;
-    const auto kernel = stream.device().programs().kernel(source.manifest.at("source") + source.flags + launch.kernel, launch.kernel,
-                                                          [&]() -> const ProgramSource& { return source; });
+    const auto kernel = stream.device().programs().kernel(
+        source.manifest.at("source") + source.flags + launch.kernel, launch.kernel,
+        [&]() -> const ProgramSource& { return source; });
     std::vector<RawArgument> arguments;
-    for (const auto& argument : launch.arguments) arguments.push_back({argument.data(), argument.size()});
+    for (const auto& argument : launch.arguments)
+      arguments.push_back({argument.data(), argument.size()});
     stream.launch(*kernel, launch.range, arguments, {access.reads, writes});
   }
 }

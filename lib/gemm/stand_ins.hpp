@@ -17,11 +17,12 @@ struct StandInHandles {
   cl_command_queue queue;
 };
 
-/// CLBlast keeps parameters by device and never forgets a handle, so each `variant` of a real device
-/// gets its own stand-ins, which last as long as the process.
+/// CLBlast keeps parameters by device and never forgets a handle, so each `variant` of a real
+/// device gets its own stand-ins, which last as long as the process.
 StandInHandles stand_ins_for(cl_device_id device, const std::string& variant);
 
 /// Calls `call_clblast`, which must use stand-ins, then runs the kernels that it asked for.
-void replay_on(Stream& stream, const Access& access, const std::string& name, const std::function<void()>& call_clblast);
+void replay_on(Stream& stream, const Access& access, const std::string& name,
+               const std::function<void()>& call_clblast);
 
 }  // namespace gpucompute::detail

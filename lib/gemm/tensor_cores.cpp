@@ -12,7 +12,6 @@ constexpr std::int64_t group = 256;
 constexpr std::int64_t block_depth = 32;
 constexpr std::int64_t lines_per_group = 64;
 
-
 struct Side {
   std::int64_t offset, batch_stride, line_stride, depth_stride;
   std::int64_t batches, lines, depth, is_conjugated;
@@ -48,20 +47,29 @@ std::int64_t parts_of(DType dtype) { return is_complex(dtype) ? 2 : 1; }
 class SplitProduct {
  public:
   SplitProduct(Stream& stream, const Product& product, TensorCores generation)
-      : stream_(stream), product_(product), generation_(generation), parts_(parts_of(product.c.dtype())),
-        splits_(product.c.dtype() != DType::f16), blocks_(divide_up(product.k() * parts_, block_depth)) {
+      : stream_(stream),
+        product_(product),
+        generation_(generation),
+        parts_(parts_of(product.c.dtype())),
+        splits_(product.c.dtype() != DType::f16),
+        blocks_(divide_up(product.k() * parts_, block_depth)) {
     std::int64_t notes = sizeof(Summary) / sizeof(std::int32_t);
     std::int64_t packed = 0;
-    const auto describe = [&](const Tensor& matrices, bool is_conjugated, std::int64_t real_lines_each) {
+    const auto describe = [&](const Tensor& matrices, bool is_conjugated,
+                              std::int64_t real_lines_each) {
       const Dims shape = distinct_matrices(matrices).shape();
       const Dims strides = matrices.strides();
-      Side side = with_groups({matrices.offset(), strides[0], strides[1], strides[2], shape[0], shape[1], shape[2], is_conjugated ? 1 : 0},
+      Side side = with_groups({matrices.offset(), strides[0], strides[1], strides[2], shape[0],
+                               shape[1], shape[2], is_conjugated ? 1 : 0},
                               tile / real_lines_each);
-      const auto reserve = [](std::int64_t& used, std::int64_t count) { return std::exchange(used, used + count); };
+      const auto reserve = [](std::int64_t& used, std::int64_t count) {
+        return std::exchange(used, used + count);
+      };
       side.exponents = reserve(notes, side.batches * side.lines);
       side.counts = reserve(notes, 2 * side.batches * side.lines);
       side.depth_exponents = reserve(notes, side.depth);
-      side.packed = reserve(packed, side.batches * side.padded_lines * real_lines_each * blocks_ * (splits_ ? 8 : 4));
+      side.packed = reserve(
+          packed, side.batches * side.padded_lines * real_lines_each * blocks_ * (splits_ ? 8 : 4));
       return side;
     };
     sides_.a = describe(product.a, product.conjugates_a, 1);
@@ -83,7 +91,8 @@ class SplitProduct {
       over_operands("scan", sides_, raw(0));
       over_operands("pack", sides_, raw(memory_of(packed_)));
       auto& slot = stream_.next_staging_slot(sizeof(Summary));
-      slot.done = start_copy_to_host(stream_, notes_.slice(0, 0, sizeof(Summary) / sizeof(std::int32_t)), slot.memory.get());
+      slot.done = start_copy_to_host(
+          stream_, notes_.slice(0, 0, sizeof(Summary) / sizeof(std::int32_t)), slot.memory.get());
       multiply();  // Does nothing if the summary is bad, and keeps the device busy if it is good.
       wait(slot.done);
       const auto& summary = *static_cast<const Summary*>(slot.memory.get());
@@ -96,30 +105,46 @@ class SplitProduct {
  private:
   void multiply() {
     const auto& c = product_.c;
-    const auto tiles = product_.batch() * (sides_.a.padded_lines / tile) * (sides_.b.padded_lines * parts_ / tile);
+    const auto tiles =
+        product_.batch() * (sides_.a.padded_lines / tile) * (sides_.b.padded_lines * parts_ / tile);
     // Idle compute units take a slice of the depth each, which also shortens the sums.
-    const auto wanted = std::max<std::int64_t>(std::min(stream_.device().info().compute_units / tiles, blocks_ / 4), 1);
+    const auto wanted = std::max<std::int64_t>(
+        std::min(stream_.device().info().compute_units / tiles, blocks_ / 4), 1);
     const auto blocks_per_slice = divide_up(blocks_, wanted);
-    const Job job{sides_.a, sides_.b, c.offset(), c.strides()[0], c.strides()[1], c.strides()[2], product_.batch(),
-                  divide_up(blocks_, blocks_per_slice), blocks_per_slice, std::complex<float>(product_.alpha), std::complex<float>(product_.beta)};
+    const Job job{sides_.a,
+                  sides_.b,
+                  c.offset(),
+                  c.strides()[0],
+                  c.strides()[1],
+                  c.strides()[2],
+                  product_.batch(),
+                  divide_up(blocks_, blocks_per_slice),
+                  blocks_per_slice,
+                  std::complex<float>(product_.alpha),
+                  std::complex<float>(product_.beta)};
     const auto pairs = product_.batch() * product_.m() * divide_up(product_.n() * parts_, 2);
-    const auto partial = stream_.empty({job.slices > 1 ? job.slices * pairs : 0}, DType::c64, "gemm");
+    const auto partial =
+        stream_.empty({job.slices > 1 ? job.slices * pairs : 0}, DType::c64, "gemm");
     const std::array reads{history_of(packed_), history_of(notes_)};
     const std::array writes{history_of(c), history_of(partial)};
     stream_.launch(*kernel("product"), linear_range(tiles * job.slices, group),
-                   std::array{raw(memory_of(packed_)), raw(memory_of(notes_)), raw(memory_of(c)), raw(memory_of(partial)), raw(job)},
+                   std::array{raw(memory_of(packed_)), raw(memory_of(notes_)), raw(memory_of(c)),
+                              raw(memory_of(partial)), raw(job)},
                    {reads, writes}, "gemm product");
     if (job.slices == 1) return;
-    stream_.launch(*kernel("add_slices"), linear_range(divide_up(pairs, group), group),
-                   std::array{raw(memory_of(partial)), raw(memory_of(notes_)), raw(memory_of(c)), raw(job)}, {reads, writes}, "gemm add_slices");
+    stream_.launch(
+        *kernel("add_slices"), linear_range(divide_up(pairs, group), group),
+        std::array{raw(memory_of(partial)), raw(memory_of(notes_)), raw(memory_of(c)), raw(job)},
+        {reads, writes}, "gemm add_slices");
   }
 
- Side with_groups(Side side, std::int64_t line_multiple) const {
+  Side with_groups(Side side, std::int64_t line_multiple) const {
     side.padded_lines = round_up(side.lines, line_multiple);
     const auto bands = side.batches * (side.padded_lines / lines_per_group);
     const auto blocks = divide_up(side.depth * parts_, block_depth);
     // Long slabs need fewer atomics, but there must be work-groups enough to fill the device.
-    side.slab = std::clamp<std::int64_t>(bands * blocks / 4 / stream_.device().info().compute_units, 1, 8);
+    side.slab =
+        std::clamp<std::int64_t>(bands * blocks / 4 / stream_.device().info().compute_units, 1, 8);
     side.groups = bands * divide_up(blocks, side.slab);
     return side;
   }
@@ -134,22 +159,31 @@ class SplitProduct {
 
   void over_operands(std::string_view name, const Sides& sides, RawArgument last) {
     stream_.launch(*kernel(name), linear_range(sides.a.groups + sides.b.groups, group),
-                   std::array{raw(memory_of(product_.a)), raw(memory_of(product_.b)), raw(memory_of(notes_)), raw(sides), last},
-                   {std::array{history_of(product_.a), history_of(product_.b)}, std::array{history_of(notes_), history_of(packed_)}},
+                   std::array{raw(memory_of(product_.a)), raw(memory_of(product_.b)),
+                              raw(memory_of(notes_)), raw(sides), last},
+                   {std::array{history_of(product_.a), history_of(product_.b)},
+                    std::array{history_of(notes_), history_of(packed_)}},
                    fmt::format("gemm {}", name));
   }
 
   std::shared_ptr<CompiledKernel> kernel(std::string_view name) const {
-    const auto shortcut = fmt::format("split gemm {} {} {}", name, product_.c.dtype(), static_cast<int>(generation_));
+    const auto shortcut =
+        fmt::format("split gemm {} {} {}", name, product_.c.dtype(), static_cast<int>(generation_));
     return stream_.device().programs().kernel(shortcut, name, [&] {
-      const auto stage_bytes = static_cast<std::uint64_t>(2 * tile * block_depth * (splits_ ? 4 : 2));
+      const auto stage_bytes =
+          static_cast<std::uint64_t>(2 * tile * block_depth * (splits_ ? 4 : 2));
       const auto stages = std::min<std::uint64_t>(usable_local_memory(stream_) / stage_bytes, 6);
       if (stages < 3 || stream_.device().limits().group_size < group) {
-        fail<Unsupported>("gemm: the tensor-core back end needs {} bytes of local memory and {} items in a work-group, which {} lacks",
-                          3 * stage_bytes, group, stream_.device().info().name);
+        fail<Unsupported>(
+            "gemm: the tensor-core back end needs {} bytes of local memory and {} items in a "
+            "work-group, which {} lacks",
+            3 * stage_bytes, group, stream_.device().info().name);
       }
-      auto source = library_source("split_gemm.cl", {.constants = {{"GENERATION", static_cast<int>(generation_)}, {"PARTS", static_cast<int>(parts_)},
-                                                                   {"SPLITS", splits_}, {"STAGES", static_cast<int>(stages)}}});
+      auto source = library_source("split_gemm.cl",
+                                   {.constants = {{"GENERATION", static_cast<int>(generation_)},
+                                                  {"PARTS", static_cast<int>(parts_)},
+                                                  {"SPLITS", splits_},
+                                                  {"STAGES", static_cast<int>(stages)}}});
       if (generation_ == TensorCores::hopper) source.origin = Origin::library_sm90a;
       return source;
     });
@@ -173,7 +207,9 @@ TensorCores tensor_cores_of(const Device& device) {
   return architecture >= 80 ? TensorCores::ampere : TensorCores::emulated;
 }
 
-bool suits_tensor_cores(DType dtype) { return dtype == DType::c64 || dtype == DType::f32 || dtype == DType::f16; }
+bool suits_tensor_cores(DType dtype) {
+  return dtype == DType::c64 || dtype == DType::f32 || dtype == DType::f16;
+}
 
 bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
   const DType dtype = product.c.dtype();
@@ -185,9 +221,11 @@ bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
   const double rows = real(round_up(product.m(), tile));
   const double columns = real(round_up(product.n() * parts, tile));
   const double depth = real(round_up(product.k() * parts, block_depth));
-  const double ours = 55 + real(product.batch()) * depth * (rows * columns / 500e3 + (rows + columns) / 1.2e3) / units;
+  const double ours = 40 + real(product.batch()) * depth *
+                               (rows * columns / 500e3 + (rows + columns) / 1.2e3) / units;
   // CLBlast gives a work-group 32 x 32 results or more, and never divides the depth.
-  const double waves = std::max(real(product.batch() * divide_up(product.m(), 32) * divide_up(product.n(), 32)) / units, 2.0);
+  const double waves = std::max(
+      real(product.batch() * divide_up(product.m(), 32) * divide_up(product.n(), 32)) / units, 2.0);
   const double clblast = 20 + waves * 32 * 32 * real(product.k() * parts * parts) / 80e3;
   return ours < clblast;
 }

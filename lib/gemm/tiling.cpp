@@ -40,7 +40,8 @@ std::pair<Product, Product> halves(const Product& whole) {
 
 }  // namespace
 
-void multiply_with_clblast(Stream& stream, const Product& product, const Settings& settings, std::int64_t index_limit) {
+void multiply_with_clblast(Stream& stream, const Product& product, const Settings& settings,
+                           std::int64_t index_limit) {
   if (padded_elements(product, settings) > index_limit) {
     const auto [first, second] = halves(product);
     multiply_with_clblast(stream, first, settings, index_limit);
@@ -48,16 +49,21 @@ void multiply_with_clblast(Stream& stream, const Product& product, const Setting
     return;
   }
   const auto is_usable = [&](const Tensor& matrices) {
-    return is_blas_layout(matrices) && end_byte(layout_of(matrices)) / item_bytes(matrices.dtype()) <= index_limit;
+    return is_blas_layout(matrices) &&
+           end_byte(layout_of(matrices)) / item_bytes(matrices.dtype()) <= index_limit;
   };
   Product usable = product;
   const bool stages_c = !is_usable(product.c);
-  if (stages_c) usable.c = product.beta != 0.0 ? eval(stream, product.c) : stream.empty(product.c.shape(), product.c.dtype());
+  if (stages_c)
+    usable.c = product.beta != 0.0 ? eval(stream, product.c)
+                                   : stream.empty(product.c.shape(), product.c.dtype());
   const auto prepare = [&](Tensor& operand, bool& conjugates) {
     // BLAS conjugates only while it transposes.
-    if (is_usable(operand) && (!conjugates || is_row_major(operand) != is_row_major(usable.c))) return;
+    if (is_usable(operand) && (!conjugates || is_row_major(operand) != is_row_major(usable.c)))
+      return;
     const Expr values = distinct_matrices(operand);
-    operand = eval(stream, std::exchange(conjugates, false) ? conj(values) : values).broadcast_to(operand.shape());
+    operand = eval(stream, std::exchange(conjugates, false) ? conj(values) : values)
+                  .broadcast_to(operand.shape());
   };
   prepare(usable.a, usable.conjugates_a);
   prepare(usable.b, usable.conjugates_b);

@@ -8,9 +8,15 @@
 namespace gpucompute::detail {
 namespace {
 
-Product random_product(Stream& stream, DType dtype, std::int64_t m, std::int64_t n, std::int64_t k) {
-  return {eval(stream, random_uniform({1, m, k}, dtype, 1)), eval(stream, random_uniform({1, n, k}, dtype, 2)).transpose({0, 2, 1}),
-          stream.empty({1, m, n}, dtype), false, is_complex(dtype), 1, 0};
+Product random_product(Stream& stream, DType dtype, std::int64_t m, std::int64_t n,
+                       std::int64_t k) {
+  return {eval(stream, random_uniform({1, m, k}, dtype, 1)),
+          eval(stream, random_uniform({1, n, k}, dtype, 2)).transpose({0, 2, 1}),
+          stream.empty({1, m, n}, dtype),
+          false,
+          is_complex(dtype),
+          1,
+          0};
 }
 
 /// Freivalds' check: C x against A (B x), with elementwise kernels that owe nothing to CLBlast.
@@ -21,9 +27,11 @@ bool is_right(Stream& stream, const Product& product, const Settings& settings) 
     return reduce(stream, Reduction::sum, matrix * vector, {.axes = {0, 2}});
   };
   const auto x = eval(stream, random_normal({product.n()}, product.c.dtype(), 3));
-  const auto expected = times(product.a, times(product.conjugates_b ? conj(product.b) : Expr(product.b), x));
+  const auto expected =
+      times(product.a, times(product.conjugates_b ? conj(product.b) : Expr(product.b), x));
   const double tolerance = is_double(x.dtype()) ? 1e-11 : 1e-3;
-  const auto is_close = abs(times(product.c, x) - expected) <= tolerance * Expr(reduce(stream, Reduction::max, abs(expected)));
+  const auto is_close = abs(times(product.c, x) - expected) <=
+                        tolerance * Expr(reduce(stream, Reduction::max, abs(expected)));
   bool all_are_close = false;
   copy_to_host(stream, reduce(stream, Reduction::min, is_close), &all_are_close);
   return all_are_close;
@@ -31,11 +39,13 @@ bool is_right(Stream& stream, const Product& product, const Settings& settings) 
 
 }  // namespace
 
-SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds limit, const TrialObserver& observe) {
+SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds limit,
+                       const TrialObserver& observe) {
   auto& device = stream.device();
   device.require(dtype, "tune gemm");
   auto start = choose_gemm_settings(device, dtype);
-  start[indirect_threshold] = std::min(start[indirect_threshold], size / 2);  // The kernel being tuned must run.
+  start[indirect_threshold] =
+      std::min(start[indirect_threshold], size / 2);  // The kernel being tuned must run.
   const auto square = random_product(stream, dtype, size, size, size);
   const auto ragged = random_product(stream, dtype, size * 3 / 4 + 1, size / 2 + 7, size + 3);
   const auto measure = [&](const Settings& settings) {
@@ -43,7 +53,9 @@ SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds l
     if (!is_sound(settings, device, dtype)) return time;
     try {
       if (is_right(stream, square, settings) && is_right(stream, ragged, settings)) {
-        time = median(time_repetitions({[&] { multiply_with_clblast(stream, square, settings); }, [&] { stream.finish(); }}, 5));
+        time = median(time_repetitions(
+            {[&] { multiply_with_clblast(stream, square, settings); }, [&] { stream.finish(); }},
+            5));
       }
     } catch (const CacheMiss&) {
       throw;

@@ -41,12 +41,17 @@ Tensor load_npy(Queue& queue, const std::filesystem::path& file) {
   const auto input = File::open_to_read(file);
   const auto header = read_header(input);
   const auto layout = contiguous_layout(header.shape, header.dtype);
-  auto stored = queue.empty(header.is_fortran_order ? transpose(layout, {}).shape : header.shape, header.dtype);
+  auto stored = queue.empty(header.is_fortran_order ? transpose(layout, {}).shape : header.shape,
+                            header.dtype);
   const auto word = item_bytes(real_of(header.dtype));
-  for_each_piece(stored, [&](std::size_t start, const Tensor& piece, std::vector<unsigned char>& buffer) {
+  for_each_piece(stored, [&](std::size_t start, const Tensor& piece,
+                             std::vector<unsigned char>& buffer) {
     input.read(header.data_offset + start, {reinterpret_cast<char*>(buffer.data()), buffer.size()});
-    for (auto at = buffer.begin(); header.is_big_endian && at != buffer.end(); at += word) std::reverse(at, at + word);
-    if (header.dtype == DType::boolean) std::ranges::replace_if(buffer, [](unsigned char byte) { return byte > 1; }, 1);
+    for (auto at = buffer.begin(); header.is_big_endian && at != buffer.end(); at += word)
+      std::reverse(at, at + word);
+    if (header.dtype == DType::boolean)
+      std::ranges::replace_if(
+          buffer, [](unsigned char byte) { return byte > 1; }, 1);
     queue.write(piece, buffer);
   });
   return header.is_fortran_order ? queue.eval(stored.transpose()) : stored;
@@ -56,10 +61,11 @@ void save_npy(Queue& queue, const std::filesystem::path& file, const Tensor& ten
   const Tensor contiguous = tensor.is_contiguous() ? tensor : queue.eval(tensor);
   AtomicFile output(file);
   output.append(format_npy_header(tensor.dtype(), tensor.shape()));
-  for_each_piece(contiguous, [&](std::size_t, const Tensor& piece, std::vector<unsigned char>& buffer) {
-    queue.read(piece, buffer);
-    output.append({reinterpret_cast<const char*>(buffer.data()), buffer.size()});
-  });
+  for_each_piece(contiguous,
+                 [&](std::size_t, const Tensor& piece, std::vector<unsigned char>& buffer) {
+                   queue.read(piece, buffer);
+                   output.append({reinterpret_cast<const char*>(buffer.data()), buffer.size()});
+                 });
   output.sync();
   output.commit();
 }

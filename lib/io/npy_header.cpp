@@ -15,7 +15,9 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 
-std::string type_code(DType dtype) { return fmt::format("{}{}", "buifc"[static_cast<int>(kind_of(dtype))], size_of(dtype)); }
+std::string type_code(DType dtype) {
+  return fmt::format("{}{}", "buifc"[static_cast<int>(kind_of(dtype))], size_of(dtype));
+}
 
 class DictParser {
  public:
@@ -40,7 +42,8 @@ class DictParser {
       seen.insert(key);
       if (!take(",") && !rest_.starts_with('}')) expect("}");
     }
-    if (seen.size() != 3) throw IoError("has a header without all of descr, fortran_order and shape");
+    if (seen.size() != 3)
+      throw IoError("has a header without all of descr, fortran_order and shape");
   }
 
  private:
@@ -52,7 +55,8 @@ class DictParser {
   }
 
   void expect(std::string_view token) {
-    if (!take(token)) fail<IoError>("has a damaged header: expected {} before {:?}", token, rest_.substr(0, 16));
+    if (!take(token))
+      fail<IoError>("has a damaged header: expected {} before {:?}", token, rest_.substr(0, 16));
   }
 
   std::string_view string() {
@@ -65,13 +69,18 @@ class DictParser {
   }
 
   void descriptor(NpyHeader& header) {
-    if (take("[")) throw IoError("holds a structured array; save each field as an array of its own");
+    if (take("["))
+      throw IoError("holds a structured array; save each field as an array of its own");
     const auto given = string();
     const auto code = given.substr(std::min(given.find_first_not_of("<>|="), given.size()));
-    if (code.starts_with('O')) throw IoError("holds Python objects; convert the array to a numeric dtype");
+    if (code.starts_with('O'))
+      throw IoError("holds Python objects; convert the array to a numeric dtype");
     const auto* found = std::ranges::find(all_dtypes, code, type_code);
     if (found == all_dtypes.end()) {
-      fail<IoError>("has the dtype {:?}; booleans, integers, float16 to float64, complex64 and complex128 are read", given);
+      fail<IoError>(
+          "has the dtype {:?}; booleans, integers, float16 to float64, complex64 and complex128 "
+          "are read",
+          given);
     }
     header.dtype = *found;
     header.is_big_endian = given.starts_with('>');
@@ -100,15 +109,20 @@ class DictParser {
 
 NpyHeader parse_npy_header(std::string_view start, std::uint64_t file_size) {
   if (start.empty()) throw IoError("is empty");
-  if (start.starts_with("PK")) throw IoError("is an .npz archive; unzip it, and load one of the .npy files in it");
+  if (start.starts_with("PK"))
+    throw IoError("is an .npz archive; unzip it, and load one of the .npy files in it");
   if (!magic.starts_with(start.substr(0, magic.size()))) throw IoError("is not a .npy file");
   if (start.size() < 12) throw IoError("is cut short inside its header");
   const int version = static_cast<unsigned char>(start[6]);
-  if (version < 1 || version > 3) fail<IoError>("has format version {}; versions 1 to 3 are read", version);
+  if (version < 1 || version > 3)
+    fail<IoError>("has format version {}; versions 1 to 3 are read", version);
   const std::size_t prefix = version == 1 ? 10 : 12;
-  NpyHeader header{.data_offset = prefix + (version == 1 ? integer_at<std::uint16_t>(start, 8) : integer_at<std::uint32_t>(start, 8))};
+  NpyHeader header{.data_offset = prefix + (version == 1 ? integer_at<std::uint16_t>(start, 8)
+                                                         : integer_at<std::uint32_t>(start, 8))};
   if (header.data_offset > file_size) throw IoError("is cut short inside its header");
-  if (header.data_offset > start.size()) fail<IoError>("has a header of {} bytes, too long for a plain numeric array", header.data_offset);
+  if (header.data_offset > start.size())
+    fail<IoError>("has a header of {} bytes, too long for a plain numeric array",
+                  header.data_offset);
   DictParser(start.substr(prefix, header.data_offset - prefix)).parse(header);
 
   try {
@@ -118,16 +132,18 @@ NpyHeader parse_npy_header(std::string_view start, std::uint64_t file_size) {
   }
   const auto claimed = static_cast<std::uint64_t>(product(header.shape) * item_bytes(header.dtype));
   if (claimed > file_size - header.data_offset) {
-    fail<IoError>("is cut short: its header claims {} {}, which is {} bytes, and it holds {}", header.dtype, header.shape, claimed,
-                  file_size - header.data_offset);
+    fail<IoError>("is cut short: its header claims {} {}, which is {} bytes, and it holds {}",
+                  header.dtype, header.shape, claimed, file_size - header.data_offset);
   }
   return header;
 }
 
 std::string format_npy_header(DType dtype, const Dims& shape) {
-  auto dict = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}", size_of(dtype) == 1 ? '|' : '<', type_code(dtype), shape);
+  auto dict = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                          size_of(dtype) == 1 ? '|' : '<', type_code(dtype), shape);
   constexpr std::int64_t prefix = 10;
-  dict.resize(static_cast<std::size_t>(round_up(prefix + std::ssize(dict) + 1, 64) - prefix - 1), ' ');
+  dict.resize(static_cast<std::size_t>(round_up(prefix + std::ssize(dict) + 1, 64) - prefix - 1),
+              ' ');
   std::string bytes = std::string(magic) + '\1' + '\0';
   append_integer(bytes, static_cast<std::uint16_t>(dict.size() + 1));
   return bytes + dict + '\n';

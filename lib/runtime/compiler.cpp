@@ -20,11 +20,14 @@ ProgramHandle Compiler::create(const ProgramSource& source) const {
   }
   // Looked up by name, so that an OpenCL 1.2 loader can still load the library.
   using CreateWithIL = cl_program (*)(cl_context, const void*, std::size_t, cl_int*);
-  const auto create_with_il = reinterpret_cast<CreateWithIL>(::dlsym(RTLD_DEFAULT, "clCreateProgramWithIL"));
-  if (create_with_il == nullptr) throw Unsupported("build_spirv: the OpenCL loader is older than 2.1");
+  const auto create_with_il =
+      reinterpret_cast<CreateWithIL>(::dlsym(RTLD_DEFAULT, "clCreateProgramWithIL"));
+  if (create_with_il == nullptr)
+    throw Unsupported("build_spirv: the OpenCL loader is older than 2.1");
   cl_int status = CL_SUCCESS;
   ProgramHandle program(create_with_il(context_, text, size, &status));
-  if (status != CL_SUCCESS) fail<BuildError>("build_spirv: the driver refused the module ({})", status);
+  if (status != CL_SUCCESS)
+    fail<BuildError>("build_spirv: the driver refused the module ({})", status);
   return program;
 }
 
@@ -34,7 +37,8 @@ ProgramHandle Compiler::compile(const ProgramSource& source) const {
   const auto flags = source.flags + (source.origin >= Origin::user ? " -cl-kernel-arg-info" : "");
   const cl_int status = clBuildProgram(program.get(), 1, &device_, flags.c_str(), nullptr, nullptr);
   if (status == CL_INVALID_BUILD_OPTIONS) {
-    fail<BuildError>("build: the driver refused the flags '{}'\n{}", source.flags, log_of(program, source));
+    fail<BuildError>("build: the driver refused the flags '{}'\n{}", source.flags,
+                     log_of(program, source));
   }
   if (status != CL_SUCCESS && status != CL_OUT_OF_HOST_MEMORY) {
     fail<BuildError>("build: {} does not compile:\n{}", source.name, log_of(program, source));
@@ -61,17 +65,22 @@ ProgramHandle Compiler::load(const std::string& binary) const {
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.c_str());
   const std::size_t size = binary.size();
   cl_int status = CL_SUCCESS;
-  ProgramHandle program(clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status));
-  if (status != CL_SUCCESS || clBuildProgram(program.get(), 1, &device_, "", nullptr, nullptr) != CL_SUCCESS) return {};
+  ProgramHandle program(
+      clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status));
+  if (status != CL_SUCCESS ||
+      clBuildProgram(program.get(), 1, &device_, "", nullptr, nullptr) != CL_SUCCESS)
+    return {};
   return program;
 }
 
 std::string Compiler::binary_of(const ProgramHandle& program) const {
   // An adopted context may have more devices than ours, and the queries answer for all of them.
-  const auto count = query<cl_uint>(clGetProgramInfo, program.get(), cl_program_info{CL_PROGRAM_NUM_DEVICES});
+  const auto count =
+      query<cl_uint>(clGetProgramInfo, program.get(), cl_program_info{CL_PROGRAM_NUM_DEVICES});
   const auto fetch = [&]<class T>(cl_program_info name, std::vector<T>& values) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
-    return clGetProgramInfo(program.get(), name, count * sizeof(T), values.data(), nullptr) == CL_SUCCESS;
+    return clGetProgramInfo(program.get(), name, count * sizeof(T), values.data(), nullptr) ==
+           CL_SUCCESS;
   };
   std::vector<cl_device_id> devices(count);
   std::vector<std::size_t> sizes(count);
@@ -87,7 +96,8 @@ std::string Compiler::binary_of(const ProgramHandle& program) const {
 }
 
 std::string Compiler::log_of(const ProgramHandle& program, const ProgramSource& source) const {
-  return locate_errors(query<std::string>(clGetProgramBuildInfo, program.get(), device_, cl_program_build_info{CL_PROGRAM_BUILD_LOG}),
+  return locate_errors(query<std::string>(clGetProgramBuildInfo, program.get(), device_,
+                                          cl_program_build_info{CL_PROGRAM_BUILD_LOG}),
                        source.text);
 }
 

@@ -10,7 +10,8 @@ namespace gpucompute::detail {
 /// The driver's calls that make programs. Knows no cache.
 class Compiler {
  public:
-  Compiler(cl_context context, cl_device_id device, bool has_f64) : context_(context), device_(device), has_f64_(has_f64) {}
+  Compiler(cl_context context, cl_device_id device, bool has_f64)
+      : context_(context), device_(device), has_f64_(has_f64) {}
 
   /// Throws BuildError.
   ProgramHandle compile(const ProgramSource& source) const;

@@ -16,47 +16,62 @@ Device::Limits limits_of(cl_device_id id) {
   return {device_property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
           device_property<WorkSize>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES),
           device_property<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
-          (device_property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
+          (device_property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
+           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
 }
 
 }  // namespace
 
 Device::Device(ContextHandle context, const FoundDevice& device, const CacheOptions& cache)
-    : context_(std::move(context)), id_(device.id), info_(device.info), limits_(limits_of(id_)),
-      service_queue_(QueueHandle::create("Context", clCreateCommandQueue, context_.get(), id_, cl_command_queue_properties{})),
+    : context_(std::move(context)),
+      id_(device.id),
+      info_(device.info),
+      limits_(limits_of(id_)),
+      service_queue_(QueueHandle::create("Context", clCreateCommandQueue, context_.get(), id_,
+                                         cl_command_queue_properties{})),
       driver_(make_driver(device)),
       programs_(Compiler(context_.get(), id_, info_.has_f64), *driver_, cache),
-      pool_(context_.get(), info_, scheduler_, [this](cl_mem memory) { return commit(memory); },
-            [this] {
-              if (const auto reclaimable = reclaimable_.lock()) reclaimable->reclaim();
-            }) {}
+      pool_(
+          context_.get(), info_, scheduler_, [this](cl_mem memory) { return commit(memory); },
+          [this] {
+            if (const auto reclaimable = reclaimable_.lock()) reclaimable->reclaim();
+          }) {}
 
 std::shared_ptr<Device> Device::open(const FoundDevice& device, const CacheOptions& cache) {
   auto* platform = device_property<cl_platform_id>(device.id, CL_DEVICE_PLATFORM);
-  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
-  auto context = ContextHandle::create("Context", clCreateContext, properties.data(), 1U, &device.id, nullptr, nullptr);
+  const std::array<cl_context_properties, 3> properties{
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
+  auto context = ContextHandle::create("Context", clCreateContext, properties.data(), 1U,
+                                       &device.id, nullptr, nullptr);
   return std::make_shared<Device>(std::move(context), device, cache);
 }
 
 void Device::require(DType dtype, std::string_view operation) const {
   if (is_double(dtype) && !info_.has_f64) {
-    fail<Unsupported>("{}: this needs {}, and {} has no double precision; cast to f32 or c64 first", operation, dtype, info_.name);
+    fail<Unsupported>("{}: this needs {}, and {} has no double precision; cast to f32 or c64 first",
+                      operation, dtype, info_.name);
   }
 }
 
 cl_int Device::commit(cl_mem memory) {
   // A GPU's driver would otherwise report a lack of memory only at the buffer's first use.
   if (is_cpu()) return CL_SUCCESS;
-  const cl_int status = clEnqueueMigrateMemObjects(service_queue_.get(), 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+  const cl_int status =
+      clEnqueueMigrateMemObjects(service_queue_.get(), 1, &memory,
+                                 CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
   return status != CL_SUCCESS ? status : clFinish(service_queue_.get());
 }
 
 std::shared_ptr<void> Device::allocate_pinned(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   const auto action = fmt::format("allocating {} bytes of pinned memory", bytes);
-  auto memory = MemoryHandle::create(action, clCreateBuffer, context(), cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr);
+  auto memory =
+      MemoryHandle::create(action, clCreateBuffer, context(),
+                           cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr);
   cl_int status = CL_SUCCESS;
-  auto* host = static_cast<std::byte*>(clEnqueueMapBuffer(service_queue_.get(), memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status));
+  auto* host = static_cast<std::byte*>(clEnqueueMapBuffer(service_queue_.get(), memory.get(),
+                                                          CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                          bytes, 0, nullptr, nullptr, &status));
   check(status, action);
   const std::scoped_lock lock(mutex_);
   pinned_starts_by_end_[host + bytes] = host;
@@ -65,7 +80,8 @@ std::shared_ptr<void> Device::allocate_pinned(std::size_t bytes) {
               const std::scoped_lock erasing(self->mutex_);
               self->pinned_starts_by_end_.erase(start + bytes);
             }
-            clEnqueueUnmapMemObject(self->service_queue_.get(), memory.get(), start, 0, nullptr, nullptr);
+            clEnqueueUnmapMemObject(self->service_queue_.get(), memory.get(), start, 0, nullptr,
+                                    nullptr);
             clFinish(self->service_queue_.get());
           }};
 }
@@ -82,7 +98,8 @@ std::shared_ptr<Allocation> Device::adopt(cl_mem memory) {
   std::erase_if(adopted_, [](const auto& entry) { return entry.second.expired(); });
   auto allocation = adopted_[memory].lock();
   if (!allocation) {
-    allocation = std::make_shared<Allocation>(shared_from_this(), Block{MemoryHandle::retained(memory)}, Allocation::Owner::application);
+    allocation = std::make_shared<Allocation>(
+        shared_from_this(), Block{MemoryHandle::retained(memory)}, Allocation::Owner::application);
     adopted_[memory] = allocation;
   }
   return allocation;

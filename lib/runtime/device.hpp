@@ -43,7 +43,9 @@ class Device : public std::enable_shared_from_this<Device> {
 
   /// Throws Unsupported for f64 and c128 on a device without them.
   void require(DType dtype, std::string_view operation) const;
-  void set_reclaimable(std::weak_ptr<Reclaimable> reclaimable) { reclaimable_ = std::move(reclaimable); }
+  void set_reclaimable(std::weak_ptr<Reclaimable> reclaimable) {
+    reclaimable_ = std::move(reclaimable);
+  }
 
   std::shared_ptr<void> allocate_pinned(std::size_t bytes);
   bool is_pinned(const void* host);

@@ -29,13 +29,15 @@ bool same_model(const DeviceInfo& a, const DeviceInfo& b) {
 auto rank(const FoundDevice& device) {
   const auto type = device.info.type;
   const bool integrated = device_property<cl_bool>(device.id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
-  return std::tuple(type == DeviceType::cpu, is_pocl(device.info), type != DeviceType::gpu, integrated);
+  return std::tuple(type == DeviceType::cpu, is_pocl(device.info), type != DeviceType::gpu,
+                    integrated);
 }
 
 std::vector<FoundDevice> enumerate() {
   std::vector<FoundDevice> devices;
   for (cl_platform_id platform : ids<cl_platform_id>(clGetPlatformIDs)) {
-    for (cl_device_id id : ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
+    for (cl_device_id id :
+         ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
       // A driver that is registered twice lists its devices twice.
       if (std::ranges::find(devices, id, &FoundDevice::id) != devices.end()) continue;
       auto info = describe_device(id);
@@ -50,7 +52,8 @@ std::vector<FoundDevice> enumerate() {
 [[noreturn]] void fail_to_find(std::string_view wanted) {
   std::vector<std::string> names;
   for (const auto& [id, info] : all_devices()) {
-    names.push_back(fmt::format("'{}' ({}, platform '{}')", info.name, to_string(info.type), info.platform));
+    names.push_back(
+        fmt::format("'{}' ({}, platform '{}')", info.name, to_string(info.type), info.platform));
   }
   if (names.empty()) throw DeviceNotFound(std::string(no_driver_advice));
   fail<DeviceNotFound>("no device matches {}; the devices are {}", wanted, fmt::join(names, ", "));
@@ -94,12 +97,14 @@ DeviceInfo describe_device(cl_device_id device) {
   if ((type & CL_DEVICE_TYPE_GPU) != 0) kind = DeviceType::gpu;
   return {
       .name = std::string(trim(text(CL_DEVICE_NAME))),
-      .platform = query<std::string>(clGetPlatformInfo, device_property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
+      .platform = query<std::string>(clGetPlatformInfo,
+                                     device_property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
                                      cl_platform_info{CL_PLATFORM_NAME}),
       .vendor = text(CL_DEVICE_VENDOR),
       .driver_version = text(CL_DRIVER_VERSION),
       .type = kind,
-      .compute_units = static_cast<int>(device_property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
+      .compute_units =
+          static_cast<int>(device_property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .memory_bytes = device_property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_allocation_bytes = device_property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .local_memory_bytes = device_property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
@@ -115,7 +120,8 @@ FoundDevice select_device(const ContextOptions& options) {
   const auto matches = matching_devices(options);
   const auto index = wanted_index(options);
   if (index < 0 || index >= std::ssize(matches)) {
-    fail_to_find(fmt::format("index {}, as the matches are numbered 0 to {}", index, matches.size() - 1));
+    fail_to_find(
+        fmt::format("index {}, as the matches are numbered 0 to {}", index, matches.size() - 1));
   }
   return find_device(matches[static_cast<std::size_t>(index)]);
 }
@@ -142,7 +148,8 @@ std::vector<DeviceInfo> matching_devices(const ContextOptions& options) {
   const auto type = wanted_type(options);
   auto devices = list_devices();
   std::erase_if(devices, [&](const DeviceInfo& info) {
-    const bool on_platform = contains(lowercase(info.platform), platform) || (is_pocl(info) && platform == "pocl");
+    const bool on_platform =
+        contains(lowercase(info.platform), platform) || (is_pocl(info) && platform == "pocl");
     return !on_platform || !contains(lowercase(info.name), name) || (type && info.type != *type);
   });
   if (devices.empty()) {

@@ -19,7 +19,8 @@ class Driver {
   virtual ~Driver() = default;
 
   /// Forms of a freshly built binary that load faster or run better, best first.
-  virtual std::vector<std::string> better_binaries(const std::string& /*binary*/, const std::string& /*flags*/) {
+  virtual std::vector<std::string> better_binaries(const std::string& /*binary*/,
+                                                   const std::string& /*flags*/) {
     return {};
   }
   /// Whether a launch compiles more code, which a binary fetched afterwards includes.
@@ -28,7 +29,9 @@ class Driver {
   virtual std::uint64_t unreported_local_memory() const { return 0; }
   /// 90 for compute capability 9.0, and 0 for other vendors.
   virtual int nvidia_architecture() const { return 0; }
-  virtual std::string_view remedy_for_wrong_results() const { return "update the driver, or choose another platform"; }
+  virtual std::string_view remedy_for_wrong_results() const {
+    return "update the driver, or choose another platform";
+  }
 };
 
 std::unique_ptr<Driver> make_nvidia_driver(cl_device_id device);

@@ -1,5 +1,6 @@
 // NVIDIA's OpenCL hands out PTX as a program's binary, which costs a second compile on every load.
-// It also loads cubins, and the driver ships the assembler that makes those, so no toolkit is needed.
+// It also loads cubins, and the driver ships the assembler that makes those, so no toolkit is
+// needed.
 #include <optional>
 
 #include "core/errors.hpp"
@@ -14,7 +15,6 @@ namespace {
 constexpr cl_device_info capability_major = 0x4000;
 constexpr cl_device_info capability_minor = 0x4001;
 
-
 /// OpenCL C cannot target sm_90a, so kernels hide its instructions in PTX comments that start so.
 constexpr std::string_view hopper_marker = "//@sm_90a ";
 
@@ -22,14 +22,16 @@ constexpr std::string_view hopper_marker = "//@sm_90a ";
 std::optional<std::string> assemble(const std::string& ptx, const std::string& target) {
   static const SharedLibrary library({"libnvidia-ptxjitcompiler.so.1"});
   void* compiler = nullptr;
-  if (!library.succeeds("nvPTXCompilerCreate", &compiler, ptx.size(), ptx.c_str())) return std::nullopt;
+  if (!library.succeeds("nvPTXCompilerCreate", &compiler, ptx.size(), ptx.c_str()))
+    return std::nullopt;
   const auto option = "--gpu-name=" + target;
   const std::array options{option.c_str()};
   std::optional<std::string> cubin;
   std::size_t size = 0;
   if (library.succeeds("nvPTXCompilerCompile", compiler, 1, options.data()) &&
       library.succeeds("nvPTXCompilerGetCompiledProgramSize", compiler, &size) &&
-      !library.succeeds("nvPTXCompilerGetCompiledProgram", compiler, cubin.emplace(size, '\0').data())) {
+      !library.succeeds("nvPTXCompilerGetCompiledProgram", compiler,
+                        cubin.emplace(size, '\0').data())) {
     cubin.reset();
   }
   library.succeeds("nvPTXCompilerDestroy", &compiler);
@@ -39,19 +41,22 @@ std::optional<std::string> assemble(const std::string& ptx, const std::string& t
 class NvidiaDriver : public Driver {
  public:
   explicit NvidiaDriver(cl_device_id device)
-      : 
-        architecture_(static_cast<int>(10 * device_property<cl_uint>(device, capability_major) +
+      : architecture_(static_cast<int>(10 * device_property<cl_uint>(device, capability_major) +
                                        device_property<cl_uint>(device, capability_minor))) {}
 
-  std::vector<std::string> better_binaries(const std::string& binary, const std::string& flags) override {
+  std::vector<std::string> better_binaries(const std::string& binary,
+                                           const std::string& flags) override {
     std::string ptx = binary.substr(0, binary.find('\0'));
     const bool is_rewritten = contains(ptx, hopper_marker);
     const auto plain_target = fmt::format("sm_{}", architecture_);
     // Only the chip-specific target lets this assembler place more than 48 KiB of local memory.
     const auto target = architecture_ >= 90 ? plain_target + "a" : plain_target;
-    ptx = replace_all(replace_all(ptx, hopper_marker, ""), ".target " + plain_target + ",", ".target " + target + ",");
+    ptx = replace_all(replace_all(ptx, hopper_marker, ""), ".target " + plain_target + ",",
+                      ".target " + target + ",");
     if (const auto at = flags.find(resident_groups_flag); at != std::string::npos) {
-      ptx = replace_all(ptx, ".reqntid", fmt::format(".minnctapersm {}\n.reqntid", std::atoi(&flags[at + resident_groups_flag.size()])));
+      ptx = replace_all(ptx, ".reqntid",
+                        fmt::format(".minnctapersm {}\n.reqntid",
+                                    std::atoi(&flags[at + resident_groups_flag.size()])));
     }
     std::vector<std::string> binaries;
     // These flags are for the driver's own run of the assembler, and ours would not hear of them.
@@ -83,6 +88,8 @@ class NvidiaDriver : public Driver {
 
 }  // namespace
 
-std::unique_ptr<Driver> make_nvidia_driver(cl_device_id device) { return std::make_unique<NvidiaDriver>(device); }
+std::unique_ptr<Driver> make_nvidia_driver(cl_device_id device) {
+  return std::make_unique<NvidiaDriver>(device);
+}
 
 }  // namespace gpucompute::detail

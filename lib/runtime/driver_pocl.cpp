@@ -8,7 +8,8 @@ class PoclDriver : public Driver {
  public:
   // The specialised code is found again through PoCL's own cache, so that must be on.
   bool specialises_at_launch() const override {
-    return environment("POCL_KERNEL_CACHE") != "0" && environment("POCL_WORK_GROUP_SPECIALIZATION") != "0";
+    return environment("POCL_KERNEL_CACHE") != "0" &&
+           environment("POCL_WORK_GROUP_SPECIALIZATION") != "0";
   }
 
   std::string_view remedy_for_wrong_results() const override {

@@ -12,13 +12,16 @@ constexpr std::size_t bytes_per_thread = 2 << 20;
 
 /// One core copies far more slowly than the bus.
 void parallel_copy(void* to, const void* from, std::size_t bytes) {
-  const auto threads = std::clamp<std::size_t>(std::min<std::size_t>(bytes / bytes_per_thread, std::thread::hardware_concurrency()), 1, 4);
+  const auto threads = std::clamp<std::size_t>(
+      std::min<std::size_t>(bytes / bytes_per_thread, std::thread::hardware_concurrency()), 1, 4);
   const auto copy_share = [&](std::size_t share) {
     const auto start = bytes * share / threads;
-    std::memcpy(static_cast<char*>(to) + start, static_cast<const char*>(from) + start, bytes * (share + 1) / threads - start);
+    std::memcpy(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,
+                bytes * (share + 1) / threads - start);
   };
   std::vector<std::future<void>> helpers;
-  for (std::size_t share = 1; share < threads; ++share) helpers.push_back(std::async(copy_share, share));
+  for (std::size_t share = 1; share < threads; ++share)
+    helpers.push_back(std::async(copy_share, share));
   copy_share(0);
   for (auto& helper : helpers) helper.get();
 }
@@ -30,22 +33,30 @@ Tensor chunk_of(const Tensor& tensor, std::size_t start) {
   return with_layout(tensor, layout);
 }
 
-bool is_reached_directly(Stream& stream, const void* host) { return stream.device().is_cpu() || stream.device().is_pinned(host); }
+bool is_reached_directly(Stream& stream, const void* host) {
+  return stream.device().is_cpu() || stream.device().is_pinned(host);
+}
 
 }  // namespace
 
 EventHandle start_copy_to_device(Stream& stream, const Tensor& to, const void* host) {
-  return stream.submit({"copy", "upload"}, {.writes = std::array{history_of(to)}}, Completion::tracked, [&](const Ordering& ordering) {
-    return clEnqueueWriteBuffer(stream.queue(), memory_of(to), CL_FALSE, byte_offset(to), byte_size(to), host,
-                                ordering.wait_count, ordering.waits, ordering.done);
-  });
+  return stream.submit({"copy", "upload"}, {.writes = std::array{history_of(to)}},
+                       Completion::tracked, [&](const Ordering& ordering) {
+                         return clEnqueueWriteBuffer(stream.queue(), memory_of(to), CL_FALSE,
+                                                     byte_offset(to), byte_size(to), host,
+                                                     ordering.wait_count, ordering.waits,
+                                                     ordering.done);
+                       });
 }
 
 EventHandle start_copy_to_host(Stream& stream, const Tensor& from, void* host) {
-  return stream.submit({"copy", "download"}, {.reads = std::array{history_of(from)}}, Completion::tracked, [&](const Ordering& ordering) {
-    return clEnqueueReadBuffer(stream.queue(), memory_of(from), CL_FALSE, byte_offset(from), byte_size(from), host,
-                               ordering.wait_count, ordering.waits, ordering.done);
-  });
+  return stream.submit({"copy", "download"}, {.reads = std::array{history_of(from)}},
+                       Completion::tracked, [&](const Ordering& ordering) {
+                         return clEnqueueReadBuffer(stream.queue(), memory_of(from), CL_FALSE,
+                                                    byte_offset(from), byte_size(from), host,
+                                                    ordering.wait_count, ordering.waits,
+                                                    ordering.done);
+                       });
 }
 
 void copy_to_device(Stream& stream, const Tensor& to, const void* host) {
@@ -76,7 +87,8 @@ void copy_to_host(Stream& stream, const Tensor& from, void* host) {
         in_flight.push_back(&slot);
       }
       wait(in_flight.front()->done);
-      parallel_copy(static_cast<char*>(host) + copied, in_flight.front()->memory.get(), std::min(chunk_bytes, bytes - copied));
+      parallel_copy(static_cast<char*>(host) + copied, in_flight.front()->memory.get(),
+                    std::min(chunk_bytes, bytes - copied));
       in_flight.pop_front();
     }
   }

@@ -15,13 +15,15 @@ constexpr std::size_t max_expansion_bytes = 64 << 20;
 /// Where the line that holds `from` ends, following backslashes onto further lines.
 std::size_t end_of_line(std::string_view text, std::size_t from) {
   auto end = text.find('\n', from);
-  while (end != std::string_view::npos && end > 0 && text[end - 1] == '\\') end = text.find('\n', end + 1);
+  while (end != std::string_view::npos && end > 0 && text[end - 1] == '\\')
+    end = text.find('\n', end + 1);
   return std::min(end, text.size());
 }
 
 std::size_t end_of_literal(std::string_view text, std::size_t start) {
   auto at = start + 1;
-  while (at < text.size() && text[at] != text[start] && text[at] != '\n') at += text[at] == '\\' ? 2U : 1U;
+  while (at < text.size() && text[at] != text[start] && text[at] != '\n')
+    at += text[at] == '\\' ? 2U : 1U;
   return std::min(at + 1, text.size());
 }
 
@@ -77,14 +79,16 @@ class Expander {
 
  private:
   bool paste(const SourceFile& file, const std::string& field) {
-    const auto text = replace_all(replace_all(std::string(without_byte_order_mark(file.text)), "\r\n", "\n"), "\r", "\n");
+    const auto text = replace_all(
+        replace_all(std::string(without_byte_order_mark(file.text)), "\r\n", "\n"), "\r", "\n");
     const auto code = without_comments(text);
     for (const auto* opaque : {"__has_include", "__DATE__", "__TIME__", "__TIMESTAMP__"}) {
       if (contains(code, opaque)) return false;
     }
     // A file's number tells one file under two names from two equal files, as #pragma once does.
     const auto number = numbers_.try_emplace(file.path, numbers_.size()).first->second;
-    result_.manifest[field] += number == 0 ? digest(text) : fmt::format("{} {};", number, digest(text));
+    result_.manifest[field] +=
+        number == 0 ? digest(text) : fmt::format("{} {};", number, digest(text));
     if (contains(code, "__FILE__")) result_.manifest["use of __FILE__"] = "";
 
     open_files_.push_back(file.path);
@@ -92,7 +96,8 @@ class Expander {
     const bool pasted = paste_lines(file, code);
     open_files_.pop_back();
     if (once_.contains(file.path)) {
-      result_.text.insert(start, fmt::format("#ifndef GPUCOMPUTE_ONCE_{0}\n#define GPUCOMPUTE_ONCE_{0}\n", number));
+      result_.text.insert(
+          start, fmt::format("#ifndef GPUCOMPUTE_ONCE_{0}\n#define GPUCOMPUTE_ONCE_{0}\n", number));
       result_.text += "#endif\n";
     }
     if (open_files_.empty() && result_.manifest.contains("use of __FILE__")) {
@@ -129,11 +134,13 @@ class Expander {
   bool include(const std::string& argument, const SourceFile& from) {
     const auto style = argument.starts_with('"') ? IncludeStyle::quoted : IncludeStyle::angled;
     const auto close = argument.find(style == IncludeStyle::quoted ? '"' : '>', 1);
-    if (close == std::string::npos || (style == IncludeStyle::angled && argument.front() != '<')) return false;
+    if (close == std::string::npos || (style == IncludeStyle::angled && argument.front() != '<'))
+      return false;
     const auto name = argument.substr(1, close - 1);
     const auto header = find_(name, style, from);
     // A file that includes itself gets one more round, in which its guard should stop it.
-    if (header && std::ranges::count(open_files_, header->path) < 2) return paste(*header, "header " + name);
+    if (header && std::ranges::count(open_files_, header->path) < 2)
+      return paste(*header, "header " + name);
     result_.manifest["header " + name] += "missing;";
     result_.text += fmt::format("#error {}\n", missing_include_marker);
     return true;
@@ -172,7 +179,8 @@ std::string_view without_byte_order_mark(std::string_view text) {
 }
 
 std::string line_directive(std::size_t line, const std::string& path) {
-  const auto escaped = replace_all(replace_all(replace_all(path, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
+  const auto escaped =
+      replace_all(replace_all(replace_all(path, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
   return fmt::format("#line {} \"{}\"\n", line, escaped);
 }
 

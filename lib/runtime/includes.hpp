@@ -17,8 +17,8 @@ struct SourceFile {
 };
 
 enum class IncludeStyle { quoted, angled };
-using IncludeFinder =
-    std::function<std::optional<SourceFile>(const std::string& name, IncludeStyle style, const SourceFile& from)>;
+using IncludeFinder = std::function<std::optional<SourceFile>(
+    const std::string& name, IncludeStyle style, const SourceFile& from)>;
 
 /// An include that is not found becomes an #error with this text. A build that succeeds has
 /// therefore proved that the preprocessor skips it.

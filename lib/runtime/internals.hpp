@@ -20,7 +20,9 @@ struct Internals {
     tensor.layout();
     return tensor.allocation_;
   }
-  static Tensor tensor(std::shared_ptr<Allocation> allocation, const Layout& layout) { return {std::move(allocation), layout}; }
+  static Tensor tensor(std::shared_ptr<Allocation> allocation, const Layout& layout) {
+    return {std::move(allocation), layout};
+  }
 
   static const std::shared_ptr<const Node>& node(const Expr& expr) { return expr.node_; }
   static Expr expr(std::shared_ptr<const Node> node) { return Expr(std::move(node)); }
@@ -40,12 +42,17 @@ inline Allocation& allocation_of(const Tensor& tensor) { return *Internals::allo
 inline cl_mem memory_of(const Tensor& tensor) { return allocation_of(tensor).memory(); }
 inline History* history_of(const Tensor& tensor) { return allocation_of(tensor).history(); }
 
-
-inline std::size_t byte_offset(const Tensor& tensor) { return static_cast<std::size_t>(tensor.offset()) * size_of(tensor.dtype()); }
-inline std::size_t byte_size(const Tensor& tensor) { return static_cast<std::size_t>(tensor.size()) * size_of(tensor.dtype()); }
+inline std::size_t byte_offset(const Tensor& tensor) {
+  return static_cast<std::size_t>(tensor.offset()) * size_of(tensor.dtype());
+}
+inline std::size_t byte_size(const Tensor& tensor) {
+  return static_cast<std::size_t>(tensor.size()) * size_of(tensor.dtype());
+}
 
 /// Another view of the same memory.
-inline Tensor with_layout(const Tensor& tensor, const Layout& layout) { return Internals::tensor(Internals::allocation(tensor), layout); }
+inline Tensor with_layout(const Tensor& tensor, const Layout& layout) {
+  return Internals::tensor(Internals::allocation(tensor), layout);
+}
 
 inline bool may_overlap(const Tensor& a, const Tensor& b) {
   return &allocation_of(a) == &allocation_of(b) && may_overlap(layout_of(a), layout_of(b));

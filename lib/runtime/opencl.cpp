@@ -39,7 +39,8 @@ std::string_view name_of(cl_int status) {
 }  // namespace
 
 void throw_status(cl_int status, std::string_view action) {
-  const auto message = fmt::format("{}: the driver reports {} ({})", action, name_of(status), status);
+  const auto message =
+      fmt::format("{}: the driver reports {} ({})", action, name_of(status), status);
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
       status == CL_INVALID_BUFFER_SIZE) {
     throw OutOfMemory(message);

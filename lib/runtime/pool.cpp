@@ -21,9 +21,13 @@ std::uint64_t size_class(std::uint64_t bytes) {
 
 }  // namespace
 
-Pool::Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler, std::function<cl_int(cl_mem)> commit,
-           std::function<void()> reclaim)
-    : context_(context), device_(device), scheduler_(scheduler), commit_(std::move(commit)), reclaim_(std::move(reclaim)) {}
+Pool::Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler,
+           std::function<cl_int(cl_mem)> commit, std::function<void()> reclaim)
+    : context_(context),
+      device_(device),
+      scheduler_(scheduler),
+      commit_(std::move(commit)),
+      reclaim_(std::move(reclaim)) {}
 
 Block Pool::acquire(std::uint64_t bytes, StreamId stream) {
   if (bytes == 0) return {};
@@ -35,15 +39,18 @@ Block Pool::acquire(std::uint64_t bytes, StreamId stream) {
   scheduler_.finish_all();  // The driver frees a buffer only once its commands have run.
   if (auto block = allocate(rounded)) return std::move(*block);
   const auto largest = device_.max_allocation_bytes;
-  fail<OutOfMemory>("cannot allocate {}: the device has {}, of which this context holds {}{}", format_bytes(bytes),
-                    format_bytes(device_.memory_bytes), format_bytes(stats().active_bytes),
+  fail<OutOfMemory>("cannot allocate {}: the device has {}, of which this context holds {}{}",
+                    format_bytes(bytes), format_bytes(device_.memory_bytes),
+                    format_bytes(stats().active_bytes),
                     bytes > largest ? ", and one buffer may take " + format_bytes(largest) : "");
 }
 
 std::optional<Block> Pool::reuse(std::uint64_t bytes, StreamId stream) {
   const std::scoped_lock lock(mutex_);
   const auto [first, last] = idle_.equal_range(bytes);
-  auto chosen = std::find_if(first, last, [&](const auto& idle) { return scheduler_.is_free_for(stream, idle.second.block.history); });
+  auto chosen = std::find_if(first, last, [&](const auto& idle) {
+    return scheduler_.is_free_for(stream, idle.second.block.history);
+  });
   if (chosen == last) {
     if (std::distance(first, last) < max_busy_blocks) return std::nullopt;
     chosen = first;
@@ -61,18 +68,20 @@ std::optional<Block> Pool::allocate(std::uint64_t bytes) {
     const std::scoped_lock lock(mutex_);
     const auto limit = std::max<std::uint64_t>(4 * stats_.peak_bytes, 64 << 20);
     while (!idle_.empty() && stats_.pooled_bytes > limit) {
-      const auto oldest = std::ranges::min_element(idle_, {}, [](const auto& idle) { return idle.second.since; });
+      const auto oldest =
+          std::ranges::min_element(idle_, {}, [](const auto& idle) { return idle.second.since; });
       stats_.pooled_bytes -= oldest->first;
       idle_.erase(oldest);
     }
     // CPU drivers promise any amount, and the kernel kills the process later.
-    if (stats_.active_bytes + stats_.pooled_bytes + bytes > device_.memory_bytes) return std::nullopt;
+    if (stats_.active_bytes + stats_.pooled_bytes + bytes > device_.memory_bytes)
+      return std::nullopt;
   }
   cl_int status = CL_SUCCESS;
   MemoryHandle memory(clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status));
   if (status == CL_SUCCESS) status = commit_(memory.get());
-  if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
-      status == CL_OUT_OF_HOST_MEMORY) {
+  if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+      status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY) {
     return std::nullopt;
   }
   check(status, "allocation");

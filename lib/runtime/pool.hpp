@@ -21,8 +21,8 @@ struct Block {
 class Pool {
  public:
   /// `commit` makes the driver back a buffer at once. `reclaim` frees what else can be rebuilt.
-  Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler, std::function<cl_int(cl_mem)> commit,
-       std::function<void()> reclaim);
+  Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler,
+       std::function<cl_int(cl_mem)> commit, std::function<void()> reclaim);
 
   /// Throws OutOfMemory.
   Block acquire(std::uint64_t bytes, StreamId stream);

@@ -7,25 +7,29 @@
 namespace gpucompute::detail {
 
 CompiledKernel::CompiledKernel(CompiledProgram& program, std::string name)
-    : program_(program), name_(std::move(name)),
+    : program_(program),
+      name_(std::move(name)),
       handle_(KernelHandle::create(name_, clCreateKernel, program.handle.get(), name_.c_str())) {
   const auto info = [&]<class T>(T, cl_kernel_work_group_info what) {
     return query<T>(clGetKernelWorkGroupInfo, handle_.get(), program.device, what);
   };
-  limits_ = {info(WorkSize{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE), info(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE),
-             info(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE), info(cl_ulong{}, CL_KERNEL_PRIVATE_MEM_SIZE)};
+  limits_ = {info(WorkSize{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+             info(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE),
+             info(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE),
+             info(cl_ulong{}, CL_KERNEL_PRIVATE_MEM_SIZE)};
 }
 
-cl_int CompiledKernel::enqueue(cl_command_queue queue, const Range& range, std::span<const RawArgument> arguments,
-                               const Ordering& ordering) {
+cl_int CompiledKernel::enqueue(cl_command_queue queue, const Range& range,
+                               std::span<const RawArgument> arguments, const Ordering& ordering) {
   const std::scoped_lock lock(mutex_);
   cl_uint index = 0;
   for (const auto& argument : arguments) {
     const cl_int status = clSetKernelArg(handle_.get(), index++, argument.size, argument.data);
     if (status != CL_SUCCESS) return status;
   }
-  return clEnqueueNDRangeKernel(queue, handle_.get(), range.rank, nullptr, range.global.data(), range.local.data(),
-                                ordering.wait_count, ordering.waits, ordering.done);
+  return clEnqueueNDRangeKernel(queue, handle_.get(), range.rank, nullptr, range.global.data(),
+                                range.local.data(), ordering.wait_count, ordering.waits,
+                                ordering.done);
 }
 
 bool CompiledKernel::is_new_specialisation(const Range& range) {

@@ -22,7 +22,9 @@ struct Range {
 
 /// `groups` work-groups of `group_size` items each, in one dimension.
 inline Range linear_range(std::int64_t groups, std::int64_t group_size) {
-  return {{static_cast<std::size_t>(groups * group_size), 1, 1}, {static_cast<std::size_t>(group_size), 1, 1}, 1};
+  return {{static_cast<std::size_t>(groups * group_size), 1, 1},
+          {static_cast<std::size_t>(group_size), 1, 1},
+          1};
 }
 
 /// What clSetKernelArg takes.
@@ -59,7 +61,8 @@ class CompiledKernel {
   };
   const Limits& limits() const { return limits_; }
 
-  cl_int enqueue(cl_command_queue queue, const Range& range, std::span<const RawArgument> arguments, const Ordering& ordering);
+  cl_int enqueue(cl_command_queue queue, const Range& range, std::span<const RawArgument> arguments,
+                 const Ordering& ordering);
   /// Whether no earlier call gave a range that PoCL would run with the same code.
   bool is_new_specialisation(const Range& range);
 

@@ -28,8 +28,12 @@ class ProgramCache::Turn {
 };
 
 ProgramCache::ProgramCache(const Compiler& compiler, Driver& driver, const CacheOptions& options)
-    : compiler_(compiler), driver_(driver), store_(options), exchange_(options.exchange),
-      identity_(device_identity(compiler.device())), logs_(contains(environment("GPUCOMPUTE_LOG"), "cache")) {}
+    : compiler_(compiler),
+      driver_(driver),
+      store_(options),
+      exchange_(options.exchange),
+      identity_(device_identity(compiler.device())),
+      logs_(contains(environment("GPUCOMPUTE_LOG"), "cache")) {}
 
 std::shared_ptr<CompiledProgram> ProgramCache::get(const ProgramSource& source) {
   Entry entry{.name = source.name, .manifest = complete(source.manifest)};
@@ -48,7 +52,8 @@ std::shared_ptr<CompiledProgram> ProgramCache::get(const ProgramSource& source) 
   return program;
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::get_user_program(const SourceFile& file, const BuildOptions& options) {
+std::shared_ptr<CompiledProgram> ProgramCache::get_user_program(const SourceFile& file,
+                                                                const BuildOptions& options) {
   try {
     if (const auto source = user_source(file, options)) return get(*source);
   } catch (const BuildError& error) {
@@ -58,15 +63,19 @@ std::shared_ptr<CompiledProgram> ProgramCache::get_user_program(const SourceFile
   return get(opaque_user_source(file, options));
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::find_or_build(const ProgramSource& source, Entry& entry, const Key& key) {
+std::shared_ptr<CompiledProgram> ProgramCache::find_or_build(const ProgramSource& source,
+                                                             Entry& entry, const Key& key) {
   std::shared_ptr<CompiledProgram> program;
   std::string rejection;
   const auto look = [&] {
     TraceSpan span("cache hit", source.name);
-    rejection = store_.find(Shelf::kernels, key, [&](const Entry& found) {
-                        program = load(found, source.name);
-                        return program != nullptr;
-                      }).rejection;
+    rejection = store_
+                    .find(Shelf::kernels, key,
+                          [&](const Entry& found) {
+                            program = load(found, source.name);
+                            return program != nullptr;
+                          })
+                    .rejection;
     if (!program) span.discard();
     disk_hits_ += program ? 1 : 0;
     return program != nullptr;
@@ -76,16 +85,19 @@ std::shared_ptr<CompiledProgram> ProgramCache::find_or_build(const ProgramSource
   if (look()) return program;
   rejected_entries_ += rejection.empty() ? 0 : 1;
   report_miss(source, [&] {
-    return rejection.empty() ? store_.explain_miss(entry.manifest) : "its entry was rejected: " + rejection;
+    return rejection.empty() ? store_.explain_miss(entry.manifest)
+                             : "its entry was rejected: " + rejection;
   });
   program = build_or_receive(source, entry, key);
-  if (store_.settings().mode == CacheMode::read_write && (!entry.payload.empty() || !store_.is_writable())) {
+  if (store_.settings().mode == CacheMode::read_write &&
+      (!entry.payload.empty() || !store_.is_writable())) {
     store_.put(entry);
   }
   return program;
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::build_or_receive(const ProgramSource& source, Entry& entry, const Key& key) {
+std::shared_ptr<CompiledProgram> ProgramCache::build_or_receive(const ProgramSource& source,
+                                                                Entry& entry, const Key& key) {
   if (!exchange_) return build(source, entry);
   if (const auto bytes = exchange_->fetch_or_claim(key.hex)) {
     try {
@@ -132,7 +144,8 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
       }
     }
   }
-  if (needs_rewrite) fail<BuildError>("build: the driver refused the sm_90a code of {}", source.name);
+  if (needs_rewrite)
+    fail<BuildError>("build: the driver refused the sm_90a code of {}", source.name);
   auto program = wrap(source.name, std::move(handle), std::move(notes));
   if (is_kept && store_.is_writable() && driver_.specialises_at_launch()) program->source = source;
   return program;
@@ -140,10 +153,13 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
 
 void ProgramCache::store_specialised(const CompiledProgram& program) {
   const TraceSpan span("store specialised", program.name);
-  Entry entry{.name = program.name, .manifest = complete(program.source->manifest), .notes = serialize(program.notes)};
+  Entry entry{.name = program.name,
+              .manifest = complete(program.source->manifest),
+              .notes = serialize(program.notes)};
   if (!programs_.find(key_of(entry.manifest).hex)) return;  // The environment has changed since.
   try {
-    // PoCL freezes a binary at the first query, so ask a new program. Its own cache makes one quickly.
+    // PoCL freezes a binary at the first query, so ask a new program. Its own cache makes one
+    // quickly.
     entry.payload = compiler_.binary_of(compiler_.compile(*program.source));
   } catch (const Error&) {
     return;  // The binary that is already stored works.
@@ -151,7 +167,8 @@ void ProgramCache::store_specialised(const CompiledProgram& program) {
   if (!entry.payload.empty()) store_.put(entry);
 }
 
-std::string ProgramCache::verdict(const std::string& name, Manifest subject, const std::function<std::string()>& check) {
+std::string ProgramCache::verdict(const std::string& name, Manifest subject,
+                                  const std::function<std::string()>& check) {
   subject["check"] = name;
   Entry entry{.kind = EntryKind::verdict, .name = name, .manifest = complete(std::move(subject))};
   const auto key = key_of(entry.manifest);
@@ -176,7 +193,8 @@ Manifest ProgramCache::complete(Manifest manifest) const {
   return manifest;
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::wrap(const std::string& name, ProgramHandle handle, ProgramNotes notes) const {
+std::shared_ptr<CompiledProgram> ProgramCache::wrap(const std::string& name, ProgramHandle handle,
+                                                    ProgramNotes notes) const {
   auto program = std::make_shared<CompiledProgram>();
   program->name = name;
   program->context = compiler_.context();
@@ -186,17 +204,22 @@ std::shared_ptr<CompiledProgram> ProgramCache::wrap(const std::string& name, Pro
   return program;
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::load(const Entry& entry, const std::string& name) const {
+std::shared_ptr<CompiledProgram> ProgramCache::load(const Entry& entry,
+                                                    const std::string& name) const {
   auto notes = parse_notes(entry.notes);
   auto handle = notes ? compiler_.load(entry.payload) : ProgramHandle();
   return handle ? wrap(name, std::move(handle), std::move(*notes)) : nullptr;
 }
 
-void ProgramCache::report_miss(const ProgramSource& source, const std::function<std::string()>& reason) const {
+void ProgramCache::report_miss(const ProgramSource& source,
+                               const std::function<std::string()>& reason) const {
   if (store_.settings().mode == CacheMode::require) {
-    fail<CacheMiss>("build: {} is not in the cache, whose mode is `require`: {}", source.name, reason());
+    fail<CacheMiss>("build: {} is not in the cache, whose mode is `require`: {}", source.name,
+                    reason());
   }
-  if (logs_) std::fputs(fmt::format("gpucompute: cache miss for {}: {}\n", source.name, reason()).c_str(), stderr);
+  if (logs_)
+    std::fputs(fmt::format("gpucompute: cache miss for {}: {}\n", source.name, reason()).c_str(),
+               stderr);
 }
 
 }  // namespace gpucompute::detail

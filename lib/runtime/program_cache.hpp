@@ -18,11 +18,13 @@ class ProgramCache {
   ProgramCache(const Compiler& compiler, Driver& driver, const CacheOptions& options);
 
   std::shared_ptr<CompiledProgram> get(const ProgramSource& source);
-  std::shared_ptr<CompiledProgram> get_user_program(const SourceFile& file, const BuildOptions& options);
+  std::shared_ptr<CompiledProgram> get_user_program(const SourceFile& file,
+                                                    const BuildOptions& options);
 
   /// For launches that cannot afford to make their source each time. `shortcut` must decide it.
   template <class MakeSource>
-  std::shared_ptr<CompiledKernel> kernel(std::string_view shortcut, std::string_view name, const MakeSource& make_source) {
+  std::shared_ptr<CompiledKernel> kernel(std::string_view shortcut, std::string_view name,
+                                         const MakeSource& make_source) {
     if (auto found = kernels_.find(shortcut)) {
       memory_hits_.fetch_add(1, std::memory_order_relaxed);
       return found;
@@ -33,7 +35,8 @@ class ProgramCache {
   }
 
   /// Runs `check` on the device, unless the cache remembers what it said for this `subject`.
-  std::string verdict(const std::string& name, Manifest subject, const std::function<std::string()>& check);
+  std::string verdict(const std::string& name, Manifest subject,
+                      const std::function<std::string()>& check);
 
   /// Stores the binary again, now with the code that finished launches have added.
   void store_specialised(const CompiledProgram& program);
@@ -46,10 +49,13 @@ class ProgramCache {
   class Turn;
 
   Manifest complete(Manifest manifest) const;
-  std::shared_ptr<CompiledProgram> wrap(const std::string& name, ProgramHandle handle, ProgramNotes notes) const;
+  std::shared_ptr<CompiledProgram> wrap(const std::string& name, ProgramHandle handle,
+                                        ProgramNotes notes) const;
   std::shared_ptr<CompiledProgram> load(const Entry& entry, const std::string& name) const;
-  std::shared_ptr<CompiledProgram> find_or_build(const ProgramSource& source, Entry& entry, const Key& key);
-  std::shared_ptr<CompiledProgram> build_or_receive(const ProgramSource& source, Entry& entry, const Key& key);
+  std::shared_ptr<CompiledProgram> find_or_build(const ProgramSource& source, Entry& entry,
+                                                 const Key& key);
+  std::shared_ptr<CompiledProgram> build_or_receive(const ProgramSource& source, Entry& entry,
+                                                    const Key& key);
   /// Fills in the entry's binary and notes.
   std::shared_ptr<CompiledProgram> build(const ProgramSource& source, Entry& entry);
   void report_miss(const ProgramSource& source, const std::function<std::string()>& reason) const;
@@ -68,7 +74,8 @@ class ProgramCache {
   std::mutex mutex_;
   std::condition_variable turn_ended_;
   std::set<Key> in_progress_;
-  std::atomic<std::uint64_t> memory_hits_ = 0, disk_hits_ = 0, source_builds_ = 0, rejected_entries_ = 0;
+  std::atomic<std::uint64_t> memory_hits_ = 0, disk_hits_ = 0, source_builds_ = 0,
+                             rejected_entries_ = 0;
 };
 
 }  // namespace gpucompute::detail

@@ -44,7 +44,8 @@ SplitFlags split_flags(const BuildOptions& options) {
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (word->starts_with("-I")) {
       if (*word == "-I" && word + 1 == words.end()) fail("build: -I in the flags needs a folder");
-      split.include_dirs.emplace_back(replace_all(*word == "-I" ? *++word : word->substr(2), "\"", ""));
+      split.include_dirs.emplace_back(
+          replace_all(*word == "-I" ? *++word : word->substr(2), "\"", ""));
     } else {
       split.reads_other_files |= word->starts_with("-i");  // -include, -isystem, ...
       split.others += (split.others.empty() ? "" : " ") + *word;
@@ -65,14 +66,17 @@ std::string definitions(const BuildOptions& options) {
 
 ProgramSource assemble(std::string name, Expansion expansion, const BuildOptions& options,
                        const std::string& flags, Origin origin) {
-  for (const auto& [macro, constant] : options.constants) expansion.manifest["constant " + macro] = constant.text();
+  for (const auto& [macro, constant] : options.constants)
+    expansion.manifest["constant " + macro] = constant.text();
   expansion.manifest["flags"] = flags;
-  return {std::move(name), definitions(options) + expansion.text, flags, std::move(expansion.manifest), origin};
+  return {std::move(name), definitions(options) + expansion.text, flags,
+          std::move(expansion.manifest), origin};
 }
 
 void check_encoding(const SourceFile& file) {
   if (file.text.find('\0') != std::string::npos) {
-    fail<BuildError>("build: {} holds zero bytes; if it is UTF-16 text, save it as UTF-8", file.path);
+    fail<BuildError>("build: {} holds zero bytes; if it is UTF-16 text, save it as UTF-8",
+                     file.path);
   }
 }
 
@@ -92,7 +96,8 @@ ProgramSource library_source(const std::string& file, const BuildOptions& option
                              const std::vector<SourceFile>& generated) {
   const IncludeFinder find = [&](const std::string& name, IncludeStyle, const SourceFile&) {
     const auto replacement = std::ranges::find(generated, name, &SourceFile::path);
-    return replacement != generated.end() ? *replacement : SourceFile{name, std::string(embedded_kernel(name))};
+    return replacement != generated.end() ? *replacement
+                                          : SourceFile{name, std::string(embedded_kernel(name))};
   };
   auto expansion = expand_includes({file, std::string(embedded_kernel(file))}, find);
   if (!expansion) fail("apply: a formula may depend on nothing but its arguments");
@@ -107,12 +112,14 @@ std::optional<ProgramSource> user_source(const SourceFile& file, const BuildOpti
     auto folders = flags.include_dirs;
     // A string has no folder, so the working directory comes last for it.
     if (style == IncludeStyle::quoted) {
-      folders.insert(from.path == unnamed_source ? folders.end() : folders.begin(), folder_of(from));
+      folders.insert(from.path == unnamed_source ? folders.end() : folders.begin(),
+                     folder_of(from));
     }
     for (const auto& folder : folders) {
       std::error_code error;
       if (!fs::is_regular_file(folder / name, error)) continue;
-      const auto path = fs::canonical((folder / name).parent_path(), error) / fs::path(name).filename();
+      const auto path =
+          fs::canonical((folder / name).parent_path(), error) / fs::path(name).filename();
       SourceFile header{path.string(), read_file(path)};
       check_encoding(header);
       return header;
@@ -121,7 +128,8 @@ std::optional<ProgramSource> user_source(const SourceFile& file, const BuildOpti
   };
   auto expansion = flags.reads_other_files ? std::nullopt : expand_includes(file, find);
   if (!expansion) return std::nullopt;
-  return assemble(fs::path(file.path).filename().string(), std::move(*expansion), options, flags.others, Origin::user);
+  return assemble(fs::path(file.path).filename().string(), std::move(*expansion), options,
+                  flags.others, Origin::user);
 }
 
 ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& options) {
@@ -136,7 +144,8 @@ ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& opt
   std::random_device random;
   auto text = fmt::format("// {} {}\n{}{}{}", random(), random(), definitions(options),
                           line_directive(1, file.path), without_byte_order_mark(file.text));
-  return plain_source(fs::path(file.path).filename().string(), std::move(text), flags.others, Origin::user_opaque);
+  return plain_source(fs::path(file.path).filename().string(), std::move(text), flags.others,
+                      Origin::user_opaque);
 }
 
 }  // namespace detail

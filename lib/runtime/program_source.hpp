@@ -27,9 +27,11 @@ struct ProgramSource {
 };
 
 /// Text that is complete as it stands.
-ProgramSource plain_source(std::string name, std::string text, std::string flags = {}, Origin origin = Origin::library);
+ProgramSource plain_source(std::string name, std::string text, std::string flags = {},
+                           Origin origin = Origin::library);
 
-/// A file under kernels/, with warnings off: drivers print them to stderr. Files in `generated` take the place of the ones that it includes.
+/// A file under kernels/, with warnings off: drivers print them to stderr. Files in `generated`
+/// take the place of the ones that it includes.
 ProgramSource library_source(const std::string& file, const BuildOptions& options = {},
                              const std::vector<SourceFile>& generated = {});
 

@@ -16,7 +16,8 @@ EventHandle mark(const QueueHandle& queue) {
 
 StreamId Scheduler::add(cl_command_queue queue) {
   const std::scoped_lock lock(mutex_);
-  if (lanes_.size() == 1) lanes_.begin()->second.end_of_solitude = mark(lanes_.begin()->second.queue);
+  if (lanes_.size() == 1)
+    lanes_.begin()->second.end_of_solitude = mark(lanes_.begin()->second.queue);
   const StreamId stream{++added_};
   lanes_[stream].queue = QueueHandle::retained(queue);
   has_several_ = lanes_.size() > 1;
@@ -57,7 +58,9 @@ void Scheduler::record(Use use, const Access& access) {
   // A second stream arrived while this command was being enqueued, perhaps ahead of it.
   use.is_open_ended |= has_several_ && !use.done;
   for (History* history : access.reads) {
-    std::erase_if(history->readers, [&](const Use& reader) { return reader.stream == use.stream || !lanes_.contains(reader.stream); });
+    std::erase_if(history->readers, [&](const Use& reader) {
+      return reader.stream == use.stream || !lanes_.contains(reader.stream);
+    });
     history->readers.push_back(use);
   }
   for (History* history : access.writes) {

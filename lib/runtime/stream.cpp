@@ -5,11 +5,16 @@
 namespace gpucompute::detail {
 
 Stream::Stream(const std::shared_ptr<Device>& device, bool profiling)
-    : Stream(device, QueueHandle::create("Queue", clCreateCommandQueue, device->context(), device->id(),
-                                         cl_command_queue_properties{profiling || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0U})) {}
+    : Stream(device,
+             QueueHandle::create("Queue", clCreateCommandQueue, device->context(), device->id(),
+                                 cl_command_queue_properties{
+                                     profiling || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0U})) {
+}
 
 Stream::Stream(std::shared_ptr<Device> device, QueueHandle queue)
-    : device_(std::move(device)), queue_(std::move(queue)), id_(device_->scheduler().add(queue_.get())) {
+    : device_(std::move(device)),
+      queue_(std::move(queue)),
+      id_(device_->scheduler().add(queue_.get())) {
   if (is_tracing()) trace_.emplace(device_->info().name);
 }
 
@@ -24,37 +29,45 @@ Stream::~Stream() {
 
 Tensor Stream::empty(const Dims& shape, DType dtype, std::string_view operation) {
   check_shape(shape, dtype, operation);
-  auto block = device_->pool().acquire(static_cast<std::uint64_t>(product(shape) * item_bytes(dtype)), id_);
-  return Internals::tensor(std::make_shared<Allocation>(device_, std::move(block), Allocation::Owner::pool),
-                           contiguous_layout(shape, dtype));
+  auto block =
+      device_->pool().acquire(static_cast<std::uint64_t>(product(shape) * item_bytes(dtype)), id_);
+  return Internals::tensor(
+      std::make_shared<Allocation>(device_, std::move(block), Allocation::Owner::pool),
+      contiguous_layout(shape, dtype));
 }
 
 void Stream::check_input(const Tensor& tensor, std::string_view operation) const {
   if (!tensor) fail("{}: a Tensor refers to nothing; get one from a Queue first", operation);
   if (&allocation_of(tensor).device() != device_.get()) {
-    fail("{}: a tensor belongs to another Context than the queue; move it through the host", operation);
+    fail("{}: a tensor belongs to another Context than the queue; move it through the host",
+         operation);
   }
 }
 
 void Stream::check_output(const Tensor& tensor, std::string_view operation) const {
   check_input(tensor, operation);
   if (overlaps_itself(layout_of(tensor))) {
-    fail("{}: the output, of shape {} and strides {}, is a broadcast view, so it overlaps itself", operation,
-         tensor.shape(), tensor.strides());
+    fail("{}: the output, of shape {} and strides {}, is a broadcast view, so it overlaps itself",
+         operation, tensor.shape(), tensor.strides());
   }
 }
 
-void Stream::check_output(const Tensor& tensor, const Dims& shape, DType dtype, std::string_view operation) const {
+void Stream::check_output(const Tensor& tensor, const Dims& shape, DType dtype,
+                          std::string_view operation) const {
   check_output(tensor, operation);
   if (layout_of(tensor).shape != shape || tensor.dtype() != dtype) {
-    fail("{}: out is {} {}, but the result is {} {}", operation, tensor.dtype(), tensor.shape(), dtype, shape);
+    fail("{}: out is {} {}, but the result is {} {}", operation, tensor.dtype(), tensor.shape(),
+         dtype, shape);
   }
 }
 
-void Stream::launch(CompiledKernel& kernel, const Range& range, std::span<const RawArgument> arguments,
-                    const Access& access, std::string_view name) {
+void Stream::launch(CompiledKernel& kernel, const Range& range,
+                    std::span<const RawArgument> arguments, const Access& access,
+                    std::string_view name) {
   submit({"kernel", name.empty() ? kernel.name() : name}, access, Completion::untracked,
-         [&](const Ordering& ordering) { return kernel.enqueue(queue(), range, arguments, ordering); });
+         [&](const Ordering& ordering) {
+           return kernel.enqueue(queue(), range, arguments, ordering);
+         });
   if (kernel.program().source && kernel.is_new_specialisation(range)) {
     newly_specialised_.insert(kernel.program().shared_from_this());
   }
@@ -65,11 +78,14 @@ void Stream::zero(const Tensor& contiguous) {
   if (bytes == 0) return;
   // A wide pattern fills faster.
   constexpr std::array<std::byte, 16> zeros{};
-  const auto width = std::size_t{1} << std::countr_zero(bytes | byte_offset(contiguous) | zeros.size());
-  submit({"copy", "fill"}, {.writes = std::array{history_of(contiguous)}}, Completion::untracked, [&](const Ordering& ordering) {
-    return clEnqueueFillBuffer(queue(), memory_of(contiguous), zeros.data(), width, byte_offset(contiguous), bytes,
-                               ordering.wait_count, ordering.waits, ordering.done);
-  });
+  const auto width = std::size_t{1}
+                     << std::countr_zero(bytes | byte_offset(contiguous) | zeros.size());
+  submit({"copy", "fill"}, {.writes = std::array{history_of(contiguous)}}, Completion::untracked,
+         [&](const Ordering& ordering) {
+           return clEnqueueFillBuffer(queue(), memory_of(contiguous), zeros.data(), width,
+                                      byte_offset(contiguous), bytes, ordering.wait_count,
+                                      ordering.waits, ordering.done);
+         });
 }
 
 EventHandle Stream::mark(const Access& access, Completion completion) {
@@ -80,7 +96,8 @@ EventHandle Stream::mark(const Access& access, Completion completion) {
 
 void Stream::wait_for(const EventHandle& event) {
   cl_event raw_event = event.get();
-  if (query<cl_context>(clGetEventInfo, raw_event, cl_event_info{CL_EVENT_CONTEXT}) == device_->context()) {
+  if (query<cl_context>(clGetEventInfo, raw_event, cl_event_info{CL_EVENT_CONTEXT}) ==
+      device_->context()) {
     check(clEnqueueBarrierWithWaitList(queue(), 1, &raw_event, nullptr), "wait_for");
   } else {
     wait(event);  // A device cannot wait for an event of another context.
@@ -89,7 +106,8 @@ void Stream::wait_for(const EventHandle& event) {
 
 void Stream::finish() {
   check(clFinish(queue()), "finish");
-  for (const auto& program : std::exchange(newly_specialised_, {})) device_->programs().store_specialised(*program);
+  for (const auto& program : std::exchange(newly_specialised_, {}))
+    device_->programs().store_specialised(*program);
   if (trace_) trace_->write_finished();
 }
 

@@ -37,11 +37,13 @@ class Stream {
   /// These throw InvalidArgument.
   void check_input(const Tensor& tensor, std::string_view operation) const;
   void check_output(const Tensor& tensor, std::string_view operation) const;
-  void check_output(const Tensor& tensor, const Dims& shape, DType dtype, std::string_view operation) const;
+  void check_output(const Tensor& tensor, const Dims& shape, DType dtype,
+                    std::string_view operation) const;
 
   /// `enqueue` takes an Ordering, makes one clEnqueue call and returns its status.
   template <class Enqueue>
-  EventHandle submit(const Label& label, const Access& access, Completion completion, const Enqueue& enqueue) {
+  EventHandle submit(const Label& label, const Access& access, Completion completion,
+                     const Enqueue& enqueue) {
     auto& scheduler = device_->scheduler();
     const auto dependencies = scheduler.dependencies(id_, access);
     std::vector<cl_event> waits;
@@ -49,17 +51,19 @@ class Stream {
     for (const auto& event : dependencies) waits.push_back(event.get());
     const bool is_awaited = completion == Completion::tracked || scheduler.has_several_streams();
     EventHandle done;
-    check(enqueue(Ordering{static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
-                           is_awaited || trace_ ? done.receiver() : nullptr}),
-          label.name);
+    check(
+        enqueue(Ordering{static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
+                         is_awaited || trace_ ? done.receiver() : nullptr}),
+        label.name);
     if (is_awaited) check(clFlush(queue()), label.name);
     scheduler.record({id_, done, completion == Completion::open_ended}, access);
-    if (trace_ && !label.category.empty()) trace_->add(label.category, std::string(label.name), done);
+    if (trace_ && !label.category.empty())
+      trace_->add(label.category, std::string(label.name), done);
     return done;
   }
 
-  void launch(CompiledKernel& kernel, const Range& range, std::span<const RawArgument> arguments, const Access& access,
-              std::string_view name = {});
+  void launch(CompiledKernel& kernel, const Range& range, std::span<const RawArgument> arguments,
+              const Access& access, std::string_view name = {});
   void zero(const Tensor& contiguous);
 
   /// Orders the commands that are enqueued next as if they made this access.

@@ -2,22 +2,35 @@
 
 namespace gpucompute {
 
-void Tensor::throw_unbound() { detail::fail("this Tensor refers to nothing; get one from a Queue first"); }
+void Tensor::throw_unbound() {
+  detail::fail("this Tensor refers to nothing; get one from a Queue first");
+}
 
 std::int64_t Tensor::size() const { return detail::product(layout().shape); }
 bool Tensor::is_contiguous() const { return detail::is_contiguous(layout()); }
 
-Tensor Tensor::reshape(const Dims& shape) const { return {allocation_, detail::reshape(layout(), shape)}; }
-Tensor Tensor::transpose(const Dims& axes) const { return {allocation_, detail::transpose(layout(), axes)}; }
+Tensor Tensor::reshape(const Dims& shape) const {
+  return {allocation_, detail::reshape(layout(), shape)};
+}
+Tensor Tensor::transpose(const Dims& axes) const {
+  return {allocation_, detail::transpose(layout(), axes)};
+}
 
-Tensor Tensor::slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop, std::int64_t step) const {
+Tensor Tensor::slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
+                     std::int64_t step) const {
   return {allocation_, detail::slice(layout(), axis, start, stop, step)};
 }
 
-Tensor Tensor::at(int axis, std::int64_t index) const { return {allocation_, detail::at(layout(), axis, index)}; }
+Tensor Tensor::at(int axis, std::int64_t index) const {
+  return {allocation_, detail::at(layout(), axis, index)};
+}
 
-Tensor Tensor::broadcast_to(const Dims& shape) const { return {allocation_, detail::broadcast_to(layout(), shape, "broadcast_to")}; }
+Tensor Tensor::broadcast_to(const Dims& shape) const {
+  return {allocation_, detail::broadcast_to(layout(), shape, "broadcast_to")};
+}
 
-Tensor Tensor::view(DType dtype) const { return {allocation_, detail::reinterpret(layout(), dtype)}; }
+Tensor Tensor::view(DType dtype) const {
+  return {allocation_, detail::reinterpret(layout(), dtype)};
+}
 
 }  // namespace gpucompute

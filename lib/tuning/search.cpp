@@ -32,15 +32,17 @@ Seconds median(std::vector<Seconds> times) {
   return times.at(times.size() / 2);
 }
 
-std::optional<SearchResult> search(const Settings& start, const std::vector<Settings>& moves, Seconds limit,
-                                   const std::function<std::optional<Seconds>(const Settings&)>& measure) {
+std::optional<SearchResult> search(
+    const Settings& start, const std::vector<Settings>& moves, Seconds limit,
+    const std::function<std::optional<Seconds>(const Settings&)>& measure) {
   const auto deadline = Clock::now() + limit;
   SearchResult best{start, Seconds::max(), Seconds::max()};
   std::set<Settings> seen;
   Seconds longest_trial{};
   const auto try_out = [&](const Settings& settings) {
     const auto began = Clock::now();
-    if (!seen.insert(settings).second || (best.tried > 0 && began + longest_trial > deadline)) return false;
+    if (!seen.insert(settings).second || (best.tried > 0 && began + longest_trial > deadline))
+      return false;
     const auto time = measure(settings);
     longest_trial = std::max<Seconds>(longest_trial, Clock::now() - began);
     ++best.tried;

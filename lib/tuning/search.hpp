@@ -16,7 +16,8 @@ struct Workload {
   std::function<void()> call, finish;
 };
 
-/// Seconds per call in each repetition. A repetition makes enough calls to hide the cost of waiting.
+/// Seconds per call in each repetition. A repetition makes enough calls to hide the cost of
+/// waiting.
 std::vector<Seconds> time_repetitions(const Workload& workload, int repetitions);
 Seconds median(std::vector<Seconds> times);
 
@@ -32,9 +33,10 @@ struct SearchResult {
 };
 
 /// Applies each move, most promising first, to the best settings so far, and goes round again while
-/// that helps. `measure` gives nothing for settings that fail or give a wrong answer. No trial starts
-/// that is expected to end after the time limit. Nothing if no settings worked.
-std::optional<SearchResult> search(const Settings& start, const std::vector<Settings>& moves, Seconds limit,
-                                   const std::function<std::optional<Seconds>(const Settings&)>& measure);
+/// that helps. `measure` gives nothing for settings that fail or give a wrong answer. No trial
+/// starts that is expected to end after the time limit. Nothing if no settings worked.
+std::optional<SearchResult> search(
+    const Settings& start, const std::vector<Settings>& moves, Seconds limit,
+    const std::function<std::optional<Seconds>(const Settings&)>& measure);
 
 }  // namespace gpucompute::detail

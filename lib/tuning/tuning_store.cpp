@@ -7,7 +7,8 @@ namespace gpucompute::detail {
 
 std::string to_string(const Settings& settings) {
   std::string text;
-  for (const auto& [name, value] : settings) text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  for (const auto& [name, value] : settings)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
   return text;
 }
 
@@ -26,9 +27,13 @@ std::optional<Settings> TuningStore::find(const std::string& tuned_case) const {
 
 void TuningStore::keep(const std::string& tuned_case, const Settings& settings) const {
   auto& store = programs_.store();
-  if (!store.put({.kind = EntryKind::tuning, .name = tuned_case, .manifest = manifest_of(tuned_case), .payload = to_string(settings)})) {
-    fail<IoError>("tune: cannot store '{}' in the cache folder '{}', whose mode is {}", to_string(settings),
-                  store.settings().dir.string(), to_string(store.settings().mode));
+  if (!store.put({.kind = EntryKind::tuning,
+                  .name = tuned_case,
+                  .manifest = manifest_of(tuned_case),
+                  .payload = to_string(settings)})) {
+    fail<IoError>("tune: cannot store '{}' in the cache folder '{}', whose mode is {}",
+                  to_string(settings), store.settings().dir.string(),
+                  to_string(store.settings().mode));
   }
 }
 

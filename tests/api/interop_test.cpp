@@ -16,7 +16,8 @@ struct Application {
   ContextHandle context{clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr)};
   QueueHandle queue{clCreateCommandQueue(context.get(), device, 0, nullptr)};
   std::array<float, 8> numbers{1, 2, 3, 4, 0, 0, 0, 0};
-  MemoryHandle buffer{clCreateBuffer(context.get(), CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers.data(), nullptr)};
+  MemoryHandle buffer{
+      clCreateBuffer(context.get(), CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers.data(), nullptr)};
   gc::Context ours = gc::adopt(context.get(), device);
 };
 
@@ -35,11 +36,14 @@ BOOST_AUTO_TEST_CASE(our_gemm_and_the_applications_own_clblast_take_turns) {
   for (int round = 0; round < 2; ++round) {
     other.gemm(a, a, {.out = c});
     cl_mem memory = native(adopted, c);
-    BOOST_CHECK(clblast::Gemm<float>(clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo, 2, 2, 2, 1, memory, 0, 2,
-                                     memory, 0, 2, 1, memory, 4, 2, &raw_queue) == clblast::StatusCode::kSuccess);
+    BOOST_CHECK(clblast::Gemm<float>(clblast::Layout::kRowMajor, clblast::Transpose::kNo,
+                                     clblast::Transpose::kNo, 2, 2, 2, 1, memory, 0, 2, memory, 0,
+                                     2, 1, memory, 4, 2,
+                                     &raw_queue) == clblast::StatusCode::kSuccess);
     CHECK_VALUES(other.download<float>(c), {14, 20, 30, 44});
   }
-  BOOST_CHECK(native(ours) == context.get() && native(adopted) == raw_queue && native(other.mark()) != nullptr);
+  BOOST_CHECK(native(ours) == context.get() && native(adopted) == raw_queue &&
+              native(other.mark()) != nullptr);
   clblast::ClearCache();
   CHECK_VALUES(other.download<float>(other.gemm(a, a)), {7, 10, 15, 22});
 }
@@ -49,7 +53,8 @@ BOOST_AUTO_TEST_CASE(handles_that_do_not_fit_are_refused) {
   CHECK_FAILS(InvalidArgument, "multiple of 4", adopt(ours, buffer.get(), {1}, DType::f32, 2));
   CHECK_FAILS(InvalidArgument, "another cl_context", adopt(shared_context(), queue.get()));
   CHECK_FAILS(InvalidArgument, "null", adopt(ours, cl_event{}));
-  const QueueHandle unordered(clCreateCommandQueue(context.get(), device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, nullptr));
+  const QueueHandle unordered(
+      clCreateCommandQueue(context.get(), device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, nullptr));
   CHECK_FAILS(InvalidArgument, "in-order", adopt(ours, unordered.get()));
 }
 

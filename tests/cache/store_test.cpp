@@ -10,11 +10,17 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Entry entry_named(const std::string& name, std::size_t bytes = 1000, EntryKind kind = EntryKind::program) {
-  return {.kind = kind, .name = name, .manifest = {{"source", name}, {"driver", "1"}}, .payload = std::string(bytes, 'x')};
+Entry entry_named(const std::string& name, std::size_t bytes = 1000,
+                  EntryKind kind = EntryKind::program) {
+  return {.kind = kind,
+          .name = name,
+          .manifest = {{"source", name}, {"driver", "1"}},
+          .payload = std::string(bytes, 'x')};
 }
 
-bool holds(const Store& store, const Entry& entry) { return store.find(shelf_of(entry.kind), key_of(entry.manifest)).entry.has_value(); }
+bool holds(const Store& store, const Entry& entry) {
+  return store.find(shelf_of(entry.kind), key_of(entry.manifest)).entry.has_value();
+}
 
 }  // namespace
 
@@ -25,7 +31,8 @@ BOOST_AUTO_TEST_CASE(every_cut_and_every_flipped_bit_is_caught) {
   const auto key = key_of(entry.manifest);
   const auto bytes = serialize(entry);
   BOOST_CHECK_EQUAL(parse_entry(bytes, key).payload, entry.payload);
-  for (std::size_t size = 0; size < bytes.size(); ++size) BOOST_CHECK_THROW(parse_entry(bytes.substr(0, size), key), DamagedEntry);
+  for (std::size_t size = 0; size < bytes.size(); ++size)
+    BOOST_CHECK_THROW(parse_entry(bytes.substr(0, size), key), DamagedEntry);
   for (std::size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
     auto damaged = bytes;
     damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
@@ -44,7 +51,9 @@ BOOST_AUTO_TEST_CASE(version_1_bundles_and_tuning_entries_still_open) {
 
 BOOST_AUTO_TEST_CASE(eviction_takes_the_least_recently_used_and_spares_all_else) {
   const TemporaryFolder home;
-  const std::array strangers{home.write("notes.entry", "mine"), home.write("kernels/ab/thesis.tex", "mine"), home.write("kernels/locks/keys", "mine")};
+  const std::array strangers{home.write("notes.entry", "mine"),
+                             home.write("kernels/ab/thesis.tex", "mine"),
+                             home.write("kernels/locks/keys", "mine")};
   Store store({.dir = home / "", .max_bytes = 5000});
   const auto tuning = entry_named("tuning", 9000, EntryKind::tuning);
   store.put(tuning);
@@ -98,8 +107,10 @@ BOOST_AUTO_TEST_CASE(a_miss_is_explained_by_the_closest_entry) {
   Store store({.dir = home / "cache"});
   store.put(entry_named("a"));
   BOOST_CHECK_EQUAL(store.explain_miss({{"source", "b"}, {"driver", "1"}}), "new source");
-  BOOST_CHECK_EQUAL(store.explain_miss({{"source", "a"}, {"driver", "2"}}), "another driver (2, was 1)");
-  BOOST_CHECK_EQUAL(store.explain_miss({{"source", "a"}, {"driver", "1"}, {"constant N", "4"}}), "constant N changed (4, was unset)");
+  BOOST_CHECK_EQUAL(store.explain_miss({{"source", "a"}, {"driver", "2"}}),
+                    "another driver (2, was 1)");
+  BOOST_CHECK_EQUAL(store.explain_miss({{"source", "a"}, {"driver", "1"}, {"constant N", "4"}}),
+                    "constant N changed (4, was unset)");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

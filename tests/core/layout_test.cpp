@@ -20,7 +20,8 @@ BOOST_AUTO_TEST_CASE(dims_count_from_the_end_and_refuse_a_ninth_entry) {
 
 BOOST_AUTO_TEST_CASE(slices_follow_python) {
   const auto ten = contiguous_layout({10}, DType::f32);
-  const auto sliced = [&](std::optional<std::int64_t> start, std::optional<std::int64_t> stop, std::int64_t step) {
+  const auto sliced = [&](std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
+                          std::int64_t step) {
     const auto view = slice(ten, 0, start, stop, step);
     return Dims{view.offset, view.shape[0], view.strides[0]};
   };
@@ -45,14 +46,25 @@ BOOST_AUTO_TEST_CASE(a_view_as_another_type_rescales_the_last_axis) {
   const auto spectrum = contiguous_layout({3, 5}, DType::c64);
   BOOST_CHECK_EQUAL(reinterpret(spectrum, DType::f32).shape, (Dims{3, 10}));
   CHECK_FAILS(InvalidArgument, "not a whole number", reinterpret(spectrum, DType::c128));
-  CHECK_FAILS(InvalidArgument, "contiguous last axis", reinterpret(transpose(spectrum, {}), DType::f32));
+  CHECK_FAILS(InvalidArgument, "contiguous last axis",
+              reinterpret(transpose(spectrum, {}), DType::f32));
 }
 
 BOOST_AUTO_TEST_CASE(promotion_is_numpys) {
   using enum DType;
-  for (const auto& [a, b, result] : std::vector<std::array<DType, 3>>{
-           {boolean, i8, i8}, {u8, i8, i16}, {u16, i32, i32}, {u32, i8, i64}, {u64, i8, f64}, {u8, f16, f16}, {i16, f16, f32},
-           {i32, f32, f64}, {i16, c64, c64}, {u32, c64, c128}, {f64, c64, c128}, {f16, c64, c64}, {u8, u64, u64}}) {
+  for (const auto& [a, b, result] : std::vector<std::array<DType, 3>>{{boolean, i8, i8},
+                                                                      {u8, i8, i16},
+                                                                      {u16, i32, i32},
+                                                                      {u32, i8, i64},
+                                                                      {u64, i8, f64},
+                                                                      {u8, f16, f16},
+                                                                      {i16, f16, f32},
+                                                                      {i32, f32, f64},
+                                                                      {i16, c64, c64},
+                                                                      {u32, c64, c128},
+                                                                      {f64, c64, c128},
+                                                                      {f16, c64, c64},
+                                                                      {u8, u64, u64}}) {
     BOOST_CHECK_EQUAL(promote(a, b), result);
     BOOST_CHECK_EQUAL(promote(b, a), result);
   }
@@ -62,7 +74,8 @@ BOOST_AUTO_TEST_CASE(sizes_are_read_as_people_write_them) {
   BOOST_CHECK_EQUAL(parse_bytes(" 1.5 GiB", "size"), 3U << 29);
   BOOST_CHECK_EQUAL(parse_bytes("500m", "size"), 500U << 20);
   BOOST_CHECK_EQUAL(parse_bytes("4096", "size"), 4096U);
-  for (const char* bad : {"", "-1", "lots", "1,5G", "nan"}) CHECK_FAILS(InvalidArgument, "not a size", parse_bytes(bad, "size"));
+  for (const char* bad : {"", "-1", "lots", "1,5G", "nan"})
+    CHECK_FAILS(InvalidArgument, "not a size", parse_bytes(bad, "size"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -7,10 +7,13 @@ using namespace test;
 BOOST_FIXTURE_TEST_SUITE(expressions, Fixture)
 
 BOOST_AUTO_TEST_CASE(rank_0_empty_and_tails) {
-  CHECK_VALUES(values<float>(queue.upload(std::vector<float>(3, 1)) * queue.upload(std::array{1.F}, {})), {1, 1, 1});
+  CHECK_VALUES(
+      values<float>(queue.upload(std::vector<float>(3, 1)) * queue.upload(std::array{1.F}, {})),
+      {1, 1, 1});
   const auto before = context.cache_stats();
   BOOST_CHECK_EQUAL(queue.eval(queue.empty({0, 3}, DType::f64) * 2).shape(), (Dims{0, 3}));
-  BOOST_CHECK_EQUAL(context.cache_stats().source_builds + context.cache_stats().disk_hits, before.source_builds + before.disk_hits);
+  BOOST_CHECK_EQUAL(context.cache_stats().source_builds + context.cache_stats().disk_hits,
+                    before.source_builds + before.disk_hits);
   for (const int offset : {0, 1, 16}) {
     const auto guarded = queue.zeros({64}, DType::f32);
     const auto part = guarded.slice(0, offset, offset + 20);
@@ -23,7 +26,8 @@ BOOST_AUTO_TEST_CASE(rank_0_empty_and_tails) {
 
 BOOST_AUTO_TEST_CASE(new_sizes_and_scalars_do_not_compile_again) {
   const auto run = [&](int rows, int columns, double gain) {
-    queue.eval(random_tensor({rows, columns}, DType::f32) * gain - random_tensor({columns}, DType::f32));
+    queue.eval(random_tensor({rows, columns}, DType::f32) * gain -
+               random_tensor({columns}, DType::f32));
     return context.cache_stats().source_builds + context.cache_stats().disk_hits;
   };
   const auto programs = run(4, 64, 2);
@@ -34,11 +38,25 @@ BOOST_AUTO_TEST_CASE(new_sizes_and_scalars_do_not_compile_again) {
 BOOST_AUTO_TEST_CASE(types_follow_numpy) {
   const auto of = [&](DType dtype) { return queue.empty({1}, dtype); };
   using enum DType;
-  for (const auto& [expr, dtype] : std::vector<std::pair<Expr, DType>>{
-           {of(f32) * 2.0, f32}, {of(f16) + 1.F, f16}, {of(i8) + 1, i8}, {of(i32) * 2.F, f32}, {of(i32) * 2.0, f64}, {of(boolean) + 1, i64},
-           {of(f32) * cdouble(0, 1), c64}, {of(f64) * cfloat(0, 1), c128}, {of(i16) / of(i16), f64}, {sqrt(of(u8)), f16}, {sqrt(of(i16)), f32},
-           {abs(of(c64)), f32}, {of(u8) < 300, boolean}, {make_complex(of(f16), 0), c64}, {make_complex(of(i32), 0), c128},
-           {floor(of(i32)), i32}, {of(boolean) + of(boolean), boolean}, {where(of(boolean), 1.F, 0), f32}}) {
+  for (const auto& [expr, dtype] :
+       std::vector<std::pair<Expr, DType>>{{of(f32) * 2.0, f32},
+                                           {of(f16) + 1.F, f16},
+                                           {of(i8) + 1, i8},
+                                           {of(i32) * 2.F, f32},
+                                           {of(i32) * 2.0, f64},
+                                           {of(boolean) + 1, i64},
+                                           {of(f32) * cdouble(0, 1), c64},
+                                           {of(f64) * cfloat(0, 1), c128},
+                                           {of(i16) / of(i16), f64},
+                                           {sqrt(of(u8)), f16},
+                                           {sqrt(of(i16)), f32},
+                                           {abs(of(c64)), f32},
+                                           {of(u8) < 300, boolean},
+                                           {make_complex(of(f16), 0), c64},
+                                           {make_complex(of(i32), 0), c128},
+                                           {floor(of(i32)), i32},
+                                           {of(boolean) + of(boolean), boolean},
+                                           {where(of(boolean), 1.F, 0), f32}}) {
     BOOST_CHECK_EQUAL(expr.dtype(), dtype);
   }
   CHECK_FAILS(InvalidArgument, "300 is out of range for u8", of(u8) + 300);
@@ -105,12 +123,16 @@ BOOST_AUTO_TEST_CASE(generators_match_numpy) {
 
 BOOST_AUTO_TEST_CASE(random_values_are_philox_and_well_distributed) {
   // Philox4x32-10 of a zero counter and key starts 6627e8d5 e169c58d, in its authors' test vectors.
-  BOOST_CHECK_EQUAL(values<double>(gc::random_uniform({1}, DType::f64, 0))[0], std::ldexp(0x6627E8D5E169C58DUL >> 11, -53));
+  BOOST_CHECK_EQUAL(values<double>(gc::random_uniform({1}, DType::f64, 0))[0],
+                    std::ldexp(0x6627E8D5E169C58DUL >> 11, -53));
   const auto normal = values<double>(gc::random_normal({40000}, DType::f64, 0));
   const double radius = std::sqrt(-2 * std::log(1 - std::ldexp(0x6627E8D5E169C58DUL >> 11, -53)));
-  BOOST_CHECK_SMALL(normal[0] - radius * std::sin((std::ldexp(0xBC57AC4C9B00DBD8UL >> 11, -53) - 0.5) * M_PI), 1e-14);
+  BOOST_CHECK_SMALL(
+      normal[0] - radius * std::sin((std::ldexp(0xBC57AC4C9B00DBD8UL >> 11, -53) - 0.5) * M_PI),
+      1e-14);
   BOOST_CHECK_SMALL(std::accumulate(normal.begin(), normal.end(), 0.0) / 40000, 0.02);
-  BOOST_CHECK_SMALL(std::inner_product(normal.begin(), normal.end(), normal.begin(), 0.0) / 40000 - 1, 0.03);
+  BOOST_CHECK_SMALL(
+      std::inner_product(normal.begin(), normal.end(), normal.begin(), 0.0) / 40000 - 1, 0.03);
   BOOST_CHECK_SMALL(values<float>(gc::random_normal({4}, DType::f32, 0))[0] - normal[0], 1e-6);
 }
 

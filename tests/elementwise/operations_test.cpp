@@ -24,13 +24,16 @@ struct Operations : Fixture {
     return to_device(host, dtype);
   }
 
-  static void check(const Host& actual, const std::vector<cdouble>& expected, double tolerance = 0) {
+  static void check(const Host& actual, const std::vector<cdouble>& expected,
+                    double tolerance = 0) {
     BOOST_REQUIRE_EQUAL(actual.values.size(), expected.size());
     for (std::size_t at = 0; at < expected.size(); ++at) {
       const auto is_close = [&](double a, double b) {
-        return a == b || (std::isnan(a) && std::isnan(b)) || (std::isfinite(b) && std::abs(a - b) <= tolerance * std::abs(expected[at]));
+        return a == b || (std::isnan(a) && std::isnan(b)) ||
+               (std::isfinite(b) && std::abs(a - b) <= tolerance * std::abs(expected[at]));
       };
-      BOOST_CHECK_MESSAGE(is_close(actual.values[at].real(), expected[at].real()) && is_close(actual.values[at].imag(), expected[at].imag()),
+      BOOST_CHECK_MESSAGE(is_close(actual.values[at].real(), expected[at].real()) &&
+                              is_close(actual.values[at].imag(), expected[at].imag()),
                           "at " << at << ": " << actual.values[at] << " is not " << expected[at]);
     }
   }
@@ -46,7 +49,9 @@ BOOST_AUTO_TEST_CASE(every_dtype_computes_and_casts) {
       const auto x = list(dtype, {0, 1, 1});
       const auto y = list(DType::f32, {1, 0, 1});
       const double two = dtype == DType::boolean ? 1 : 2;
-      check(rows({x * x + cast(y, dtype), cast(cast(x, DType::f32) < y, dtype), maximum(x, cast(abs(x) == 0, dtype))}), {1, 1, two, 1, 0, 0, 1, 1, 1});
+      check(rows({x * x + cast(y, dtype), cast(cast(x, DType::f32) < y, dtype),
+                  maximum(x, cast(abs(x) == 0, dtype))}),
+            {1, 1, two, 1, 0, 0, 1, 1, 1});
     }
   }
 }
@@ -56,11 +61,13 @@ BOOST_AUTO_TEST_CASE(integers_wrap_and_never_trap) {
   const auto a = list(DType::i32, {7, -7, 5, low, -3});
   const auto b = list(DType::i32, {-2, 2, 0, -1, 33});
   check(rows({floor_divide(a, b), mod(a, b), a << b, a >> b, abs(a), ~a ^ (b & 3), pow(b, 3)}),
-        {-4, -4, 0, low, -1, -1, 1, 0, 0, 30, 0, -28, 5, 0, 0, 0, -2, 5, -1, -1, 7, 7, 5, low, 3, -6, 4, -6, 2147483644, 3, -8, 8, 0, -1, 35937});
+        {-4, -4, 0, low, -1, -1,  1, 0,  0, 30, 0,          -28, 5,  0, 0, 0,  -2,   5,
+         -1, -1, 7, 7,   5,  low, 3, -6, 4, -6, 2147483644, 3,   -8, 8, 0, -1, 35937});
   check(to_host(queue.eval(a / b)), {-3.5, -3.5, inf, -low, -3.0 / 33});
   const auto huge = queue.upload(std::array{UINT64_MAX, 1UL << 53});
   const auto negative = queue.upload(std::array{-1L, (1L << 53) + 1});
-  check(rows({huge == negative, huge > negative, huge >= -1, cast(huge, DType::u8) + 1 == 0}), {0, 0, 1, 0, 1, 1, 1, 0});
+  check(rows({huge == negative, huge > negative, huge >= -1, cast(huge, DType::u8) + 1 == 0}),
+        {0, 0, 1, 0, 1, 1, 1, 0});
 }
 
 BOOST_AUTO_TEST_CASE(special_floats_give_numpys_values) {
@@ -68,8 +75,10 @@ BOOST_AUTO_TEST_CASE(special_floats_give_numpys_values) {
     const auto a = list(dtype, {nan_value, 1, -5, inf, 2.5});
     const auto b = list(dtype, {1, nan_value, inf, 2, 0});
     const double n = nan_value;
-    check(rows({maximum(a, b), minimum(a, b), mod(a, b), floor_divide(a, b), round(a), isnan(a) | (a != a), isfinite(b), a >= b}),
-          {n, n, inf, inf, 2.5, n, n, -5, 2, 0, n, n, inf, n, n, n, n, -1, n, inf, n, 1, -5, inf, 2, 1, 0, 0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 1, 1});
+    check(rows({maximum(a, b), minimum(a, b), mod(a, b), floor_divide(a, b), round(a),
+                isnan(a) | (a != a), isfinite(b), a >= b}),
+          {n, n, inf, inf, 2.5, n, n, -5, 2, 0, n, n, inf, n, n, n, n, -1, n, inf,
+           n, 1, -5,  inf, 2,   1, 0, 0,  0, 0, 1, 0, 0,   1, 1, 0, 0, 0,  1, 1});
   }
 }
 
@@ -84,14 +93,20 @@ BOOST_AUTO_TEST_CASE(functions_match_the_standard_library) {
       const auto x = list(dtype, {{0.3, -1.25}, {2.5, 0.5}, {0.99, 0.01}, {7, 3}});
       std::vector<cdouble> expected;
       for (const auto& function : std::vector<std::function<cdouble(cdouble)>>{
-               [](auto z) { return std::sqrt(z); }, [](auto z) { return std::exp(z); }, [](auto z) { return std::log(z); },
-               [](auto z) { return std::sin(z); }, [](auto z) { return std::cos(z); }, [](auto z) { return std::tan(z); },
-               [](auto z) { return std::tanh(z); }, [](auto z) { return std::pow(z, z) + std::pow(z, -3); },
+               [](auto z) { return std::sqrt(z); }, [](auto z) { return std::exp(z); },
+               [](auto z) { return std::log(z); }, [](auto z) { return std::sin(z); },
+               [](auto z) { return std::cos(z); }, [](auto z) { return std::tan(z); },
+               [](auto z) { return std::tanh(z); },
+               [](auto z) { return std::pow(z, z) + std::pow(z, -3); },
                [](auto z) { return std::arg(cdouble(1) - z) + std::conj(z) / (z + 1.0); },
-               [](auto z) { return std::hypot(z.real(), 2) + std::atan2(z.imag(), z.real()) + std::floor(z.real()) - std::ceil(z.imag()); }}) {
+               [](auto z) {
+                 return std::hypot(z.real(), 2) + std::atan2(z.imag(), z.real()) +
+                        std::floor(z.real()) - std::ceil(z.imag());
+               }}) {
         for (const auto z : to_host(x).values) expected.push_back(function(z));
       }
-      check(rows({sqrt(x), exp(x), log(x), sin(x), cos(x), tan(x), tanh(x), pow(x, x) + pow(x, -3), angle(1 - x) + conj(x) / (x + 1),
+      check(rows({sqrt(x), exp(x), log(x), sin(x), cos(x), tan(x), tanh(x), pow(x, x) + pow(x, -3),
+                  angle(1 - x) + conj(x) / (x + 1),
                   hypot(real(x), 2) + atan2(imag(x), real(x)) + floor(real(x)) - ceil(imag(x))}),
             expected, is_double(dtype) ? 2e-14 : 5e-6);
     }
@@ -101,7 +116,19 @@ BOOST_AUTO_TEST_CASE(functions_match_the_standard_library) {
 BOOST_AUTO_TEST_CASE(complex_abs_and_division_do_not_overflow_early) {
   const auto z = list(DType::c64, {{2e38, 2e38}, {3e-30, -4e-30}, {-4, 0}});
   check(rows({abs(z), z / z, z / (z * 0), sqrt(z)}),
-        {std::sqrt(8) * 1e38, 5e-30, 4, 1, 1, 1, {inf, inf}, {inf, -inf}, {-inf, nan_value}, std::sqrt(cdouble(2e38, 2e38)), {2e-15, -1e-15}, {0, 2}}, 1e-6);
+        {std::sqrt(8) * 1e38,
+         5e-30,
+         4,
+         1,
+         1,
+         1,
+         {inf, inf},
+         {inf, -inf},
+         {-inf, nan_value},
+         std::sqrt(cdouble(2e38, 2e38)),
+         {2e-15, -1e-15},
+         {0, 2}},
+        1e-6);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

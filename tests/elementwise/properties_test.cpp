@@ -12,7 +12,9 @@ struct Sample {
 };
 
 struct Generator : Fixture {
-  int below(std::int64_t limit) { return static_cast<int>(random() % static_cast<std::uint64_t>(limit)); }
+  int below(std::int64_t limit) {
+    return static_cast<int>(random() % static_cast<std::uint64_t>(limit));
+  }
 
   /// Of small whole numbers, so that every dtype computes exactly. Permuted, offset and stepped.
   Tensor view(const Dims& shape, DType dtype) {
@@ -31,15 +33,23 @@ struct Generator : Fixture {
     for (auto& value : host.values) value = below(9) - 4;
     auto tensor = to_device(host, dtype);
     for (int at = 0; at < std::ssize(steps); ++at) {
-      tensor = tensor.slice(at, stored[at] - shape[order[static_cast<std::size_t>(at)]] * std::abs(steps[at]), {}).slice(at, {}, {}, steps[at]);
+      tensor =
+          tensor
+              .slice(at,
+                     stored[at] - shape[order[static_cast<std::size_t>(at)]] * std::abs(steps[at]),
+                     {})
+              .slice(at, {}, {}, steps[at]);
     }
     return tensor.transpose(back);
   }
 
   Sample leaf(const Dims& shape) {
     Dims own;
-    for (int axis = below(4) == 0 ? below(std::ssize(shape) + 1) : 0; axis < std::ssize(shape); ++axis) own.push_back(below(5) == 0 ? 1 : shape[axis]);
-    const auto tensor = view(own, std::array{DType::i32, DType::i64, DType::f32, DType::f64}[static_cast<std::size_t>(below(4))]);
+    for (int axis = below(4) == 0 ? below(std::ssize(shape) + 1) : 0; axis < std::ssize(shape);
+         ++axis)
+      own.push_back(below(5) == 0 ? 1 : shape[axis]);
+    const auto tensor = view(own, std::array{DType::i32, DType::i64, DType::f32,
+                                             DType::f64}[static_cast<std::size_t>(below(4))]);
     return {tensor, to_host(tensor)};
   }
 
@@ -51,12 +61,17 @@ struct Generator : Fixture {
     const std::vector<std::pair<Expr, std::function<double(double, double)>>> operations{
         {a.expr + b.expr, std::plus<>()},
         {a.expr * b.expr, std::multiplies<>()},
-        {abs(a.expr) - b.expr * scalar, [=](double x, double y) { return std::abs(x) - y * scalar; }},
-        {where(a.expr < b.expr, -a.expr, b.expr), [](double x, double y) { return x < y ? -x : y; }},
-        {minimum(floor_divide(a.expr, scalar), b.expr), [=](double x, double y) { return std::min(std::floor(x / scalar), y); }}};
-    const auto& [expr, function] = operations[static_cast<std::size_t>(below(std::ssize(operations)))];
+        {abs(a.expr) - b.expr * scalar,
+         [=](double x, double y) { return std::abs(x) - y * scalar; }},
+        {where(a.expr < b.expr, -a.expr, b.expr),
+         [](double x, double y) { return x < y ? -x : y; }},
+        {minimum(floor_divide(a.expr, scalar), b.expr),
+         [=](double x, double y) { return std::min(std::floor(x / scalar), y); }}};
+    const auto& [expr, function] =
+        operations[static_cast<std::size_t>(below(std::ssize(operations)))];
     Host host(expr.shape());
-    for (const auto& index : indices(host.shape)) host[index] = function(a.host.at(index).real(), b.host.at(index).real());
+    for (const auto& index : indices(host.shape))
+      host[index] = function(a.host.at(index).real(), b.host.at(index).real());
     return {expr, host};
   }
 };
@@ -83,7 +98,8 @@ BOOST_AUTO_TEST_CASE(random_expressions_over_random_views) {
       const int axis = below(std::ssize(host.shape));
       Host sums(gc::detail::with(host.shape, axis, 1));
       for (const auto& index : indices(host.shape)) sums[index] += host.at(index);
-      BOOST_CHECK_EQUAL(distance(to_host(queue.sum(expr, {.axes = {axis}, .keepdims = true})), sums), 0);
+      BOOST_CHECK_EQUAL(
+          distance(to_host(queue.sum(expr, {.axes = {axis}, .keepdims = true})), sums), 0);
     }
   }
 }

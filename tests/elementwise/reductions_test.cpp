@@ -7,21 +7,28 @@ BOOST_FIXTURE_TEST_SUITE(reductions, Fixture)
 
 BOOST_AUTO_TEST_CASE(sums_over_any_axes_of_any_view) {
   const auto base = random_tensor({5, 301, 38}, DType::c64);
-  for (const auto& [view, axes] : std::vector<std::pair<Tensor, Dims>>{
-           {base, {0, 1, 2}}, {base, {2}}, {base, {1}}, {base, {0, 2}}, {base.transpose().slice(1, {}, {}, -2), {1, 2}}, {base.slice(2, 1, {}), {0, 1}}}) {
+  for (const auto& [view, axes] :
+       std::vector<std::pair<Tensor, Dims>>{{base, {0, 1, 2}},
+                                            {base, {2}},
+                                            {base, {1}},
+                                            {base, {0, 2}},
+                                            {base.transpose().slice(1, {}, {}, -2), {1, 2}},
+                                            {base.slice(2, 1, {}), {0, 1}}}) {
     Dims shape = view.shape();
     for (const auto axis : axes) shape[static_cast<int>(axis)] = 1;
     Host expected(shape);
     const Host input = to_host(view);
     for (const auto& index : indices(input.shape)) expected[index] += input.at(index);
-    BOOST_CHECK_LT(distance(to_host(queue.sum(view, {.axes = axes, .keepdims = true})), expected), 2e-6);
+    BOOST_CHECK_LT(distance(to_host(queue.sum(view, {.axes = axes, .keepdims = true})), expected),
+                   2e-6);
   }
 }
 
 BOOST_AUTO_TEST_CASE(long_sums_are_as_accurate_as_pairwise_and_repeat_exactly) {
   const auto tenths = queue.upload(std::vector<float>(3 << 16, 0.1F)).reshape({-1, 3});
   BOOST_CHECK_CLOSE_FRACTION(queue.item<float>(queue.sum(tenths)), (3 << 16) * double{0.1F}, 3e-7);
-  BOOST_CHECK_CLOSE_FRACTION(queue.download<float>(queue.mean(tenths, {.axes = {0}}))[2], 0.1, 3e-7);
+  BOOST_CHECK_CLOSE_FRACTION(queue.download<float>(queue.mean(tenths, {.axes = {0}}))[2], 0.1,
+                             3e-7);
   const auto noise = random_tensor({100000}, DType::f32);
   BOOST_CHECK_EQUAL(queue.item<float>(queue.sum(noise)), queue.item<float>(queue.sum(noise)));
 }
@@ -31,7 +38,9 @@ BOOST_AUTO_TEST_CASE(result_types_and_empty_inputs_follow_numpy) {
   BOOST_CHECK_EQUAL(queue.item<std::uint64_t>(queue.sum(bytes)), 255000U);
   BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.sum(bytes > 0)), 1000);
   BOOST_CHECK_EQUAL(queue.item<double>(queue.mean(bytes)), 255);
-  BOOST_CHECK_EQUAL(static_cast<float>(queue.item<gc::half>(queue.sum(queue.upload(std::vector(5000, gc::half(1)))))), 5000);
+  BOOST_CHECK_EQUAL(static_cast<float>(queue.item<gc::half>(
+                        queue.sum(queue.upload(std::vector(5000, gc::half(1)))))),
+                    5000);
   const auto none = queue.empty({0, 2}, DType::f32);
   CHECK_VALUES(queue.download<float>(queue.sum(none, {.axes = {0}})), {0, 0});
   BOOST_CHECK(std::isnan(queue.item<float>(queue.mean(none))));
@@ -48,7 +57,8 @@ BOOST_AUTO_TEST_CASE(extremes_take_the_first_of_equals_and_of_nans) {
   BOOST_CHECK_EQUAL(queue.item<float>(queue.max(x)), 3);
   BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.argmax(x)), 777);
   BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.argmin(x)), 40001);
-  CHECK_VALUES(queue.download<std::int64_t>(queue.argmax(x.reshape({-1, 2}), {.axes = {0}})), {389, 388});
+  CHECK_VALUES(queue.download<std::int64_t>(queue.argmax(x.reshape({-1, 2}), {.axes = {0}})),
+               {389, 388});
   BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.argmax(x.reshape({-1, 2}).transpose())), 389);
   queue.write(x.slice(0, 30000, 30002), std::array{NAN, NAN});
   BOOST_CHECK(std::isnan(queue.item<float>(queue.min(x))));

@@ -15,7 +15,9 @@ struct Complex : Fixture {
     BOOST_TEST_CONTEXT(x.dtype() << ' ' << x.shape() << " over " << options.axes) {
       const Host before = to_host(x);
       const auto y = transform == Transform::fft ? queue.fft(x, options) : queue.ifft(x, options);
-      BOOST_CHECK_LT(distance(to_host(y), reference(transform, before, options.axes, options.sizes, options.norm)), fft_tolerance(y.dtype()));
+      BOOST_CHECK_LT(distance(to_host(y), reference(transform, before, options.axes, options.sizes,
+                                                    options.norm)),
+                     fft_tolerance(y.dtype()));
       if (!options.out) BOOST_CHECK(y.is_contiguous() && distance(to_host(x), before) == 0);
     }
   }
@@ -26,7 +28,10 @@ struct Complex : Fixture {
 BOOST_FIXTURE_TEST_SUITE(fft, Complex)
 
 BOOST_AUTO_TEST_CASE(lengths_of_each_algorithm) {
-  for (const auto& [length, algorithm] : {std::pair{1, gc::FftAlgorithm::none}, {60, gc::FftAlgorithm::radix}, {17, gc::FftAlgorithm::rader}, {167, gc::FftAlgorithm::bluestein}}) {
+  for (const auto& [length, algorithm] : {std::pair{1, gc::FftAlgorithm::none},
+                                          {60, gc::FftAlgorithm::radix},
+                                          {17, gc::FftAlgorithm::rader},
+                                          {167, gc::FftAlgorithm::bluestein}}) {
     const auto x = random_tensor({3, length}, DType::c64);
     check(x, {.axes = {1}});
     BOOST_CHECK(queue.explain_fft(Transform::fft, x).axes.at(0).algorithm == algorithm);
@@ -37,7 +42,8 @@ BOOST_AUTO_TEST_CASE(lengths_of_each_algorithm) {
 
 BOOST_AUTO_TEST_CASE(axes_of_length_one_do_not_confuse_the_layout) {
   const auto counting = queue.eval(cast(gc::arange(12), DType::c64)).reshape({3, 1, 2, 2});
-  CHECK_VALUES(queue.download<cfloat>(queue.fft(counting, {.axes = {-2, -1}}).at(0, 0)), {6, -2, -4, 0});
+  CHECK_VALUES(queue.download<cfloat>(queue.fft(counting, {.axes = {-2, -1}}).at(0, 0)),
+               {6, -2, -4, 0});
   check(random_tensor({1, 5, 1, 1, 64, 64}, DType::c64), {.axes = {4, 5}});
 }
 
@@ -51,7 +57,9 @@ BOOST_AUTO_TEST_CASE(any_axes_views_sizes_and_norms) {
   check(random_tensor({6, 4}, DType::c64).transpose().slice(0, {}, {}, -1), {.axes = {0, 1}});
   check(random_tensor({7, 2}, DType::f32), {.axes = {0, 1}, .sizes = {4, 6}, .norm = Norm::ortho});
   check(random_tensor({3, 60}, DType::i16), {.axes = {1}}, Transform::ifft);
-  BOOST_CHECK_LT(distance(to_host(queue.fftn(x * 2)), to_host(queue.eval(queue.fft(x, {.axes = {0, 1}}) * 2))), 1e-6);
+  BOOST_CHECK_LT(
+      distance(to_host(queue.fftn(x * 2)), to_host(queue.eval(queue.fft(x, {.axes = {0, 1}}) * 2))),
+      1e-6);
 }
 
 BOOST_AUTO_TEST_CASE(outputs_in_place_offset_strided_and_overlapping) {
@@ -66,7 +74,8 @@ BOOST_AUTO_TEST_CASE(outputs_in_place_offset_strided_and_overlapping) {
 
 BOOST_AUTO_TEST_CASE(several_passes_with_scratch_from_the_pool) {
   const gc::FftTuning small{{"sharedMemorySize", 2048}, {"registerBoost", 1}};
-  for (const auto& [shape, axis] : {std::pair{Dims{2, 1024}, 1}, {Dims{128, 3}, 0}, {Dims{2, 263}, 1}}) {
+  for (const auto& [shape, axis] :
+       {std::pair{Dims{2, 1024}, 1}, {Dims{128, 3}, 0}, {Dims{2, 263}, 1}}) {
     const auto x = random_tensor(gc::detail::concatenate({2}, shape), DType::c64).at(0, 1);
     const gc::FftOptions options{.axes = {axis}, .tuning = small};
     check(x, options);
@@ -84,7 +93,8 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_refused_and_empty_batches_pass) {
   CHECK_FAILS(InvalidArgument, "at least 1", queue.fftn(x));
   CHECK_FAILS(InvalidArgument, "axis 2", queue.fft(x, {.axes = {2}}));
   CHECK_FAILS(InvalidArgument, "equally many", queue.fft(x, {.axes = {1}, .sizes = {2, 2}}));
-  CHECK_FAILS(InvalidArgument, "out is f32", queue.fft(x, {.out = queue.empty({0, 8}, DType::f32)}));
+  CHECK_FAILS(InvalidArgument, "out is f32",
+              queue.fft(x, {.out = queue.empty({0, 8}, DType::f32)}));
   CHECK_FAILS(InvalidArgument, "must be real", queue.rfft(x));
   CHECK_FAILS(InvalidArgument, "not a tuning parameter", queue.fft(x, {.tuning = {{"turbo", 1}}}));
   CHECK_FAILS(InvalidArgument, "order", queue.fft(x, {.tuning = {{"disableReorderFourStep", 1}}}));
@@ -94,7 +104,12 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_refused_and_empty_batches_pass) {
 BOOST_AUTO_TEST_CASE(the_check_catches_a_plan_that_computes_something_else) {
   using namespace gc::detail;
   auto& stream = Internals::stream(queue);
-  Step step{.outer = 4, .length = 6, .inner = 1, .kind = StepKind::c2c, .is_double = false, .is_in_place = false};
+  Step step{.outer = 4,
+            .length = 6,
+            .inner = 1,
+            .kind = StepKind::c2c,
+            .is_double = false,
+            .is_in_place = false};
   VkfftPlan plan(stream, step, {});
   BOOST_CHECK(gives_known_answer(stream, step, plan));
   step.is_inverse = true;

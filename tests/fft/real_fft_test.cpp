@@ -13,11 +13,17 @@ struct Real : Fixture {
       const auto x = random_tensor(shape, dtype);
       const auto y = queue.rfft(x, options);
       const auto tolerance = fft_tolerance(dtype);
-      BOOST_CHECK_LT(distance(to_host(y), reference(Transform::rfft, to_host(x), options.axes, options.sizes, options.norm)), tolerance);
+      BOOST_CHECK_LT(distance(to_host(y), reference(Transform::rfft, to_host(x), options.axes,
+                                                    options.sizes, options.norm)),
+                     tolerance);
       const auto noise = random_tensor(y.shape(), y.dtype());
       const Host before = to_host(noise);
-      for (auto at = std::ssize(options.sizes); at < std::ssize(options.axes); ++at) options.sizes.push_back(shape[static_cast<int>(options.axes[static_cast<int>(at)])]);
-      BOOST_CHECK_LT(distance(to_host(queue.irfft(noise, options)), reference(Transform::irfft, before, options.axes, options.sizes, options.norm)), tolerance);
+      for (auto at = std::ssize(options.sizes); at < std::ssize(options.axes); ++at)
+        options.sizes.push_back(shape[static_cast<int>(options.axes[static_cast<int>(at)])]);
+      BOOST_CHECK_LT(
+          distance(to_host(queue.irfft(noise, options)),
+                   reference(Transform::irfft, before, options.axes, options.sizes, options.norm)),
+          tolerance);
       BOOST_CHECK_EQUAL(distance(to_host(noise), before), 0);
     }
   }
@@ -40,7 +46,8 @@ BOOST_AUTO_TEST_CASE(any_axis_may_be_the_real_one) {
 }
 
 BOOST_AUTO_TEST_CASE(several_passes_keep_the_spectrum) {
-  for (const int length : {1024, 625}) check({2, length}, DType::f32, {.axes = {1}, .tuning = {{"sharedMemorySize", 2048}}});
+  for (const int length : {1024, 625})
+    check({2, length}, DType::f32, {.axes = {1}, .tuning = {{"sharedMemorySize", 2048}}});
 }
 
 BOOST_AUTO_TEST_CASE(the_spectrum_survives_the_way_back) {
@@ -54,7 +61,8 @@ BOOST_AUTO_TEST_CASE(forward_and_back_in_place) {
   const auto x = padded.slice(1, 0, 510);
   const auto spectrum = padded.view(DType::c64);
   const Host before = to_host(x);
-  BOOST_CHECK_EQUAL(queue.explain_fft(Transform::rfft, x, {.axes = {0, 1}, .out = spectrum}).scratch_bytes, 0U);
+  BOOST_CHECK_EQUAL(
+      queue.explain_fft(Transform::rfft, x, {.axes = {0, 1}, .out = spectrum}).scratch_bytes, 0U);
   queue.rfftn(x, {.out = spectrum});
   queue.irfftn(spectrum, {.out = x});
   BOOST_CHECK_LT(distance(to_host(x), before), 2e-6);
@@ -63,8 +71,12 @@ BOOST_AUTO_TEST_CASE(forward_and_back_in_place) {
 BOOST_AUTO_TEST_CASE(rows_of_a_batch_do_not_disturb_each_other) {
   const auto x = random_tensor({3, 16}, DType::f32);
   queue.write(x.at(0, 0), std::vector<float>(16, NAN));
-  BOOST_CHECK_LT(distance(to_host(queue.rfft(x).at(0, 1)), reference(Transform::rfft, to_host(x.at(0, 1)), {0})), 2e-6);
-  BOOST_CHECK_LT(distance(to_host(queue.dct(x).at(0, 1)), reference(Transform::dct, to_host(x.at(0, 1)), {0})), 2e-6);
+  BOOST_CHECK_LT(distance(to_host(queue.rfft(x).at(0, 1)),
+                          reference(Transform::rfft, to_host(x.at(0, 1)), {0})),
+                 2e-6);
+  BOOST_CHECK_LT(
+      distance(to_host(queue.dct(x).at(0, 1)), reference(Transform::dct, to_host(x.at(0, 1)), {0})),
+      2e-6);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

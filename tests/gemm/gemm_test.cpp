@@ -14,15 +14,23 @@ BOOST_AUTO_TEST_CASE(all_ops_with_alpha_and_beta) {
     for (const auto op_b : {Op::none, Op::transpose, Op::adjoint}) {
       const auto a = random_tensor(op_a == Op::none ? Dims{5, 9} : Dims{9, 5}, DType::c64);
       const auto b = random_tensor(op_b == Op::none ? Dims{9, 7} : Dims{7, 9}, DType::c64);
-      for (const auto& out : {random_tensor({5, 7}, DType::c64), random_tensor({7, 5}, DType::c64).transpose()}) {
-        BOOST_CHECK_LT(gemm_error(a, b, {.op_a = op_a, .op_b = op_b, .alpha = {0.5, 2}, .beta = {-1, 0.25}, .out = out}), 1e-6);
+      for (const auto& out :
+           {random_tensor({5, 7}, DType::c64), random_tensor({7, 5}, DType::c64).transpose()}) {
+        BOOST_CHECK_LT(
+            gemm_error(
+                a, b,
+                {.op_a = op_a, .op_b = op_b, .alpha = {0.5, 2}, .beta = {-1, 0.25}, .out = out}),
+            1e-6);
       }
     }
   }
 }
 
 BOOST_AUTO_TEST_CASE(every_dtype_and_mixtures) {
-  for (const auto& [a, b, tolerance] : {std::tuple{DType::f16, DType::f16, 5e-4}, {DType::f32, DType::f32, 1e-6}, {DType::f64, DType::i32, 1e-15}, {DType::c64, DType::f64, 1e-15}}) {
+  for (const auto& [a, b, tolerance] : {std::tuple{DType::f16, DType::f16, 5e-4},
+                                        {DType::f32, DType::f32, 1e-6},
+                                        {DType::f64, DType::i32, 1e-15},
+                                        {DType::c64, DType::f64, 1e-15}}) {
     BOOST_CHECK_LT(gemm_error(random_tensor({6, 30}, a), random_tensor({30, 4}, b)), tolerance);
   }
 }
@@ -32,16 +40,25 @@ BOOST_AUTO_TEST_CASE(views_that_blas_can_address_are_not_copied) {
   const auto out = random_tensor({9, 9}, DType::f32).slice(0, 1, 7).slice(1, 2, 6);
   context.release_pooled_memory();
   const auto allocations = context.memory_stats().driver_allocations;
-  BOOST_CHECK_LT(gemm_error(big.slice(0, 1, 13, 2).slice(1, 3, 8), big.slice(0, 2, 6).slice(1, 0, 5).transpose(), {.beta = 1, .out = out}), 1e-6);
+  BOOST_CHECK_LT(gemm_error(big.slice(0, 1, 13, 2).slice(1, 3, 8),
+                            big.slice(0, 2, 6).slice(1, 0, 5).transpose(), {.beta = 1, .out = out}),
+                 1e-6);
   BOOST_CHECK_EQUAL(context.memory_stats().driver_allocations, allocations);
-  BOOST_CHECK_LT(gemm_error(big.slice(1, {}, {}, -2), big.at(0, 0).slice(0, 0, 3).broadcast_to({10, 3})), 1e-6);
+  BOOST_CHECK_LT(
+      gemm_error(big.slice(1, {}, {}, -2), big.at(0, 0).slice(0, 0, 3).broadcast_to({10, 3})),
+      1e-6);
   BOOST_CHECK_LT(gemm_error(big.slice(0, 0, 1), big.slice(1, 4, 5)), 1e-6);
 }
 
 BOOST_AUTO_TEST_CASE(batches_broadcast) {
   const auto a = random_tensor({2, 3, 4, 5}, DType::f32);
   BOOST_CHECK_LT(gemm_error(a, random_tensor({5, 6}, DType::f32)), 1e-6);
-  BOOST_CHECK_LT(gemm_error(a, random_tensor({3, 6, 5}, DType::f32), {.op_b = Op::transpose, .beta = 2, .out = random_tensor({3, 2, 4, 6}, DType::f32).transpose({1, 0, 2, 3})}), 1e-6);
+  BOOST_CHECK_LT(
+      gemm_error(a, random_tensor({3, 6, 5}, DType::f32),
+                 {.op_b = Op::transpose,
+                  .beta = 2,
+                  .out = random_tensor({3, 2, 4, 6}, DType::f32).transpose({1, 0, 2, 3})}),
+      1e-6);
 }
 
 BOOST_AUTO_TEST_CASE(blas_semantics) {
@@ -51,18 +68,25 @@ BOOST_AUTO_TEST_CASE(blas_semantics) {
   const auto c = queue.eval(a);
   queue.gemm(poison(), poison(), {.alpha = 0, .beta = 1, .out = c});
   BOOST_CHECK_EQUAL(distance(to_host(c), to_host(a)), 0);
-  CHECK_VALUES(queue.download<float>(queue.gemm(queue.empty({1, 0}, DType::f32), queue.empty({0, 2}, DType::f32))), {0, 0});
+  CHECK_VALUES(queue.download<float>(
+                   queue.gemm(queue.empty({1, 0}, DType::f32), queue.empty({0, 2}, DType::f32))),
+               {0, 0});
   BOOST_CHECK_EQUAL(queue.gemm(queue.empty({0, 3, 7}, DType::c64), a).shape(), (Dims{0, 3, 7}));
   BOOST_CHECK_LT(gemm_error(a, a, {.op_b = Op::adjoint, .beta = 1, .out = a}), 1e-6);
 }
 
 BOOST_AUTO_TEST_CASE(bad_arguments_are_refused) {
   const auto a = queue.empty({64, 32}, DType::f32);
-  CHECK_FAILS(InvalidArgument, "a is (64, 32) and b is (48, 64), so the inner sizes 32 and 48 differ", queue.gemm(a, queue.empty({48, 64}, DType::f32)));
-  CHECK_FAILS(InvalidArgument, "overlaps itself", queue.gemm(a, a.transpose(), {.out = queue.empty({64}, DType::f32).broadcast_to({64, 64})}));
+  CHECK_FAILS(InvalidArgument,
+              "a is (64, 32) and b is (48, 64), so the inner sizes 32 and 48 differ",
+              queue.gemm(a, queue.empty({48, 64}, DType::f32)));
+  CHECK_FAILS(
+      InvalidArgument, "overlaps itself",
+      queue.gemm(a, a.transpose(), {.out = queue.empty({64}, DType::f32).broadcast_to({64, 64})}));
   CHECK_FAILS(InvalidArgument, "beta", queue.gemm(a, a.transpose(), {.beta = 1}));
   CHECK_FAILS(InvalidArgument, "must be real", queue.gemm(a, a.transpose(), {.alpha = {0, 1}}));
-  CHECK_FAILS(InvalidArgument, "i32", queue.gemm(a.view(DType::i32), a.view(DType::i32).transpose()));
+  CHECK_FAILS(InvalidArgument, "i32",
+              queue.gemm(a.view(DType::i32), a.view(DType::i32).transpose()));
 }
 
 BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling) {
@@ -73,7 +97,8 @@ BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling) {
     const auto b = random_tensor({batch, 290, 140}, DType::f32);
     const auto c = random_tensor({batch, 150, 140}, DType::f32);
     const auto multiply = [&, index_limit = limit] {
-      detail::multiply_with_clblast(detail::Internals::stream(queue), {a, b, c, false, false, 2, 3}, settings, index_limit);
+      detail::multiply_with_clblast(detail::Internals::stream(queue), {a, b, c, false, false, 2, 3},
+                                    settings, index_limit);
       return Tensor(c);
     };
     BOOST_CHECK_LT(gemm_error(a, b, {.alpha = 2, .beta = 3, .out = c}, multiply), 1e-6);
@@ -93,7 +118,8 @@ BOOST_AUTO_TEST_CASE(stored_parameters_that_are_known_to_be_wrong_are_not_used) 
   detail::TuningStore(device.programs()).keep(detail::gemm_tuning_case(DType::c64), stored);
   const auto chosen = detail::choose_gemm_settings(device, DType::c64);
   BOOST_CHECK(chosen == sound);
-  BOOST_CHECK_LT(gemm_error(random_tensor({7, 64}, DType::c64), random_tensor({64, 64}, DType::c64)), 1e-6);
+  BOOST_CHECK_LT(
+      gemm_error(random_tensor({7, 64}, DType::c64), random_tensor({64, 64}, DType::c64)), 1e-6);
 }
 
 BOOST_AUTO_TEST_CASE(contexts_come_and_go) {

@@ -14,7 +14,9 @@ struct Split : GemmFixture {
   Tensor scaled(const Dims& shape, double row_decades, double column_decades) {
     Host host = to_host(random_tensor(shape, DType::c64));
     for (const auto& index : indices(shape)) {
-      const auto place = [&](int axis) { return 2 * static_cast<double>(index[axis]) / static_cast<double>(shape[axis] - 1) - 1; };
+      const auto place = [&](int axis) {
+        return 2 * static_cast<double>(index[axis]) / static_cast<double>(shape[axis] - 1) - 1;
+      };
       host[index] *= std::pow(10, row_decades * place(0) + column_decades * place(1));
     }
     return to_device(host, DType::c64);
@@ -26,22 +28,37 @@ struct Split : GemmFixture {
 BOOST_FIXTURE_TEST_SUITE(tensor_cores, Split)
 
 BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views) {
-  for (const auto& [dtype, tolerance] : {std::pair{DType::c64, 4e-7}, {DType::f32, 4e-7}, {DType::f16, 5e-4}}) {
+  for (const auto& [dtype, tolerance] :
+       {std::pair{DType::c64, 4e-7}, {DType::f32, 4e-7}, {DType::f16, 5e-4}}) {
     BOOST_TEST_CONTEXT(dtype) {
-      BOOST_CHECK_LT(gemm_error(random_tensor({130, 37}, dtype), random_tensor({37, 131}, dtype), {.backend = forced}), tolerance);
-      BOOST_CHECK_LT(gemm_error(random_tensor({1, 1}, dtype), random_tensor({1, 1}, dtype), {.backend = forced}), tolerance);
+      BOOST_CHECK_LT(gemm_error(random_tensor({130, 37}, dtype), random_tensor({37, 131}, dtype),
+                                {.backend = forced}),
+                     tolerance);
+      BOOST_CHECK_LT(gemm_error(random_tensor({1, 1}, dtype), random_tensor({1, 1}, dtype),
+                                {.backend = forced}),
+                     tolerance);
       const auto out = random_tensor({2, 7, 10}, dtype).transpose({0, 2, 1}).slice(1, {}, {}, -2);
       const cdouble alpha(0.5, dtype == DType::c64 ? 2 : 0);
       BOOST_CHECK_LT(gemm_error(random_tensor({2, 300, 5}, dtype), random_tensor({7, 300}, dtype),
-                                {.op_a = Op::adjoint, .op_b = Op::adjoint, .alpha = alpha, .beta = alpha, .out = out, .backend = forced}), tolerance);
-      BOOST_CHECK_LT(gemm_error(random_tensor({3, 700}, dtype), random_tensor({700, 3}, dtype), {.backend = forced}), tolerance);
+                                {.op_a = Op::adjoint,
+                                 .op_b = Op::adjoint,
+                                 .alpha = alpha,
+                                 .beta = alpha,
+                                 .out = out,
+                                 .backend = forced}),
+                     tolerance);
+      BOOST_CHECK_LT(gemm_error(random_tensor({3, 700}, dtype), random_tensor({700, 3}, dtype),
+                                {.backend = forced}),
+                     tolerance);
     }
   }
 }
 
 BOOST_AUTO_TEST_CASE(wide_ranges_keep_the_accuracy_of_f32) {
-  BOOST_CHECK_LT(gemm_error(scaled({20, 70}, 15, 0), scaled({70, 20}, 0, 15), {.backend = forced}), 4e-7);
-  BOOST_CHECK_LT(gemm_error(scaled({20, 70}, 0, 15), scaled({70, 20}, -15, 0), {.backend = forced}), 4e-7);
+  BOOST_CHECK_LT(gemm_error(scaled({20, 70}, 15, 0), scaled({70, 20}, 0, 15), {.backend = forced}),
+                 4e-7);
+  BOOST_CHECK_LT(gemm_error(scaled({20, 70}, 0, 15), scaled({70, 20}, -15, 0), {.backend = forced}),
+                 4e-7);
   const auto positive = queue.eval(gc::random_uniform({8, 500}, DType::f32, 1));
   BOOST_CHECK_LT(gemm_error(positive, positive, {.op_b = Op::transpose, .backend = forced}), 6e-7);
 }
@@ -54,12 +71,15 @@ BOOST_AUTO_TEST_CASE(what_splitting_cannot_hold_is_refused_with_out_untouched) {
     CHECK_FAILS(Unsupported, "automatic", queue.gemm(a, identity, {.out = out, .backend = forced}));
   }
   CHECK_VALUES(queue.download<float>(out), {1, 0, 0, 1});
-  CHECK_FAILS(Unsupported, "not f64", queue.gemm(queue.empty({1, 1}, DType::f64), identity.slice(0, 0, 1), {.backend = forced}));
+  CHECK_FAILS(
+      Unsupported, "not f64",
+      queue.gemm(queue.empty({1, 1}, DType::f64), identity.slice(0, 0, 1), {.backend = forced}));
 }
 
 BOOST_AUTO_TEST_CASE(the_instructions_of_older_cards_work_on_newer_ones) {
   auto& stream = gc::detail::Internals::stream(queue);
-  const auto generation = std::min(gc::detail::tensor_cores_of(stream.device()), gc::detail::TensorCores::ampere);
+  const auto generation =
+      std::min(gc::detail::tensor_cores_of(stream.device()), gc::detail::TensorCores::ampere);
   const auto a = random_tensor({1, 140, 200}, DType::c64);
   const auto b = random_tensor({1, 200, 70}, DType::c64);
   const auto multiply = [&] {

@@ -18,7 +18,9 @@ BOOST_AUTO_TEST_SUITE(includes)
 BOOST_AUTO_TEST_CASE(the_key_follows_nested_and_shadowing_headers_but_not_their_folder) {
   const TemporaryFolder folder;
   const auto key_in = [&](const std::string& checkout) {
-    return key_for("#  include <outer.h>\n", {.include_dirs = {folder / (checkout + "/first")}, .flags = "-I \"" + (folder / checkout).string() + "/a b\""});
+    return key_for("#  include <outer.h>\n",
+                   {.include_dirs = {folder / (checkout + "/first")},
+                    .flags = "-I \"" + (folder / checkout).string() + "/a b\""});
   };
   for (const std::string checkout : {"here", "there"}) {
     folder.write(checkout + "/a b/outer.h", "#include \"deep/inner.h\"\n");

@@ -17,7 +17,9 @@ BOOST_AUTO_TEST_CASE(a_steady_loop_makes_no_driver_allocation) {
 }
 
 BOOST_AUTO_TEST_CASE(running_out_frees_the_pool_and_leaves_the_context_usable) {
-  const auto piece = std::min(context.device().max_allocation_bytes, context.device().memory_bytes / 8) / 1024 / 4096 * 4096 * 1024;
+  const auto piece =
+      std::min(context.device().max_allocation_bytes, context.device().memory_bytes / 8) / 1024 /
+      4096 * 4096 * 1024;
   std::vector<Tensor> held;
   const auto fill = [&](std::uint64_t bytes) {
     for (;;) held.push_back(queue.empty({bytes}, DType::u8));

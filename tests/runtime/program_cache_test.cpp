@@ -13,7 +13,9 @@ constexpr auto store_value = "kernel void store(global int* out) { *out = VALUE;
 struct Cached {
   TemporaryFolder folder;
 
-  gc::Context open(gc::CacheMode mode = gc::CacheMode::read_write) const { return gc::Context({.cache = {.dir = folder / "cache", .mode = mode}}); }
+  gc::Context open(gc::CacheMode mode = gc::CacheMode::read_write) const {
+    return gc::Context({.cache = {.dir = folder / "cache", .mode = mode}});
+  }
 
   static int run(const gc::Context& context, const gc::Program& program) {
     gc::Queue queue(context);
@@ -21,12 +23,16 @@ struct Cached {
     queue.launch(program.kernel("store"), {.global = {1}}, out);
     return queue.item<int>(out);
   }
-  static int run(const gc::Context& context, int value = 7) { return run(context, context.build(store_value, {.constants = {{"VALUE", value}}})); }
+  static int run(const gc::Context& context, int value = 7) {
+    return run(context, context.build(store_value, {.constants = {{"VALUE", value}}}));
+  }
   int run_file(const std::string& name) const {
     const auto context = open();
     return run(context, context.build_file(folder / name));
   }
-  detail::StoredFile only_entry() const { return detail::Folder(folder / "cache", 0).list(detail::Shelf::kernels).at(0); }
+  detail::StoredFile only_entry() const {
+    return detail::Folder(folder / "cache", 0).list(detail::Shelf::kernels).at(0);
+  }
 };
 
 }  // namespace
@@ -42,7 +48,10 @@ BOOST_AUTO_TEST_CASE(memory_then_disk_then_the_compiler) {
   BOOST_CHECK_EQUAL(run(second), 7);
   BOOST_CHECK_EQUAL(second.cache_stats().disk_hits, 1U);
   CHECK_FAILS(CacheMiss, "constant VALUE changed (8, was 7)", run(second, 8));
-  CHECK_FAILS(InvalidArgument, "global int* out", gc::Queue(second).launch(second.build(store_value, {.constants = {{"VALUE", 7}}}).kernel("store"), {.global = {1}}, 1));
+  CHECK_FAILS(InvalidArgument, "global int* out",
+              gc::Queue(second).launch(
+                  second.build(store_value, {.constants = {{"VALUE", 7}}}).kernel("store"),
+                  {.global = {1}}, 1));
 }
 
 BOOST_AUTO_TEST_CASE(off_and_read_only_write_nothing) {
@@ -56,7 +65,8 @@ BOOST_AUTO_TEST_CASE(damage_costs_one_rebuild_and_is_repaired) {
   const auto whole = detail::read_file(file.path);
   auto refused = detail::parse_entry(whole, file.key);
   refused.payload = "no driver takes this";
-  std::vector<std::string> copies{"", whole.substr(0, whole.size() / 2), std::string(whole).replace(4, 1, "\x09"), serialize(refused)};
+  std::vector<std::string> copies{"", whole.substr(0, whole.size() / 2),
+                                  std::string(whole).replace(4, 1, "\x09"), serialize(refused)};
   std::mt19937 random(5);  // NOLINT(cert-msc51-cpp)
   for (int flip = 0; flip < 6; ++flip) copies.emplace_back(whole)[random() % whole.size()] ^= 0x10;
   for (const auto& damaged : copies) {
@@ -70,17 +80,23 @@ BOOST_AUTO_TEST_CASE(damage_costs_one_rebuild_and_is_repaired) {
 }
 
 BOOST_AUTO_TEST_CASE(an_edited_header_gives_the_new_behaviour) {
-  folder.write("named.cl", std::string("#include \"value.h\"\n#include \"value.h\"\n") + store_value);
-  folder.write("macro.cl", std::string("#define HEADER \"value.h\"\n#include HEADER\n") + store_value);
+  folder.write("named.cl",
+               std::string("#include \"value.h\"\n#include \"value.h\"\n") + store_value);
+  folder.write("macro.cl",
+               std::string("#define HEADER \"value.h\"\n#include HEADER\n") + store_value);
   for (const int value : {1, 2}) {
-    folder.write("value.h", "#pragma once\n#include \"value.h\"\nenum { VALUE = " + std::to_string(value) + " };");
+    folder.write("value.h", "#pragma once\n#include \"value.h\"\nenum { VALUE = " +
+                                std::to_string(value) + " };");
     BOOST_CHECK_EQUAL(run_file("named.cl"), value);
     BOOST_CHECK_EQUAL(run_file("macro.cl"), value);
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_host_only_include_does_not_stop_caching) {
-  folder.write("a.cl", std::string("#ifndef __OPENCL_VERSION__\n#include <stdint.h>\n#endif\n#define VALUE 3\n") + store_value);
+  folder.write(
+      "a.cl",
+      std::string("#ifndef __OPENCL_VERSION__\n#include <stdint.h>\n#endif\n#define VALUE 3\n") +
+          store_value);
   BOOST_CHECK_EQUAL(run_file("a.cl"), 3);
   BOOST_CHECK_NO_THROW(open(gc::CacheMode::require).build_file(folder / "a.cl"));
 }
@@ -90,8 +106,13 @@ BOOST_AUTO_TEST_CASE(errors_point_at_the_users_file_and_line) {
   folder.write("good.h", "/* two\nlines */\n");
   folder.write("bad.h", "\n\nint oops = ;\n");
   const gc::BuildOptions options{.constants = {{"A", 1}, {"B", 2}}};
-  CHECK_FAILS(BuildError, "a.cl:5:", context.build_file(folder.write("a.cl", "#include \"good.h\"\n#if 0\n#include \"good.h\"\n#endif\nkernel void k() { oops; }\n"), options));
-  CHECK_FAILS(BuildError, "bad.h:3:", context.build_file(folder.write("b.cl", "#include \"bad.h\"\n"), options));
+  CHECK_FAILS(BuildError, "a.cl:5:",
+              context.build_file(folder.write("a.cl",
+                                              "#include \"good.h\"\n#if 0\n#include "
+                                              "\"good.h\"\n#endif\nkernel void k() { oops; }\n"),
+                                 options));
+  CHECK_FAILS(BuildError, "bad.h:3:",
+              context.build_file(folder.write("b.cl", "#include \"bad.h\"\n"), options));
   CHECK_FAILS(BuildError, "absent.h", context.build("#include \"absent.h\"\n"));
   CHECK_FAILS(IoError, "absent.cl", context.build_file(folder / "absent.cl"));
   CHECK_FAILS(InvalidArgument, "identifier", context.build("", {.constants = {{"A B", 1}}}));
@@ -101,7 +122,8 @@ BOOST_AUTO_TEST_CASE(threads_that_miss_together_compile_once) {
   const auto context = open(gc::CacheMode::off);
   {
     std::vector<std::jthread> threads(8);
-    for (auto& thread : threads) thread = std::jthread([&] { context.build(store_value, {.constants = {{"VALUE", 1}}}); });
+    for (auto& thread : threads)
+      thread = std::jthread([&] { context.build(store_value, {.constants = {{"VALUE", 1}}}); });
   }
   BOOST_CHECK_EQUAL(context.cache_stats().source_builds, 1U);
 }

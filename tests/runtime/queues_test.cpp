@@ -11,7 +11,9 @@ namespace {
 /// Holds a queue back until `open`, so that what waits for it can be told from what does not.
 class Gate {
  public:
-  explicit Gate(gc::Queue& queue) : event_(clCreateUserEvent(native(queue.context()), nullptr)) { queue.wait_for(adopt(queue.context(), event_)); }
+  explicit Gate(gc::Queue& queue) : event_(clCreateUserEvent(native(queue.context()), nullptr)) {
+    queue.wait_for(adopt(queue.context(), event_));
+  }
   Gate(const Gate&) = delete;
   Gate& operator=(const Gate&) = delete;
   ~Gate() { clReleaseEvent(event_); }

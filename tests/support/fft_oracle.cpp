@@ -12,14 +12,16 @@ using Line = std::vector<cdouble>;
 
 Line complex_line(Line line, bool inverse) {
   auto* data = reinterpret_cast<fftw_complex*>(line.data());
-  auto* plan = fftw_plan_dft_1d(static_cast<int>(line.size()), data, data, inverse ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_ESTIMATE);
+  auto* plan = fftw_plan_dft_1d(static_cast<int>(line.size()), data, data,
+                                inverse ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_ESTIMATE);
   fftw_execute(plan);
   fftw_destroy_plan(plan);
   return line;
 }
 
 Line trigonometric_line(Line line, bool is_sine, int type, bool is_ortho) {
-  constexpr std::array kinds{FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11, FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11};
+  constexpr std::array kinds{FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11,
+                             FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11};
   const auto weigh_ends = [&](int weighted_type, double weight) {
     if (is_ortho && type == 1 && !is_sine) line.front() *= weight, line.back() *= weight;
     if (is_ortho && type == weighted_type) (is_sine ? line.back() : line.front()) *= weight;
@@ -28,7 +30,8 @@ Line trigonometric_line(Line line, bool is_sine, int type, bool is_ortho) {
   const int n = static_cast<int>(line.size());
   auto* data = reinterpret_cast<double*>(line.data());
   const auto kind = kinds.at(static_cast<std::size_t>((is_sine ? 4 : 0) + type - 1));
-  auto* plan = fftw_plan_many_r2r(1, &n, 2, data, nullptr, 2, 1, data, nullptr, 2, 1, &kind, FFTW_ESTIMATE);
+  auto* plan =
+      fftw_plan_many_r2r(1, &n, 2, data, nullptr, 2, 1, data, nullptr, 2, 1, &kind, FFTW_ESTIMATE);
   fftw_execute(plan);
   fftw_destroy_plan(plan);
   weigh_ends(2, std::sqrt(0.5));
@@ -42,9 +45,11 @@ Line transform_line(Transform transform, Line line, std::size_t n, gc::Norm norm
   if (transform >= Transform::dct) {
     const bool is_sine = transform >= Transform::dst;
     gain = 2 * (type != 1 ? gain : gain + (is_sine ? 1 : -1));
-    line = trigonometric_line(line, is_sine, inverse && (type == 2 || type == 3) ? 5 - type : type, norm == gc::Norm::ortho);
+    line = trigonometric_line(line, is_sine, inverse && (type == 2 || type == 3) ? 5 - type : type,
+                              norm == gc::Norm::ortho);
   } else {
-    for (std::size_t k = n / 2 + 1; transform == Transform::irfft && k < n; ++k) line[k] = std::conj(line[n - k]);
+    for (std::size_t k = n / 2 + 1; transform == Transform::irfft && k < n; ++k)
+      line[k] = std::conj(line[n - k]);
     line = complex_line(line, inverse);
     if (transform == Transform::rfft) line.resize(n / 2 + 1);
   }
@@ -58,13 +63,15 @@ Line transform_line(Transform transform, Line line, std::size_t n, gc::Norm norm
 
 }  // namespace
 
-Host reference(Transform transform, Host x, const Dims& axes, const Dims& sizes, gc::Norm norm, int type) {
+Host reference(Transform transform, Host x, const Dims& axes, const Dims& sizes, gc::Norm norm,
+               int type) {
   const int count = static_cast<int>(axes.size());
   for (int done = 0; done < count; ++done) {
     const int at = transform == Transform::rfft ? count - 1 - done : done;
     const auto axis = static_cast<int>(axes[at]);
     auto along = transform;
-    if (at != count - 1 && (along == Transform::rfft || along == Transform::irfft)) along = static_cast<Transform>(static_cast<int>(along) - 2);
+    if (at != count - 1 && (along == Transform::rfft || along == Transform::irfft))
+      along = static_cast<Transform>(static_cast<int>(along) - 2);
     auto n = along == Transform::irfft ? 2 * (x.shape[axis] - 1) : x.shape[axis];
     if (!sizes.empty()) n = sizes[at];
     Host y(gc::detail::with(x.shape, axis, along == Transform::rfft ? n / 2 + 1 : n));
@@ -72,7 +79,8 @@ Host reference(Transform transform, Host x, const Dims& axes, const Dims& sizes,
       Line line;
       for (index[axis] = 0; index[axis] < x.shape[axis]; ++index[axis]) line.push_back(x[index]);
       index[axis] = 0;
-      for (const auto value : transform_line(along, line, static_cast<std::size_t>(n), norm, type)) y[index] = value, ++index[axis];
+      for (const auto value : transform_line(along, line, static_cast<std::size_t>(n), norm, type))
+        y[index] = value, ++index[axis];
     }
     x = y;
   }

@@ -12,13 +12,15 @@ const gc::Context& shared_context() {
   return context;
 }
 
-Host::Host(const Dims& of_shape) : shape(of_shape), values(static_cast<std::size_t>(detail::product(shape))) {}
+Host::Host(const Dims& of_shape)
+    : shape(of_shape), values(static_cast<std::size_t>(detail::product(shape))) {}
 
 namespace {
 
 std::size_t position(const Dims& shape, const Dims& index) {
   std::int64_t at = 0;
-  for (int axis = -detail::rank_of(shape); axis < 0; ++axis) at = at * shape[axis] + (shape[axis] == 1 ? 0 : index[axis]);
+  for (int axis = -detail::rank_of(shape); axis < 0; ++axis)
+    at = at * shape[axis] + (shape[axis] == 1 ? 0 : index[axis]);
   return static_cast<std::size_t>(at);
 }
 
@@ -31,7 +33,8 @@ std::vector<Dims> indices(const Dims& shape) {
   std::vector<Dims> all(static_cast<std::size_t>(detail::product(shape)), shape);
   for (std::size_t flat = 0; flat < all.size(); ++flat) {
     auto rest = static_cast<std::int64_t>(flat);
-    for (int axis = detail::rank_of(shape) - 1; axis >= 0; rest /= shape[axis--]) all[flat][axis] = rest % shape[axis];
+    for (int axis = detail::rank_of(shape) - 1; axis >= 0; rest /= shape[axis--])
+      all[flat][axis] = rest % shape[axis];
   }
   return all;
 }
@@ -53,7 +56,8 @@ Tensor Fixture::random_tensor(const Dims& shape, DType dtype) {
   Host host(shape);
   std::normal_distribution<double> normal;
   for (auto& value : host.values) {
-    value = detail::is_inexact(dtype) ? cdouble(normal(random), normal(random)) : static_cast<double>(random() % 10);
+    value = detail::is_inexact(dtype) ? cdouble(normal(random), normal(random))
+                                      : static_cast<double>(random() % 10);
   }
   return to_device(host, dtype);
 }
@@ -69,14 +73,17 @@ Tensor Fixture::to_device(const Host& host, DType dtype) {
 
 Host Fixture::to_host(const Tensor& tensor) {
   const auto& layout = detail::layout_of(tensor);
-  const auto bytes = queue.download<unsigned char>(detail::with_layout(tensor, detail::contiguous_layout({detail::end_byte(layout)}, DType::u8)));
+  const auto bytes = queue.download<unsigned char>(detail::with_layout(
+      tensor, detail::contiguous_layout({detail::end_byte(layout)}, DType::u8)));
   Host host(layout.shape);
   for (const auto& index : indices(layout.shape)) {
     auto at = layout.offset;
-    for (int axis = 0; axis < detail::rank_of(index); ++axis) at += index[axis] * layout.strides[axis];
+    for (int axis = 0; axis < detail::rank_of(index); ++axis)
+      at += index[axis] * layout.strides[axis];
     detail::Scalar value;
     value.dtype = layout.dtype;
-    std::memcpy(value.bytes.data(), &bytes.at(static_cast<std::size_t>(at) * size_of(layout.dtype)), size_of(layout.dtype));
+    std::memcpy(value.bytes.data(), &bytes.at(static_cast<std::size_t>(at) * size_of(layout.dtype)),
+                size_of(layout.dtype));
     host[index] = cdouble(detail::value_of(value));
   }
   return host;
@@ -92,7 +99,8 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-std::filesystem::path TemporaryFolder::write(const std::string& name, const std::string& contents) const {
+std::filesystem::path TemporaryFolder::write(const std::string& name,
+                                             const std::string& contents) const {
   std::filesystem::create_directories((path_ / name).parent_path());
   std::ofstream(path_ / name, std::ios::binary) << contents;
   return path_ / name;

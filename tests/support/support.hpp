@@ -10,7 +10,9 @@
 #include <vector>
 
 namespace gpucompute {
-inline std::ostream& operator<<(std::ostream& out, const Dims& dims) { return out << to_string(dims); }
+inline std::ostream& operator<<(std::ostream& out, const Dims& dims) {
+  return out << to_string(dims);
+}
 inline std::ostream& operator<<(std::ostream& out, DType dtype) { return out << to_string(dtype); }
 }  // namespace gpucompute
 
@@ -86,15 +88,16 @@ std::string message_of(const Action& action) {
 
 }  // namespace test
 
-#define CHECK_FAILS(Exception, part, ...) \
-  do { \
+#define CHECK_FAILS(Exception, part, ...)                                                       \
+  do {                                                                                          \
     const auto message = test::message_of<gpucompute::Exception>([&] { (void)(__VA_ARGS__); }); \
-    BOOST_CHECK_MESSAGE(message.find(part) != std::string::npos, #__VA_ARGS__ " said: " << message); \
+    BOOST_CHECK_MESSAGE(message.find(part) != std::string::npos,                                \
+                        #__VA_ARGS__ " said: " << message);                                     \
   } while (false)
 
-#define CHECK_VALUES(actual, ...) \
-  do { \
-    const auto got = (actual); \
-    const decltype(got) wanted = __VA_ARGS__; \
+#define CHECK_VALUES(actual, ...)                                                        \
+  do {                                                                                   \
+    const auto got = (actual);                                                           \
+    const decltype(got) wanted = __VA_ARGS__;                                            \
     BOOST_CHECK_EQUAL_COLLECTIONS(got.begin(), got.end(), wanted.begin(), wanted.end()); \
   } while (false)

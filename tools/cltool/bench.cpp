@@ -15,20 +15,37 @@ std::vector<std::string> values_of(const std::vector<std::string>& given) {
   return values;
 }
 
-CLI::App& add_benchmark(CLI::App& bench, const std::string& name, const std::string& help, BenchOptions& options) {
+CLI::App& add_benchmark(CLI::App& bench, const std::string& name, const std::string& help,
+                        BenchOptions& options) {
   auto& command = *bench.add_subcommand(name, help);
   add_device_options(command, options.context);
-  command.add_flag_callback("--csv", [&] { options.format = ReportFormat::csv; }, "Print CSV")
-      ->excludes(command.add_flag_callback("--json", [&] { options.format = ReportFormat::json; }, "Print JSON"));
-  command.add_option_function<std::vector<std::string>>("--save", [&](const auto& given) { options.save = values_of(given).empty() ? "" : given[0]; },
-                                                        "Save to a new SQLite file (default name: the device and the date)")->expected(0, 1)->allow_extra_args(false);
-  command.add_option("--fail-below", options.fail_below, "Fail if a case is under this percentage of the reference")
-      ->check(CLI::NonNegativeNumber)->needs(command.add_option("--compare", options.compare, "Show each case as a percentage of this saved file"));
+  command
+      .add_flag_callback(
+          "--csv", [&] { options.format = ReportFormat::csv; }, "Print CSV")
+      ->excludes(command.add_flag_callback(
+          "--json", [&] { options.format = ReportFormat::json; }, "Print JSON"));
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--save",
+          [&](const auto& given) { options.save = values_of(given).empty() ? "" : given[0]; },
+          "Save to a new SQLite file (default name: the device and the date)")
+      ->expected(0, 1)
+      ->allow_extra_args(false);
+  command
+      .add_option("--fail-below", options.fail_below,
+                  "Fail if a case is under this percentage of the reference")
+      ->check(CLI::NonNegativeNumber)
+      ->needs(command.add_option("--compare", options.compare,
+                                 "Show each case as a percentage of this saved file"));
   command.add_option("--plot", options.plot, "Plot these saved files, and run nothing");
   command.add_option("--plot-prefix", options.plot_prefix, "The start of the pictures' names");
   command.add_flag("--dry-run", options.is_dry_run, "List the cases, and run nothing");
-  command.add_flag("--serial", options.is_serial, "Run all cases in this process, with no time limit");
-  command.add_option("--timeout", options.timeout_seconds, "Seconds allowed for one case (default 300)")->check(CLI::Range(1e-3, 1e6));
+  command.add_flag("--serial", options.is_serial,
+                   "Run all cases in this process, with no time limit");
+  command
+      .add_option("--timeout", options.timeout_seconds,
+                  "Seconds allowed for one case (default 300)")
+      ->check(CLI::Range(1e-3, 1e6));
   return command;
 }
 
@@ -43,58 +60,101 @@ struct FftArguments {
     auto chosen = cases.cases();
     const bool is_standard = !is_systematic && chosen.empty();
     for (const int ndim : cases.ndims.empty() ? std::vector{2} : cases.ndims) {
-      if (is_systematic) std::ranges::copy(systematic.cases(cases.pattern(false), ndim), std::back_inserter(chosen));
+      if (is_systematic)
+        std::ranges::copy(systematic.cases(cases.pattern(false), ndim), std::back_inserter(chosen));
     }
     if (is_standard) {
       chosen = standard_cases(cases.pattern(true), is_cpu());
-      std::erase_if(chosen, [&](const FftCase& one) { return !cases.ndims.empty() && std::ranges::count(cases.ndims, one.ndim) == 0; });
+      std::erase_if(chosen, [&](const FftCase& one) {
+        return !cases.ndims.empty() && std::ranges::count(cases.ndims, one.ndim) == 0;
+      });
     }
     auto sweep = fft_sweep(rig, chosen, fft);
     sweep.config["radix"] = systematic.radix_name();
-    if (is_standard && is_cpu()) sweep.notes.push_back(fmt::format("a CPU runs the {} quickest of the 14 standard shapes; --shape runs any", chosen.size()));
+    if (is_standard && is_cpu())
+      sweep.notes.push_back(fmt::format(
+          "a CPU runs the {} quickest of the 14 standard shapes; --shape runs any", chosen.size()));
     return sweep;
   }
 };
 
 void add_systematic_options(CLI::App& command, FftArguments& arguments) {
   auto& systematic = arguments.systematic;
-  auto* flag = command.add_flag("--systematic", arguments.is_systematic, "Sweep a range of lengths, with --ndim 1 2 3 (default 2)")->excludes("--shape");
+  auto* flag = command
+                   .add_flag("--systematic", arguments.is_systematic,
+                             "Sweep a range of lengths, with --ndim 1 2 3 (default 2)")
+                   ->excludes("--shape");
   const auto set_radix = [&](const std::vector<std::string>& given) {
     systematic.radix.emplace();
     for (const auto& text : values_of(given)) {
       const auto prime = parse_integer(text).value_or(0);
-      if (!has({2, 3, 5, 7, 11, 13}, prime)) fail("--radix takes 2, 3, 5, 7, 11 and 13, not {}", text);
+      if (!has({2, 3, 5, 7, 11, 13}, prime))
+        fail("--radix takes 2, 3, 5, 7, 11 and 13, not {}", text);
       systematic.radix->push_back(prime);
     }
   };
   const auto megabytes = CLI::Range(0, 1 << 24);
-  for (auto* option : {
-           command.add_option("--range", systematic.range, "The least and the greatest length (default 2 256)")->expected(2)->check(CLI::PositiveNumber),
-           command.add_option("--range-mb", systematic.range_mb, "Limits on one unbatched array (default 0 128)")->expected(2)->check(megabytes),
-           command.add_option_function<std::vector<std::string>>("--radix", set_radix, "Only lengths made of these primes (bare: 2 3 5 7 11 13)")->expected(0, 6),
-           command.add_flag("--bluestein,--rader", systematic.is_bluestein, "Only lengths with a larger prime factor")->excludes("--radix"),
-           command.add_option("--minsize-mb", systematic.minsize_mb, "Batch up to this size (default 100)")->check(megabytes),
-           command.add_option("--nbatch", systematic.nbatch, "A fixed batch instead; -1 is automatic")->check(CLI::Range(-1, INT32_MAX))}) {
+  for (auto* option :
+       {command
+            .add_option("--range", systematic.range,
+                        "The least and the greatest length (default 2 256)")
+            ->expected(2)
+            ->check(CLI::PositiveNumber),
+        command
+            .add_option("--range-mb", systematic.range_mb,
+                        "Limits on one unbatched array (default 0 128)")
+            ->expected(2)
+            ->check(megabytes),
+        command
+            .add_option_function<std::vector<std::string>>(
+                "--radix", set_radix, "Only lengths made of these primes (bare: 2 3 5 7 11 13)")
+            ->expected(0, 6),
+        command
+            .add_flag("--bluestein,--rader", systematic.is_bluestein,
+                      "Only lengths with a larger prime factor")
+            ->excludes("--radix"),
+        command
+            .add_option("--minsize-mb", systematic.minsize_mb,
+                        "Batch up to this size (default 100)")
+            ->check(megabytes),
+        command.add_option("--nbatch", systematic.nbatch, "A fixed batch instead; -1 is automatic")
+            ->check(CLI::Range(-1, INT32_MAX))}) {
     option->group("Systematic")->needs(flag);
   }
 }
 
 void add_fft_benchmark(CLI::App& bench) {
   const auto arguments = std::make_shared<FftArguments>();
-  auto& command = add_benchmark(bench, "fft", "Time transforms beside cuFFT or FFTW; takes pyvkfft-benchmark's flags", arguments->common);
+  auto& command = add_benchmark(
+      bench, "fft", "Time transforms beside cuFFT or FFTW; takes pyvkfft-benchmark's flags",
+      arguments->common);
   arguments->cases.add_to(command);
-  command.add_option("--backend", arguments->fft.backends, "One or more of opencl (this library), cufft, fftw, clfft");
-  command.add_option("--nthreads", arguments->fft.threads, "Threads for FFTW (default: all)")->check(CLI::Range(0, 4096));
+  command.add_option("--backend", arguments->fft.backends,
+                     "One or more of opencl (this library), cufft, fftw, clfft");
+  command.add_option("--nthreads", arguments->fft.threads, "Threads for FFTW (default: all)")
+      ->check(CLI::Range(0, 4096));
   add_systematic_options(command, *arguments);
-  const std::string group = "VkFFT's parameters (-1 is automatic; of several values, the best is kept)";
-  for (const std::string name : {"disableReorderFourStep", "coalescedMemory", "numSharedBanks", "aimThreads", "performBandwidthBoost", "registerBoost",
-                                 "registerBoostNonPow2", "registerBoost4Step", "warpSize", "useLUT", "forceCallbackVersionRealTransforms"}) {
+  const std::string group =
+      "VkFFT's parameters (-1 is automatic; of several values, the best is kept)";
+  for (const std::string name :
+       {"disableReorderFourStep", "coalescedMemory", "numSharedBanks", "aimThreads",
+        "performBandwidthBoost", "registerBoost", "registerBoostNonPow2", "registerBoost4Step",
+        "warpSize", "useLUT", "forceCallbackVersionRealTransforms"}) {
     command.add_option("--" + name, arguments->fft.parameters[name])->group(group);
   }
-  command.add_option("--batchedGroup", arguments->fft.batched_group, "One value for each axis, from the last")->expected(3)->group(group);
-  command.footer("Examples:\n  cltool bench fft --shape 100x1024 10x512x512\n  cltool bench fft --systematic --ndim 1 --radix 2 3 --range 2 4096 --save a.sql\n"
-                 "  cltool bench fft --compare before.sql --fail-below 90\n  cltool bench fft --plot a.sql b.sql");
-  command.callback([arguments] { run_benchmark("fft", arguments->common, std::bind_front(&FftArguments::plan, arguments)); });
+  command
+      .add_option("--batchedGroup", arguments->fft.batched_group,
+                  "One value for each axis, from the last")
+      ->expected(3)
+      ->group(group);
+  command.footer(
+      "Examples:\n  cltool bench fft --shape 100x1024 10x512x512\n  cltool bench fft --systematic "
+      "--ndim 1 --radix 2 3 --range 2 4096 --save a.sql\n"
+      "  cltool bench fft --compare before.sql --fail-below 90\n  cltool bench fft --plot a.sql "
+      "b.sql");
+  command.callback([arguments] {
+    run_benchmark("fft", arguments->common, std::bind_front(&FftArguments::plan, arguments));
+  });
 }
 
 void add_gemm_benchmark(CLI::App& bench) {
@@ -106,18 +166,24 @@ void add_gemm_benchmark(CLI::App& bench) {
     std::string runtimes;
   };
   const auto arguments = std::make_shared<Arguments>();
-  auto& command = add_benchmark(bench, "gemm", "Time C = A * B^H beside cuBLAS or OpenBLAS", arguments->common);
+  auto& command =
+      add_benchmark(bench, "gemm", "Time C = A * B^H beside cuBLAS or OpenBLAS", arguments->common);
   add_gemm_case_options(command, arguments->pattern);
-  command.add_option("--sizes", arguments->sizes, "Each N or MxNxK (default: 2, 4, ... 8192, and to 512 on a CPU)");
-  command.add_option("--repetitions", arguments->repetitions, "Default: 10")->check(CLI::Range(1, 1'000'000));
-  command.add_option("--runtimes", arguments->runtimes, "Write every repetition's seconds to this file, tab-separated");
+  command.add_option("--sizes", arguments->sizes,
+                     "Each N or MxNxK (default: 2, 4, ... 8192, and to 512 on a CPU)");
+  command.add_option("--repetitions", arguments->repetitions, "Default: 10")
+      ->check(CLI::Range(1, 1'000'000));
+  command.add_option("--runtimes", arguments->runtimes,
+                     "Write every repetition's seconds to this file, tab-separated");
   command.footer("Example:\n  cltool bench gemm --dtype f32 --sizes 1024 3000x200x512 --op-b none");
   command.callback([arguments] {
     std::optional<AtomicFile> runtimes;
-    if (!arguments->runtimes.empty()) runtimes.emplace(arguments->runtimes);  // Fails before the run, not after it.
+    if (!arguments->runtimes.empty())
+      runtimes.emplace(arguments->runtimes);  // Fails before the run, not after it.
     const auto plan = [&](Rig& rig, const std::function<bool()>& is_cpu) {
       auto sizes = arguments->sizes;
-      for (int size = 2; arguments->sizes.empty() && size <= (is_cpu() ? 512 : 8192); size *= 2) sizes.push_back(std::to_string(size));
+      for (int size = 2; arguments->sizes.empty() && size <= (is_cpu() ? 512 : 8192); size *= 2)
+        sizes.push_back(std::to_string(size));
       std::vector<GemmCase> cases;
       for (const auto& size : sizes) cases.push_back(arguments->pattern.with_size(size));
       return gemm_sweep(rig, cases, arguments->repetitions);
@@ -133,8 +199,11 @@ void add_gemm_benchmark(CLI::App& bench) {
 void add_elementwise_benchmark(CLI::App& bench) {
   const auto common = std::make_shared<BenchOptions>();
   const auto powers = std::make_shared<std::vector<int>>();
-  auto& command = add_benchmark(bench, "elementwise", "Time expressions, sums, transfers and calls beside their ceilings", *common);
-  command.add_option("--log2-elements", *powers, "Default: 23 28, and 23 on a CPU")->check(CLI::Range(4, 34));
+  auto& command =
+      add_benchmark(bench, "elementwise",
+                    "Time expressions, sums, transfers and calls beside their ceilings", *common);
+  command.add_option("--log2-elements", *powers, "Default: 23 28, and 23 on a CPU")
+      ->check(CLI::Range(4, 34));
   command.callback([=] {
     run_benchmark("elementwise", *common, [&](Rig& rig, const std::function<bool()>& is_cpu) {
       if (powers->empty()) *powers = is_cpu() ? std::vector{23} : std::vector{23, 28};
@@ -146,19 +215,27 @@ void add_elementwise_benchmark(CLI::App& bench) {
 void add_cache_benchmark(CLI::App& bench) {
   const auto common = std::make_shared<BenchOptions>();
   const auto workloads = std::make_shared<std::vector<std::string>>(first_result_workloads);
-  auto& command = add_benchmark(bench, "cache", "Time a new process's first result with each cache", *common);
-  command.add_option("--workload", *workloads, "Default: all")->check(CLI::IsMember(first_result_workloads));
+  auto& command =
+      add_benchmark(bench, "cache", "Time a new process's first result with each cache", *common);
+  command.add_option("--workload", *workloads, "Default: all")
+      ->check(CLI::IsMember(first_result_workloads));
   command.callback([=] {
     const TemporaryFolder scratch;
-    run_benchmark("cache", *common, [&](Rig&, const auto&) { return cache_sweep(common->context, *workloads, scratch.path()); });
+    run_benchmark("cache", *common, [&](Rig&, const auto&) {
+      return cache_sweep(common->context, *workloads, scratch.path());
+    });
   });
 }
 
 }  // namespace
 
 void add_bench(CLI::App& app) {
-  auto& bench = *app.add_subcommand("bench", "Measure speed beside a peer, with every answer checked")->require_subcommand(1);
-  for (const auto add : {add_fft_benchmark, add_gemm_benchmark, add_elementwise_benchmark, add_cache_benchmark}) add(bench);
+  auto& bench =
+      *app.add_subcommand("bench", "Measure speed beside a peer, with every answer checked")
+           ->require_subcommand(1);
+  for (const auto add :
+       {add_fft_benchmark, add_gemm_benchmark, add_elementwise_benchmark, add_cache_benchmark})
+    add(bench);
 }
 
 }  // namespace cltool

@@ -24,16 +24,19 @@ void warm_product(Rig& rig, GemmCase one) {
   OurGemm engine(rig, one, operands);
   engine.multiply();
   engine.finish();
-  if (one.backend != GemmBackend::automatic || engine.backend_used() != GemmBackend::tensor_cores) return;
+  if (one.backend != GemmBackend::automatic || engine.backend_used() != GemmBackend::tensor_cores)
+    return;
   one.backend = GemmBackend::clblast;  // Other data may need the fall-back.
   warm_product(rig, one);
 }
 
 void warm(const Arguments& arguments) {
-  if (arguments.transforms.shapes.empty() && arguments.sizes.empty() && arguments.files.empty()) fail("cache warm: name something to build, with --fft, --gemm or --cl");
+  if (arguments.transforms.shapes.empty() && arguments.sizes.empty() && arguments.files.empty())
+    fail("cache warm: name something to build, with --fft, --gemm or --cl");
   Rig rig(arguments.context);
   const auto& context = rig.queue().context();
-  for (const auto& file : arguments.files) context.build_file(file, arguments.source.build_options());
+  for (const auto& file : arguments.files)
+    context.build_file(file, arguments.source.build_options());
   for (auto one : arguments.transforms.cases()) {
     warm_transform(rig, one);
     one.is_in_place = false;
@@ -44,9 +47,11 @@ void warm(const Arguments& arguments) {
   const auto stats = context.cache_stats();
   const auto& store = rig.device().programs().store();
   if (stats.source_builds > 0 && (stats.failed_writes > 0 || !store.is_writable())) {
-    fail<IoError>("cache warm: the kernels could not be stored in '{}', whose mode is {}", store.settings().dir.string(), to_string(store.settings().mode));
+    fail<IoError>("cache warm: the kernels could not be stored in '{}', whose mode is {}",
+                  store.settings().dir.string(), to_string(store.settings().mode));
   }
-  if (arguments.as_json) return print_json({{"built", stats.source_builds}, {"already_cached", stats.disk_hits}});
+  if (arguments.as_json)
+    return print_json({{"built", stats.source_builds}, {"already_cached", stats.disk_hits}});
   fmt::print("built {} programs; {} were cached already\n", stats.source_builds, stats.disk_hits);
 }
 
@@ -55,7 +60,8 @@ void warm(const Arguments& arguments) {
 void add_cache_warm(CLI::App& cache) {
   const auto arguments = std::make_shared<Arguments>();
   arguments->product.op_b = Op::none;
-  auto& command = *cache.add_subcommand("warm", "Build kernels ahead of time; transforms both ways, and in both placements");
+  auto& command = *cache.add_subcommand(
+      "warm", "Build kernels ahead of time; transforms both ways, and in both placements");
   command.add_option("--dir", arguments->context.cache.dir, "The cache folder");
   command.add_flag("--json", arguments->as_json, "Print JSON");
   add_device_options(command, arguments->context);
@@ -64,7 +70,8 @@ void add_cache_warm(CLI::App& cache) {
   add_gemm_case_options(command, arguments->product);
   command.add_option("--cl", arguments->files, "Source files");
   arguments->source.add_to(command);
-  command.footer("Example:\n  cltool cache warm --fft 100x1024 --gemm 512 --cl blur.cl -D RADIUS=3");
+  command.footer(
+      "Example:\n  cltool cache warm --fft 100x1024 --gemm 512 --cl blur.cl -D RADIUS=3");
   command.callback([arguments] { warm(*arguments); });
 }
 

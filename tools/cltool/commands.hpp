@@ -58,11 +58,14 @@ struct SourceOptions {
 
 /// An option whose value is one of the names in `choices`, in any case.
 template <class Value>
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value, const std::map<std::string, Value>& choices, const std::string& help) {
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
+                        const std::map<std::string, Value>& choices, const std::string& help) {
   std::vector<std::string> names;
   names.reserve(choices.size());
   for (const auto& [name, meaning] : choices) names.push_back(name);
-  return command.add_option_function<std::string>(flag, [&value, choices](const std::string& name) { value = choices.at(name); }, help)
+  return command
+      .add_option_function<std::string>(
+          flag, [&value, choices](const std::string& name) { value = choices.at(name); }, help)
       ->transform(CLI::IsMember(names, CLI::ignore_case));
 }
 

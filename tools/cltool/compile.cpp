@@ -9,7 +9,8 @@ void add_compile(CLI::App& app) {
     SourceOptions source;
   };
   const auto arguments = std::make_shared<Arguments>();
-  auto& command = *app.add_subcommand("compile", "Build a .cl file through the cache, and show its kernels");
+  auto& command =
+      *app.add_subcommand("compile", "Build a .cl file through the cache, and show its kernels");
   command.add_option("file", arguments->file, "The source")->required();
   arguments->source.add_to(command);
   add_device_options(command, arguments->context);
@@ -17,15 +18,19 @@ void add_compile(CLI::App& app) {
     const Context context(arguments->context);
     const auto built = context.build_file(arguments->file, arguments->source.build_options());
     auto& program = *Internals::program(built);
-    fmt::print("{}: {} for {}\n", arguments->file, context.cache_stats().source_builds > 0 ? "compiled" : "found in the cache", context.device().name);
+    fmt::print("{}: {} for {}\n", arguments->file,
+               context.cache_stats().source_builds > 0 ? "compiled" : "found in the cache",
+               context.device().name);
     if (!program.notes.log.empty()) fmt::print("{}\n", program.notes.log);
     for (const auto& [name, signature] : program.notes.signatures) {
       std::vector<std::string> declarations;
       for (const auto& parameter : signature) declarations.push_back(declaration_of(parameter));
       const auto limits = program.kernel(name)->limits();
-      const auto group = limits.required_group[0] != 0 ? format_shape(Dims(limits.required_group)) : fmt::format("up to {}", limits.max_group);
-      fmt::print("kernel void {}({})\n  work-group {}, local memory {}, private memory {}\n", name, fmt::join(declarations, ", "), group,
-                 format_bytes(limits.local_bytes), format_bytes(limits.private_bytes));
+      const auto group = limits.required_group[0] != 0 ? format_shape(Dims(limits.required_group))
+                                                       : fmt::format("up to {}", limits.max_group);
+      fmt::print("kernel void {}({})\n  work-group {}, local memory {}, private memory {}\n", name,
+                 fmt::join(declarations, ", "), group, format_bytes(limits.local_bytes),
+                 format_bytes(limits.private_bytes));
     }
   });
 }

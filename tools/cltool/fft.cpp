@@ -16,10 +16,12 @@ Tensor transform(Queue& queue, const Tensor& x, const Arguments& given) {
   const auto& [is_real, dct, dst] = given.kind;
   if (dct != 0 || dst != 0) {
     constexpr std::array methods{&Queue::dct, &Queue::idct, &Queue::dst, &Queue::idst};
-    return (queue.*methods.at((dst != 0 ? 2U : 0U) + (given.is_inverse ? 1U : 0U)))(x, {.type = dct + dst, .axes = given.axes, .sizes = given.sizes, .norm = given.norm});
+    return (queue.*methods.at((dst != 0 ? 2U : 0U) + (given.is_inverse ? 1U : 0U)))(
+        x, {.type = dct + dst, .axes = given.axes, .sizes = given.sizes, .norm = given.norm});
   }
   constexpr std::array methods{&Queue::fft, &Queue::ifft, &Queue::rfft, &Queue::irfft};
-  return (queue.*methods.at((is_real ? 2U : 0U) + (given.is_inverse ? 1U : 0U)))(x, {.axes = given.axes, .sizes = given.sizes, .norm = given.norm});
+  return (queue.*methods.at((is_real ? 2U : 0U) + (given.is_inverse ? 1U : 0U)))(
+      x, {.axes = given.axes, .sizes = given.sizes, .norm = given.norm});
 }
 
 }  // namespace
@@ -33,11 +35,14 @@ void add_fft(CLI::App& app) {
   arguments->kind.add_to(command);
   command.add_option("--axes", arguments->axes, "Default: the last, or as many as there are sizes");
   command.add_option("--sizes", arguments->sizes, "Crop or zero-pad to these lengths");
-  add_choice(command, "--norm", arguments->norm, {{"backward", Norm::backward}, {"ortho", Norm::ortho}, {"forward", Norm::forward}}, "Default: backward");
+  add_choice(command, "--norm", arguments->norm,
+             {{"backward", Norm::backward}, {"ortho", Norm::ortho}, {"forward", Norm::forward}},
+             "Default: backward");
   add_device_options(command, arguments->context);
   command.callback([arguments] {
     Queue queue{Context(arguments->context)};
-    save_npy(queue, arguments->output, transform(queue, load_npy(queue, arguments->input), *arguments));
+    save_npy(queue, arguments->output,
+             transform(queue, load_npy(queue, arguments->input), *arguments));
   });
 }
 

@@ -13,7 +13,8 @@ struct Arguments {
 Tensor matmul(Queue& queue, Tensor a, Tensor b, GemmOptions options) {
   const auto as_matrix = [&](Tensor& operand, Op& op, const Dims& shape) {
     if (operand.shape().size() != 1) return false;
-    operand = (std::exchange(op, Op::none) == Op::adjoint ? queue.eval(conj(operand)) : operand).reshape(shape);
+    operand = (std::exchange(op, Op::none) == Op::adjoint ? queue.eval(conj(operand)) : operand)
+                  .reshape(shape);
     return true;
   };
   const bool drops_row = as_matrix(a, options.op_a, {1, a.size()});
@@ -35,7 +36,9 @@ void add_gemm(CLI::App& app) {
   add_device_options(command, arguments->context);
   command.callback([arguments] {
     Queue queue{Context(arguments->context)};
-    save_npy(queue, arguments->output, matmul(queue, load_npy(queue, arguments->a), load_npy(queue, arguments->b), arguments->options));
+    save_npy(queue, arguments->output,
+             matmul(queue, load_npy(queue, arguments->a), load_npy(queue, arguments->b),
+                    arguments->options));
   });
 }
 

@@ -8,18 +8,30 @@ void list(bool as_json) {
   try {
     chosen = select_device({}).id;
   } catch (const DeviceNotFound& error) {
-    if (!all_devices().empty()) fmt::print(stderr, "cltool: there is no default device: {}\n", error.what());
+    if (!all_devices().empty())
+      fmt::print(stderr, "cltool: there is no default device: {}\n", error.what());
   }
   Json devices = Json::array();
   for (const auto& [id, info] : all_devices()) {
-    devices.push_back({{"platform", info.platform}, {"name", info.name}, {"type", to_string(info.type)}, {"vendor", info.vendor},
-                       {"driver", info.driver_version}, {"compute_units", info.compute_units}, {"memory_bytes", info.memory_bytes},
-                       {"f16", info.has_f16}, {"f64", info.has_f64}, {"spirv", info.has_spirv}, {"default", id == chosen}});
+    devices.push_back({{"platform", info.platform},
+                       {"name", info.name},
+                       {"type", to_string(info.type)},
+                       {"vendor", info.vendor},
+                       {"driver", info.driver_version},
+                       {"compute_units", info.compute_units},
+                       {"memory_bytes", info.memory_bytes},
+                       {"f16", info.has_f16},
+                       {"f64", info.has_f64},
+                       {"spirv", info.has_spirv},
+                       {"default", id == chosen}});
     if (as_json) continue;
     const auto answer = [](bool has) { return has ? "yes" : "no"; };
-    fmt::print("{}{}\n  platform  {}\n  type      {}, {} compute units\n  driver    {}\n  memory    {}\n  f16 {}, f64 {}, SPIR-V {}\n",
-               info.name, id == chosen ? " (default)" : "", info.platform, to_string(info.type), info.compute_units, info.driver_version,
-               format_bytes(info.memory_bytes), answer(info.has_f16), answer(info.has_f64), answer(info.has_spirv));
+    fmt::print(
+        "{}{}\n  platform  {}\n  type      {}, {} compute units\n  driver    {}\n  memory    {}\n  "
+        "f16 {}, f64 {}, SPIR-V {}\n",
+        info.name, id == chosen ? " (default)" : "", info.platform, to_string(info.type),
+        info.compute_units, info.driver_version, format_bytes(info.memory_bytes),
+        answer(info.has_f16), answer(info.has_f64), answer(info.has_spirv));
   }
   if (as_json) print_json(devices);
   if (devices.empty()) fail<DeviceNotFound>("{}. `cltool doctor` looks closer", no_driver_advice);

@@ -17,7 +17,9 @@ void run(int argc, char** argv) {
   CLI::App app("Lists, checks, tunes and benchmarks OpenCL devices with gpucompute.", "cltool");
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
-  for (const auto add : {add_list_devices, add_doctor, add_bench, add_verify, add_tune, add_cache, add_compile, add_fft, add_gemm}) add(app);
+  for (const auto add : {add_list_devices, add_doctor, add_bench, add_verify, add_tune, add_cache,
+                         add_compile, add_fft, add_gemm})
+    add(app);
   app.footer(examples);
 
   ContextOptions options;
@@ -33,7 +35,8 @@ void run(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     app.exit(request);
   }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw IoError("cannot write to standard output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw IoError("cannot write to standard output");
 }
 
 }  // namespace

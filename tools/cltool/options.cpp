@@ -8,9 +8,13 @@ namespace {
 /// 0.5f and 0.5 become the constants that a program's float and double would, so that both find one
 /// cache entry. Other text is injected as it stands.
 Constant constant_from(const std::string& text) {
-  const auto read = [&](auto& number) { return std::string_view(std::from_chars(text.data(), text.data() + text.size(), number).ptr); };
-  if (const auto whole = parse_integer(text); whole && *whole < 0 && *whole >= INT32_MIN) return static_cast<int>(*whole);
-  if (text.find_first_of(".eE") == std::string::npos || text.find_first_of("0123456789.-") != 0) return Token{text};
+  const auto read = [&](auto& number) {
+    return std::string_view(std::from_chars(text.data(), text.data() + text.size(), number).ptr);
+  };
+  if (const auto whole = parse_integer(text); whole && *whole < 0 && *whole >= INT32_MIN)
+    return static_cast<int>(*whole);
+  if (text.find_first_of(".eE") == std::string::npos || text.find_first_of("0123456789.-") != 0)
+    return Token{text};
   if (float single = NAN; read(single) == "f" && std::isfinite(single)) return single;
   if (double wide = NAN; read(wide).empty() && std::isfinite(wide)) return wide;
   return Token{text};
@@ -19,15 +23,21 @@ Constant constant_from(const std::string& text) {
 }  // namespace
 
 void add_device_options(CLI::App& command, ContextOptions& options) {
-  command.add_option("--platform,--opencl_platform", options.platform, "Part of the platform's name, or pocl");
+  command.add_option("--platform,--opencl_platform", options.platform,
+                     "Part of the platform's name, or pocl");
   command.add_option("--device,--gpu", options.device, "Part of the device's name");
   command.add_option("--index", options.index, "Which of the matching devices, from 0");
 }
 
 void FftKindOptions::add_to(CLI::App& command) {
   auto* real_flag = command.add_flag("--r2c", is_real, "Real to complex");
-  auto* dct_flag = command.add_option("--dct", dct, "Cosine transform of this type")->check(CLI::Range(1, 4))->excludes(real_flag);
-  command.add_option("--dst", dst, "Sine transform of this type")->check(CLI::Range(1, 4))->excludes(real_flag)->excludes(dct_flag);
+  auto* dct_flag = command.add_option("--dct", dct, "Cosine transform of this type")
+                       ->check(CLI::Range(1, 4))
+                       ->excludes(real_flag);
+  command.add_option("--dst", dst, "Sine transform of this type")
+      ->check(CLI::Range(1, 4))
+      ->excludes(real_flag)
+      ->excludes(dct_flag);
 }
 
 StepKind FftKindOptions::kind() const {
@@ -37,15 +47,22 @@ StepKind FftKindOptions::kind() const {
 
 void FftCaseOptions::add_to(CLI::App& command, const std::string& shape_flag) {
   command.add_option(shape_flag, shapes, "Shapes to transform, such as 100x1024");
-  command.add_option("--ndim", ndims, "Transform this many axes, from the last (default: all but the first)")->check(CLI::Range(1, 8));
-  command.add_option("--precision", precision, "Default: single")->check(CLI::IsMember({"single", "double"}));
+  command
+      .add_option("--ndim", ndims,
+                  "Transform this many axes, from the last (default: all but the first)")
+      ->check(CLI::Range(1, 8));
+  command.add_option("--precision", precision, "Default: single")
+      ->check(CLI::IsMember({"single", "double"}));
   command.add_flag("--outofplace", is_out_of_place, "Write the result to a second array")
-      ->excludes(command.add_flag("--inplace", is_in_place, "Overwrite the input (the default, but for --systematic)"));
+      ->excludes(command.add_flag("--inplace", is_in_place,
+                                  "Overwrite the input (the default, but for --systematic)"));
   kind.add_to(command);
 }
 
 FftCase FftCaseOptions::pattern(bool is_in_place_by_default) const {
-  return {.kind = kind.kind(), .is_double = precision == "double", .is_in_place = is_in_place || (is_in_place_by_default && !is_out_of_place)};
+  return {.kind = kind.kind(),
+          .is_double = precision == "double",
+          .is_in_place = is_in_place || (is_in_place_by_default && !is_out_of_place)};
 }
 
 std::vector<FftCase> FftCaseOptions::cases() const {
@@ -53,7 +70,8 @@ std::vector<FftCase> FftCaseOptions::cases() const {
   for (const auto& text : shapes) {
     const Dims shape = parse_shape(text);
     for (const int ndim : ndims.empty() ? std::vector{std::max(rank_of(shape) - 1, 1)} : ndims) {
-      if (ndim > rank_of(shape)) fail("--ndim is {}, but the shape {} has only {} axes", ndim, text, shape.size());
+      if (ndim > rank_of(shape))
+        fail("--ndim is {}, but the shape {} has only {} axes", ndim, text, shape.size());
       auto& one = all.emplace_back(pattern(true));
       one.shape = shape;
       one.ndim = ndim;
@@ -78,21 +96,26 @@ void add_op_options(CLI::App& command, Op& op_a, Op& op_b) {
 void add_gemm_case_options(CLI::App& command, GemmCase& pattern) {
   add_dtype_option(command, pattern.dtype);
   add_op_options(command, pattern.op_a, pattern.op_b);
-  command.add_option("--batch", pattern.batch, "Products in one call")->check(CLI::Range(1, INT32_MAX));
+  command.add_option("--batch", pattern.batch, "Products in one call")
+      ->check(CLI::Range(1, INT32_MAX));
   add_choice(command, "--backend", pattern.backend, gemm_backend_names, "Default: automatic");
 }
 
 void SourceOptions::add_to(CLI::App& command) {
   command.add_option("-D", definitions, "A constant, as NAME=VALUE")->allow_extra_args(false);
-  command.add_option("-I", include_dirs, "A folder to search for includes")->allow_extra_args(false);
-  command.add_option("--flags", flags, "More flags for the compiler: --flags='-cl-fast-relaxed-math'");
+  command.add_option("-I", include_dirs, "A folder to search for includes")
+      ->allow_extra_args(false);
+  command.add_option("--flags", flags,
+                     "More flags for the compiler: --flags='-cl-fast-relaxed-math'");
 }
 
 BuildOptions SourceOptions::build_options() const {
   BuildOptions options{.include_dirs = {include_dirs.begin(), include_dirs.end()}, .flags = flags};
   for (const auto& definition : definitions) {
     const auto equals = definition.find('=');
-    options.constants.insert_or_assign(definition.substr(0, equals), constant_from(equals == std::string::npos ? "1" : definition.substr(equals + 1)));
+    options.constants.insert_or_assign(
+        definition.substr(0, equals),
+        constant_from(equals == std::string::npos ? "1" : definition.substr(equals + 1)));
   }
   return options;
 }

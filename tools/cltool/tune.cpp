@@ -18,7 +18,8 @@ struct Arguments {
   CLI::App& add_to(CLI::App& tune, const std::string& name, const std::string& help) {
     auto& command = *tune.add_subcommand(name, help);
     add_device_options(command, context);
-    command.add_option("--seconds", seconds, "The time limit of the whole search (default 60)")->check(CLI::Range(1e-3, 1e6));
+    command.add_option("--seconds", seconds, "The time limit of the whole search (default 60)")
+        ->check(CLI::Range(1e-3, 1e6));
     command.add_flag("--verbose", is_verbose, "Show every trial");
     return command;
   }
@@ -26,27 +27,35 @@ struct Arguments {
   /// Refuses at once if the result could not be kept.
   Rig open() const {
     Rig rig(context);
-    if (!rig.device().programs().store().is_writable()) throw IoError("tuning needs a cache folder that it can write to, in mode read_write");
+    if (!rig.device().programs().store().is_writable())
+      throw IoError("tuning needs a cache folder that it can write to, in mode read_write");
     return rig;
   }
 
   TrialObserver observer() const {
     return [this](const Settings& settings, std::optional<Seconds> time) {
-      if (is_verbose) print_line(fmt::format("  {:>11}  {}", time ? format_seconds(time->count()) : "rejected", to_string(settings)));
+      if (is_verbose)
+        print_line(fmt::format("  {:>11}  {}", time ? format_seconds(time->count()) : "rejected",
+                               to_string(settings)));
     };
   }
 };
 
 void report(const std::string& what, const SearchResult& result) {
-  const auto before = result.starting_time == Seconds::max() ? "failing" : format_seconds(result.starting_time.count());
-  print_line(fmt::format("{}: {} -> {} after {} trials; stored {}", what, before, format_seconds(result.time.count()), result.tried,
-                         result.settings.empty() ? "VkFFT's defaults" : to_string(result.settings)));
+  const auto before = result.starting_time == Seconds::max()
+                          ? "failing"
+                          : format_seconds(result.starting_time.count());
+  print_line(fmt::format(
+      "{}: {} -> {} after {} trials; stored {}", what, before, format_seconds(result.time.count()),
+      result.tried, result.settings.empty() ? "VkFFT's defaults" : to_string(result.settings)));
 }
 
 void tune_fft(const Arguments& arguments) {
   auto rig = arguments.open();
   const auto deadline = std::chrono::steady_clock::now() + Seconds(arguments.seconds);
-  const auto cases = arguments.cases.shapes.empty() ? standard_cases(arguments.cases.pattern(true), rig.device().is_cpu()) : arguments.cases.cases();
+  const auto cases = arguments.cases.shapes.empty()
+                         ? standard_cases(arguments.cases.pattern(true), rig.device().is_cpu())
+                         : arguments.cases.cases();
   std::map<std::string, Step> steps;
   for (const auto& one : cases) {
     OurFft engine(rig, one, HostArray(one.input_dtype(), product(one.stored_input_shape())));
@@ -55,27 +64,37 @@ void tune_fft(const Arguments& arguments) {
   if (steps.empty()) print_line("there is nothing to tune: every transformed axis has length 1");
   auto left = static_cast<double>(steps.size());
   for (const auto& [name, step] : steps) {
-    report(name, tune_fft_step(rig.stream(), step, (deadline - std::chrono::steady_clock::now()) / left--, arguments.observer()));
+    report(name,
+           tune_fft_step(rig.stream(), step, (deadline - std::chrono::steady_clock::now()) / left--,
+                         arguments.observer()));
   }
 }
 
 }  // namespace
 
 void add_tune(CLI::App& app) {
-  auto& tune = *app.add_subcommand("tune", "Search for faster settings, which later programs then use by themselves")->require_subcommand(1);
+  auto& tune =
+      *app.add_subcommand("tune",
+                          "Search for faster settings, which later programs then use by themselves")
+           ->require_subcommand(1);
   const auto arguments = std::make_shared<Arguments>();
-  auto& fft = arguments->add_to(tune, "fft", "Tune VkFFT for these shapes (default: the standard ones)");
+  auto& fft =
+      arguments->add_to(tune, "fft", "Tune VkFFT for these shapes (default: the standard ones)");
   arguments->cases.add_to(fft);
   fft.callback([arguments] { tune_fft(*arguments); });
 
   auto& gemm = arguments->add_to(tune, "gemm", "Tune CLBlast for one dtype");
   add_dtype_option(gemm, arguments->dtype);
-  gemm.add_option("--size", arguments->size, "The side of the matrices (default: 2048, and 384 on a CPU)")->check(CLI::Range(16, 16384));
+  gemm.add_option("--size", arguments->size,
+                  "The side of the matrices (default: 2048, and 384 on a CPU)")
+      ->check(CLI::Range(16, 16384));
   gemm.callback([arguments] {
     auto rig = arguments->open();
     const DType dtype = std::max(arguments->dtype, DType::f32);  // CLBlast multiplies f16 as f32.
     const auto size = arguments->size != 0 ? arguments->size : (rig.device().is_cpu() ? 384 : 2048);
-    report(fmt::format("gemm {} {}", dtype, size), tune_gemm(rig.stream(), dtype, size, Seconds(arguments->seconds), arguments->observer()));
+    report(
+        fmt::format("gemm {} {}", dtype, size),
+        tune_gemm(rig.stream(), dtype, size, Seconds(arguments->seconds), arguments->observer()));
   });
 }
 

@@ -29,7 +29,8 @@ void verify_all(const std::vector<Case>& cases, const std::function<Finding(cons
     }
     progress.end();
     failed += is_right ? 0 : 1;
-    print_line(fmt::format("{:6} {}: {}", is_right ? "ok" : "FAILED", one.name(), outcome), is_right ? Colour::plain : Colour::red);
+    print_line(fmt::format("{:6} {}: {}", is_right ? "ok" : "FAILED", one.name(), outcome),
+               is_right ? Colour::plain : Colour::red);
   }
   print_line(fmt::format("{} passed, {} failed", cases.size() - failed, failed));
   if (failed > 0) fail<Error>("{} of {} cases failed", failed, cases.size());
@@ -48,9 +49,12 @@ struct FftArguments {
       const auto kind = static_cast<StepKind>(number);
       if (kind == StepKind::c2r || (has_kind && kind != options.kind.kind())) continue;
       for (const bool is_double : {false, true}) {
-        if (has_precision ? is_double != options.pattern(true).is_double : is_double && !has_f64) continue;
-        if (!options.is_out_of_place) all.push_back({.kind = kind, .is_double = is_double, .is_in_place = true});
-        if (!options.is_in_place) all.push_back({.kind = kind, .is_double = is_double, .is_in_place = false});
+        if (has_precision ? is_double != options.pattern(true).is_double : is_double && !has_f64)
+          continue;
+        if (!options.is_out_of_place)
+          all.push_back({.kind = kind, .is_double = is_double, .is_in_place = true});
+        if (!options.is_in_place)
+          all.push_back({.kind = kind, .is_double = is_double, .is_in_place = false});
       }
     }
     return all;
@@ -59,8 +63,10 @@ struct FftArguments {
   std::vector<FftCase> cases(bool has_f64) const {
     if (!options.shapes.empty()) return options.cases();
     auto chosen = lengths;
-    if (!range.empty() && (range[0] > range[1] || range[1] - range[0] > 1'000'000)) fail("--range takes the smaller length first, and up to a million lengths");
-    for (auto length = range.empty() ? 1 : range[0]; !range.empty() && length <= range[1]; ++length) chosen.push_back(length);
+    if (!range.empty() && (range[0] > range[1] || range[1] - range[0] > 1'000'000))
+      fail("--range takes the smaller length first, and up to a million lengths");
+    for (auto length = range.empty() ? 1 : range[0]; !range.empty() && length <= range[1]; ++length)
+      chosen.push_back(length);
     const bool is_quick = chosen.empty() && !is_full;
     if (chosen.empty()) chosen = {2, 15, 19, 64, 167, 323};
     if (is_full) chosen.insert(chosen.end(), {1001, 4096, 30030, 65537});
@@ -71,29 +77,39 @@ struct FftArguments {
     const auto each = variants(has_f64);
     for (std::size_t at = 0; at < each.size(); ++at) {
       if (is_quick && each.size() > 4 && at % 4 != at / 4 % 4) continue;
-      for (const auto length : is_quick && each.size() > 4 ? std::vector{chosen[(turn + 2) % chosen.size()]} : chosen) {
-        for (const int ndim : options.ndims.empty() ? std::vector{ndims[turn % ndims.size()]} : ndims) {
+      for (const auto length :
+           is_quick&& each.size() > 4 ? std::vector{chosen[(turn + 2) % chosen.size()]} : chosen) {
+        for (const int ndim :
+             options.ndims.empty() ? std::vector{ndims[turn % ndims.size()]} : ndims) {
           auto& one = all.emplace_back(each[at]);
           one.ndim = ndim;
           // Long axes take a short partner, on one side or the other.
-          one.shape = std::pow(length, ndim) < 2e5 ? filled(ndim, length) : with(filled(ndim, 6), turn % 2 == 0 ? 0 : -1, length);
+          one.shape = std::pow(length, ndim) < 2e5
+                          ? filled(ndim, length)
+                          : with(filled(ndim, 6), turn % 2 == 0 ? 0 : -1, length);
           if (ndim < 8) one.shape = concatenate({3}, one.shape);
         }
         ++turn;
       }
     }
-    std::erase_if(all, [](const FftCase& one) { return one.kind == StepKind::dct1 && has(one.lengths(), 1); });
+    std::erase_if(all, [](const FftCase& one) {
+      return one.kind == StepKind::dct1 && has(one.lengths(), 1);
+    });
     return all;
   }
 };
 
 void add_verify_fft(CLI::App& verify) {
   const auto arguments = std::make_shared<FftArguments>();
-  auto& command = *verify.add_subcommand("fft", "Check transforms of every kind against FFTW; each option narrows the sweep");
+  auto& command = *verify.add_subcommand(
+      "fft", "Check transforms of every kind against FFTW; each option narrows the sweep");
   add_device_options(command, arguments->context);
   arguments->options.add_to(command);
-  command.add_flag("--c2c", arguments->is_c2c, "Complex to complex")->excludes("--r2c", "--dct", "--dst");
-  command.add_option("--range", arguments->range, "Every length from the first to the second")->expected(2)->check(CLI::PositiveNumber);
+  command.add_flag("--c2c", arguments->is_c2c, "Complex to complex")
+      ->excludes("--r2c", "--dct", "--dst");
+  command.add_option("--range", arguments->range, "Every length from the first to the second")
+      ->expected(2)
+      ->check(CLI::PositiveNumber);
   command.add_option("--lengths", arguments->lengths, "These lengths")->check(CLI::PositiveNumber);
   command.add_flag("--full", arguments->is_full, "400 cases, with long and prime lengths");
   command.callback([arguments, &command] {
@@ -104,7 +120,8 @@ void add_verify_fft(CLI::App& verify) {
       const auto input = one.random_input();
       OurFft engine(rig, one, input);
       const auto [forward, round_trip] = measure_errors(engine, one, input);
-      return Finding{forward >= round_trip / 2 || std::isnan(forward) ? forward : round_trip / 2, one.is_double ? 1e-14 : 2e-6};
+      return Finding{forward >= round_trip / 2 || std::isnan(forward) ? forward : round_trip / 2,
+                     one.is_double ? 1e-14 : 2e-6};
     });
   });
 }
@@ -115,19 +132,30 @@ std::vector<GemmCase> gemm_cases(Device& device) {
   for (const auto dtype : {DType::c64, DType::f32, DType::f16, DType::f64, DType::c128}) {
     if (is_double(dtype) && !device.info().has_f64) continue;
     for (const auto backend : {GemmBackend::clblast, GemmBackend::tensor_cores}) {
-      if (backend == GemmBackend::tensor_cores && !(suits_tensor_cores(dtype) && has_tensor_cores)) continue;
+      if (backend == GemmBackend::tensor_cores && !(suits_tensor_cores(dtype) && has_tensor_cores))
+        continue;
       for (int ops = 0; ops < 9; ++ops) {
-        cases.push_back({dtype, 67, 45, 130, ops == 8 && dtype == DType::c64 ? 3 : 1, static_cast<Op>(ops / 3), static_cast<Op>(ops % 3), backend});
+        cases.push_back({dtype, 67, 45, 130, ops == 8 && dtype == DType::c64 ? 3 : 1,
+                         static_cast<Op>(ops / 3), static_cast<Op>(ops % 3), backend});
       }
-      if (!device.is_cpu()) cases.push_back({dtype, 1500, 1601, 1555, 2, Op::transpose, Op::none, backend});
+      if (!device.is_cpu())
+        cases.push_back({dtype, 1500, 1601, 1555, 2, Op::transpose, Op::none, backend});
     }
     const std::int64_t side = device.is_cpu() ? 40 : 700;
-    cases.push_back({.dtype = dtype, .m = side, .n = side, .k = side, .data = GemmData::not_finite});
+    cases.push_back(
+        {.dtype = dtype, .m = side, .n = side, .k = side, .data = GemmData::not_finite});
     if (dtype != DType::c64 && dtype != DType::f32) continue;
-    for (const auto data : {GemmData::uniform, GemmData::normal, GemmData::positive, GemmData::scaled_lines, GemmData::scaled_depth}) {
+    for (const auto data : {GemmData::uniform, GemmData::normal, GemmData::positive,
+                            GemmData::scaled_lines, GemmData::scaled_depth}) {
       for (const std::int64_t k : {1, 7, 64, 300, 4000, 100'000}) {
         const std::int64_t m = k == 100'000 ? side / 5 : side;
-        cases.push_back({.dtype = dtype, .m = m, .n = m, .k = k, .backend = has_tensor_cores ? GemmBackend::tensor_cores : GemmBackend::automatic, .data = data});
+        cases.push_back(
+            {.dtype = dtype,
+             .m = m,
+             .n = m,
+             .k = k,
+             .backend = has_tensor_cores ? GemmBackend::tensor_cores : GemmBackend::automatic,
+             .data = data});
       }
     }
   }
@@ -137,21 +165,25 @@ std::vector<GemmCase> gemm_cases(Device& device) {
 void add_verify_gemm(CLI::App& verify) {
   const auto context = std::make_shared<ContextOptions>();
   const auto dtype = std::make_shared<DType>();
-  auto& command = *verify.add_subcommand("gemm", "Check products entry by entry, on data that is hard to multiply");
+  auto& command = *verify.add_subcommand(
+      "gemm", "Check products entry by entry, on data that is hard to multiply");
   add_device_options(command, *context);
   add_dtype_option(command, *dtype);
   command.get_option("--dtype")->description("Default: all");
   command.callback([=] {
     Rig rig(*context);
     auto cases = gemm_cases(rig.device());
-    std::erase_if(cases, [&](const GemmCase& one) { return is_inexact(*dtype) && one.dtype != *dtype; });
+    std::erase_if(cases,
+                  [&](const GemmCase& one) { return is_inexact(*dtype) && one.dtype != *dtype; });
     verify_all<GemmCase>(cases, [&](const GemmCase& one) {
       const auto operands = one.operands();
       OurGemm engine(rig, one, operands);
       engine.multiply();
-      Finding finding{one.error_of(operands, engine.result()), one.error_bound(), ", " + backend_name(engine.backend_used())};
+      Finding finding{one.error_of(operands, engine.result()), one.error_bound(),
+                      ", " + backend_name(engine.backend_used())};
       // Tensor cores must do as well as the vendor's f32.
-      if (Row peer; engine.backend_used() == GemmBackend::tensor_cores && one.dtype != DType::f16 && gemm_peer(peer, rig, one, operands)) {
+      if (Row peer; engine.backend_used() == GemmBackend::tensor_cores && one.dtype != DType::f16 &&
+                    gemm_peer(peer, rig, one, operands)) {
         finding.allowed = std::max(2 * peer.peer_error, one.k < 64 ? 1e-6 : 0);
         finding.remark += fmt::format(", {} {:.1e}", peer.peer, peer.peer_error);
       }
@@ -163,7 +195,9 @@ void add_verify_gemm(CLI::App& verify) {
 }  // namespace
 
 void add_verify(CLI::App& app) {
-  auto& verify = *app.add_subcommand("verify", "Check that a device and its driver give right answers")->require_subcommand(1);
+  auto& verify =
+      *app.add_subcommand("verify", "Check that a device and its driver give right answers")
+           ->require_subcommand(1);
   add_verify_fft(verify);
   add_verify_gemm(verify);
 }

@@ -22,7 +22,8 @@ class Sqlite {
 
 class ResultWriter {
  public:
-  /// Throws if the file exists. `config` holds the columns of pyvkfft's table that are not -1 or "".
+  /// Throws if the file exists. `config` holds the columns of pyvkfft's table that are not -1 or
+  /// "".
   ResultWriter(const std::filesystem::path& path, const Json& config);
   /// Commits the row.
   void add(const Row& row) const;

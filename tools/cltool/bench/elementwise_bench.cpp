@@ -9,11 +9,17 @@ namespace {
 template <class T>
 struct Matrices {
   Matrices(Queue& queue, int power)
-      : rows(std::int64_t{1} << (power / 2)), columns((std::int64_t{1} << power) / rows),
-        a(queue.eval(random_uniform({rows, columns}, dtype_of<T>(), 1))), b(queue.eval(random_uniform(a.shape(), a.dtype(), 2))),
-        out(queue.zeros(a.shape(), a.dtype())), host_a(queue.download<T>(a)), host_b(queue.download<T>(b)) {}
+      : rows(std::int64_t{1} << (power / 2)),
+        columns((std::int64_t{1} << power) / rows),
+        a(queue.eval(random_uniform({rows, columns}, dtype_of<T>(), 1))),
+        b(queue.eval(random_uniform(a.shape(), a.dtype(), 2))),
+        out(queue.zeros(a.shape(), a.dtype())),
+        host_a(queue.download<T>(a)),
+        host_b(queue.download<T>(b)) {}
 
-  double a_at(std::int64_t row, std::int64_t column) const { return host_a[static_cast<std::size_t>(row * columns + column)]; }
+  double a_at(std::int64_t row, std::int64_t column) const {
+    return host_a[static_cast<std::size_t>(row * columns + column)];
+  }
   double b_at(std::int64_t index) const { return host_b[static_cast<std::size_t>(index)]; }
 
   std::int64_t rows, columns;
@@ -22,7 +28,8 @@ struct Matrices {
 };
 
 enum class Pattern { add, multiply, broadcast_row, transposed, chain, sum_first, sum_last };
-constexpr std::array pattern_names{"add", "multiply", "broadcast-row", "transposed", "chain-of-10", "sum-first-axis", "sum-last-axis"};
+constexpr std::array pattern_names{"add",         "multiply",       "broadcast-row", "transposed",
+                                   "chain-of-10", "sum-first-axis", "sum-last-axis"};
 
 /// Ten operations, for tensors and for numbers alike.
 template <class Value>
@@ -36,7 +43,9 @@ Tensor run(Queue& queue, Pattern pattern, const Matrices<T>& on) {
     case Pattern::add: queue.assign(on.out, on.a + on.b); break;
     case Pattern::multiply: queue.assign(on.out, on.a * on.b); break;
     case Pattern::broadcast_row: queue.assign(on.out, on.a + on.b.at(0, 0)); break;
-    case Pattern::transposed: queue.assign(on.out, on.a + on.b.reshape({on.columns, on.rows}).transpose()); break;
+    case Pattern::transposed:
+      queue.assign(on.out, on.a + on.b.reshape({on.columns, on.rows}).transpose());
+      break;
     case Pattern::chain: queue.assign(on.out, chain<Expr>(on.a, on.b)); break;
     default: return queue.sum(on.a, {.axes = {pattern == Pattern::sum_first ? 0 : 1}});
   }
@@ -46,8 +55,10 @@ Tensor run(Queue& queue, Pattern pattern, const Matrices<T>& on) {
 template <class T>
 double expected(Pattern pattern, const Matrices<T>& on, std::int64_t at) {
   double sum = 0;
-  for (std::int64_t row = 0; pattern == Pattern::sum_first && row < on.rows; ++row) sum += on.a_at(row, at);
-  for (std::int64_t column = 0; pattern == Pattern::sum_last && column < on.columns; ++column) sum += on.a_at(at, column);
+  for (std::int64_t row = 0; pattern == Pattern::sum_first && row < on.rows; ++row)
+    sum += on.a_at(row, at);
+  for (std::int64_t column = 0; pattern == Pattern::sum_last && column < on.columns; ++column)
+    sum += on.a_at(at, column);
   const double a = on.a_at(0, at);
   switch (pattern) {
     case Pattern::add: return a + on.b_at(at);
@@ -81,9 +92,12 @@ void measure_pattern(Row& row, Rig& rig, Pattern pattern, int power) {
 #pragma omp parallel for
     for (std::size_t at = 0; at < actual.size(); ++at) actual[at] = on.host_a[at] + on.host_b[at];
   };
-  const Workload ceiling = races_the_host ? Workload{host_add, [] {}} : Workload{[&] { queue.assign(on.out, on.a); }, finish};
-  const double arrays = pattern >= Pattern::sum_first ? 1 : (pattern == Pattern::broadcast_row ? 2 : 3);
-  time_beside_peer(row, arrays * static_cast<double>(byte_size(on.a)) / 1e9, {[&] { run(queue, pattern, on); }, finish}, ceiling);
+  const Workload ceiling = races_the_host ? Workload{host_add, [] {}}
+                                          : Workload{[&] { queue.assign(on.out, on.a); }, finish};
+  const double arrays =
+      pattern >= Pattern::sum_first ? 1 : (pattern == Pattern::broadcast_row ? 2 : 3);
+  time_beside_peer(row, arrays * static_cast<double>(byte_size(on.a)) / 1e9,
+                   {[&] { run(queue, pattern, on); }, finish}, ceiling);
   row.peer = races_the_host ? "OpenMP loop" : "device copy";
   if (!races_the_host) row.peer_rate *= 2 / arrays;
 }
@@ -98,14 +112,20 @@ void measure_transfer(Row& row, Rig& rig, bool is_upload, bool is_pinned, int po
   const auto tensor = is_upload ? queue.zeros({source.size()}, DType::u8) : queue.upload(source);
   const auto ours = [&] { is_upload ? queue.write(tensor, host) : queue.read(tensor, host); };
   ours();
-  if (is_upload ? queue.download<unsigned char>(tensor) != source : !std::ranges::equal(host, source)) return row.mark_wrong(1, 0);
+  if (is_upload ? queue.download<unsigned char>(tensor) != source
+                : !std::ranges::equal(host, source))
+    return row.mark_wrong(1, 0);
   const auto bare = [&] {
     cl_command_queue handle = rig.stream().queue();
-    check(is_upload ? clEnqueueWriteBuffer(handle, memory_of(tensor), CL_TRUE, 0, host.size(), host.data(), 0, nullptr, nullptr)
-                    : clEnqueueReadBuffer(handle, memory_of(tensor), CL_TRUE, 0, host.size(), host.data(), 0, nullptr, nullptr), "transfer");
+    check(is_upload ? clEnqueueWriteBuffer(handle, memory_of(tensor), CL_TRUE, 0, host.size(),
+                                           host.data(), 0, nullptr, nullptr)
+                    : clEnqueueReadBuffer(handle, memory_of(tensor), CL_TRUE, 0, host.size(),
+                                          host.data(), 0, nullptr, nullptr),
+          "transfer");
   };
   const auto finish = [&] { queue.finish(); };
-  time_beside_peer(row, static_cast<double>(source.size()) / 1e9, {ours, finish}, Workload{bare, finish}, 5);
+  time_beside_peer(row, static_cast<double>(source.size()) / 1e9, {ours, finish},
+                   Workload{bare, finish}, 5);
   row.peer = "driver's own";
 }
 
@@ -115,50 +135,65 @@ void measure_call(Row& row, Rig& rig, bool is_fft) {
   const auto b = queue.eval(a);
   const auto out = queue.zeros(a.shape(), a.dtype());
   const FftOptions options{.out = out};
-  const auto ours = [&] { is_fft ? static_cast<void>(queue.fft(a, options)) : queue.assign(out, a + b); };
+  const auto ours = [&] {
+    is_fft ? static_cast<void>(queue.fft(a, options)) : queue.assign(out, a + b);
+  };
   ours();
-  if (queue.download<std::complex<float>>(out)[0] != (is_fft ? 64.F : 2.F)) return row.mark_wrong(1, 0);
+  if (queue.download<std::complex<float>>(out)[0] != (is_fft ? 64.F : 2.F))
+    return row.mark_wrong(1, 0);
 
-  const auto program = queue.context().build("kernel void add(global float2* out, global float2* a, global float2* b) {"
-                                             "  out[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)]; }");
-  const auto kernel = KernelHandle::create("bench", clCreateKernel, Internals::program(program)->handle.get(), "add");
+  const auto program = queue.context().build(
+      "kernel void add(global float2* out, global float2* a, global float2* b) {"
+      "  out[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)]; }");
+  const auto kernel = KernelHandle::create("bench", clCreateKernel,
+                                           Internals::program(program)->handle.get(), "add");
   const std::array buffers{memory_of(out), memory_of(a), memory_of(b)};
   cl_command_queue handle = rig.stream().queue();
   const auto bare = [&] {
     const std::size_t items = 64;
-    for (cl_uint at = 0; at < buffers.size(); ++at) clSetKernelArg(kernel.get(), at, sizeof(cl_mem), &buffers[at]);
-    check(clEnqueueNDRangeKernel(handle, kernel.get(), 1, nullptr, &items, &items, 0, nullptr, nullptr), "launch");
+    for (cl_uint at = 0; at < buffers.size(); ++at)
+      clSetKernelArg(kernel.get(), at, sizeof(cl_mem), &buffers[at]);
+    check(clEnqueueNDRangeKernel(handle, kernel.get(), 1, nullptr, &items, &items, 0, nullptr,
+                                 nullptr),
+          "launch");
   };
   const auto finish = [&] { queue.finish(); };
   time_beside_peer(row, 1e-3, {ours, finish}, Workload{bare, finish}, 60);
   row.peer = "bare launch";
-  row.note = fmt::format("costs {:.2f} bare launches, or {:+.2f} us", 1 / row.ratio(), 1e3 / row.rate - 1e3 / row.peer_rate);
+  row.note = fmt::format("costs {:.2f} bare launches, or {:+.2f} us", 1 / row.ratio(),
+                         1e3 / row.rate - 1e3 / row.peer_rate);
 }
 
 }  // namespace
 
 Sweep elementwise_sweep(Rig& rig, const std::vector<int>& powers) {
   Sweep sweep;
-  const auto add = [&](const std::string& name, const char* group, const char* unit, std::function<void(Row&)> measure) {
+  const auto add = [&](const std::string& name, const char* group, const char* unit,
+                       std::function<void(Row&)> measure) {
     sweep.cases.push_back({{.name = name, .group = group, .unit = unit}, std::move(measure)});
   };
   for (const int power : powers) {
     for (std::size_t at = 0; at < pattern_names.size(); ++at) {
       const auto pattern = static_cast<Pattern>(at);
-      add(fmt::format("f32 {} 2^{}", pattern_names.at(at), power), "kernels", "GB/s", [=, &rig](Row& row) { measure_pattern<float>(row, rig, pattern, power); });
+      add(fmt::format("f32 {} 2^{}", pattern_names.at(at), power), "kernels", "GB/s",
+          [=, &rig](Row& row) { measure_pattern<float>(row, rig, pattern, power); });
       if (pattern > Pattern::multiply) continue;
-      add(fmt::format("f64 {} 2^{}", pattern_names.at(at), power), "kernels", "GB/s", [=, &rig](Row& row) { measure_pattern<double>(row, rig, pattern, power); });
+      add(fmt::format("f64 {} 2^{}", pattern_names.at(at), power), "kernels", "GB/s",
+          [=, &rig](Row& row) { measure_pattern<double>(row, rig, pattern, power); });
     }
   }
   const int power = std::min(std::ranges::max(powers), 26);
   for (const bool is_upload : {true, false}) {
     for (const bool is_pinned : {true, false}) {
-      add(fmt::format("f32 {}-{} 2^{}", is_pinned ? "pinned" : "pageable", is_upload ? "upload" : "download", power), "transfers", "GB/s",
+      add(fmt::format("f32 {}-{} 2^{}", is_pinned ? "pinned" : "pageable",
+                      is_upload ? "upload" : "download", power),
+          "transfers", "GB/s",
           [=, &rig](Row& row) { measure_transfer(row, rig, is_upload, is_pinned, power); });
     }
   }
   for (const bool is_fft : {false, true}) {
-    add(is_fft ? "c64 small-fft 2^6" : "c64 small-assign 2^6", "calls", "kcall/s", [=, &rig](Row& row) { measure_call(row, rig, is_fft); });
+    add(is_fft ? "c64 small-fft 2^6" : "c64 small-assign 2^6", "calls", "kcall/s",
+        [=, &rig](Row& row) { measure_call(row, rig, is_fft); });
   }
   return sweep;
 }

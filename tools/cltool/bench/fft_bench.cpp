@@ -10,10 +10,13 @@ constexpr std::int64_t automatic = -1;
 constexpr std::int64_t tuned = -99;
 
 std::string library_behind(const std::string& backend) {
-  const std::map<std::string, std::string> libraries{{"opencl", "opencl"}, {"cufft", "cufft"}, {"cupy", "cufft"}, {"skcuda", "cufft"},
-                                                     {"fftw", "fftw"}, {"pyfftw", "fftw"}, {"clfft", "clfft"}, {"gpyfft", "clfft"}};
+  const std::map<std::string, std::string> libraries{
+      {"opencl", "opencl"}, {"cufft", "cufft"}, {"cupy", "cufft"},  {"skcuda", "cufft"},
+      {"fftw", "fftw"},     {"pyfftw", "fftw"}, {"clfft", "clfft"}, {"gpyfft", "clfft"}};
   const auto found = libraries.find(lowercase(backend));
-  if (found == libraries.end()) fail("there is no back end '{}'; use opencl (VkFFT in this library), cufft, fftw or clfft", backend);
+  if (found == libraries.end())
+    fail("there is no back end '{}'; use opencl (VkFFT in this library), cufft, fftw or clfft",
+         backend);
   return found->second;
 }
 
@@ -21,7 +24,8 @@ std::string library_behind(const std::string& backend) {
 std::vector<FftTuning> combinations(const FftBenchOptions& options) {
   std::vector<FftTuning> all(1);
   for (std::size_t axis = 0; axis < options.batched_group.size(); ++axis) {
-    if (options.batched_group[axis] != automatic) all[0][fmt::format("groupedBatch{}", axis)] = options.batched_group[axis];
+    if (options.batched_group[axis] != automatic)
+      all[0][fmt::format("groupedBatch{}", axis)] = options.batched_group[axis];
   }
   for (const auto& [name, values] : options.parameters) {
     if (values.empty() || is_ignored_by_vkfft(name)) continue;
@@ -53,17 +57,21 @@ Workload round_trips(FftEngine& engine) {
           [&] { engine.finish(); }};
 }
 
-void check_and_time(Row& row, const FftCase& of_case, const HostArray& input, FftEngine& engine, FftEngine* peer, bool is_in_order = true) {
+void check_and_time(Row& row, const FftCase& of_case, const HostArray& input, FftEngine& engine,
+                    FftEngine* peer, bool is_in_order = true) {
   const auto errors = measure_errors(engine, of_case, input);
   row.error = is_in_order ? errors.forward : errors.round_trip;
   const double tolerance = tolerance_of(of_case);
   if (!(row.error <= tolerance)) return row.mark_wrong(row.error, tolerance);
-  if (!(errors.round_trip <= 2 * tolerance)) return row.mark_wrong(errors.round_trip, 2 * tolerance);
-  time_beside_peer(row, 2 * of_case.nominal_bytes() / 1e9, round_trips(engine), peer != nullptr ? std::optional(round_trips(*peer)) : std::nullopt);
+  if (!(errors.round_trip <= 2 * tolerance))
+    return row.mark_wrong(errors.round_trip, 2 * tolerance);
+  time_beside_peer(row, 2 * of_case.nominal_bytes() / 1e9, round_trips(engine),
+                   peer != nullptr ? std::optional(round_trips(*peer)) : std::nullopt);
   row.seconds /= 2;
 }
 
-std::unique_ptr<FftEngine> make_other(Rig& rig, const std::string& backend, const FftCase& of_case, const HostArray& input, int threads) {
+std::unique_ptr<FftEngine> make_other(Rig& rig, const std::string& backend, const FftCase& of_case,
+                                      const HostArray& input, int threads) {
   if (backend == "fftw") return make_fftw(of_case, input, threads, FftwPlanning::measure);
   return backend == "cufft" ? make_cufft(rig, of_case, input) : make_clfft(rig, of_case, input);
 }
@@ -91,7 +99,8 @@ void measure_ours(Row& row, Rig& rig, const FftCase& of_case, const FftBenchOpti
         attempt.passes.insert(0, std::to_string(facts.passes));
         is_in_order &= facts.passes == 1 || !tuning.contains("disableReorderFourStep");
       }
-      if (tunings.size() > 1) attempt.note = "best with " + (tuning.empty() ? "the defaults" : to_string(tuning));
+      if (tunings.size() > 1)
+        attempt.note = "best with " + (tuning.empty() ? "the defaults" : to_string(tuning));
       if (!is_in_order) attempt.note = "output out of order, so checked by the round trip only";
       check_and_time(attempt, of_case, input, ours, peer.get(), is_in_order);
     } catch (const DeviceError& error) {
@@ -108,26 +117,38 @@ Sweep fft_sweep(Rig& rig, const std::vector<FftCase>& cases, const FftBenchOptio
   Sweep sweep;
   for (const auto& of_case : cases) {
     for (const auto& given : options.backends) {
-      const Row row{.name = of_case.name(), .backend = library_behind(given), .group = fmt::format("{}D", of_case.ndim),
-                    .length = of_case.shape[-1], .unit = "GB/s"};
-      sweep.cases.push_back({row, [&rig, of_case, options](Row& result) {
-                               rig.queue().context().release_pooled_memory();
-                               if (result.backend == "opencl") return measure_ours(result, rig, of_case, options);
-                               const auto input = of_case.random_input();
-                               check_and_time(result, of_case, input, *make_other(rig, result.backend, of_case, input, options.threads), nullptr);
-                             }});
+      const Row row{.name = of_case.name(),
+                    .backend = library_behind(given),
+                    .group = fmt::format("{}D", of_case.ndim),
+                    .length = of_case.shape[-1],
+                    .unit = "GB/s"};
+      sweep.cases.push_back(
+          {row, [&rig, of_case, options](Row& result) {
+             rig.queue().context().release_pooled_memory();
+             if (result.backend == "opencl") return measure_ours(result, rig, of_case, options);
+             const auto input = of_case.random_input();
+             check_and_time(result, of_case, input,
+                            *make_other(rig, result.backend, of_case, input, options.threads),
+                            nullptr);
+           }});
     }
   }
   if (cases.empty()) return sweep;
-  sweep.config = {{"backend", library_behind(options.backends.front())}, {"transform", to_string(cases[0].kind)},
-                  {"precision", cases[0].is_double ? "double" : "single"}, {"inplace", cases[0].is_in_place ? 1 : 0},
+  sweep.config = {{"backend", library_behind(options.backends.front())},
+                  {"transform", to_string(cases[0].kind)},
+                  {"precision", cases[0].is_double ? "double" : "single"},
+                  {"inplace", cases[0].is_in_place ? 1 : 0},
                   {"batchedGroup", fmt::format("{}", fmt::join(options.batched_group, "x"))}};
   for (const auto& [name, values] : options.parameters) {
     if (values.empty() || values == std::vector{automatic}) continue;
     sweep.config[name] = values.size() > 1 ? tuned : values[0];
-    const bool is_unused = name.starts_with("registerBoost") ? cases[0].kind != StepKind::c2c : name.starts_with("forceCallback") && cases[0].kind == StepKind::c2c;
+    const bool is_unused = name.starts_with("registerBoost") ? cases[0].kind != StepKind::c2c
+                                                             : name.starts_with("forceCallback") &&
+                                                                   cases[0].kind == StepKind::c2c;
     if (is_ignored_by_vkfft(name) || is_unused) {
-      sweep.notes.push_back(fmt::format("VkFFT {} ignores {}{}", vkfft_version(), name, is_ignored_by_vkfft(name) ? "" : " for this kind of transform"));
+      sweep.notes.push_back(
+          fmt::format("VkFFT {} ignores {}{}", vkfft_version(), name,
+                      is_ignored_by_vkfft(name) ? "" : " for this kind of transform"));
     }
   }
   return sweep;

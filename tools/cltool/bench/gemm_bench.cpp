@@ -18,17 +18,21 @@ void measure(Row& row, Rig& rig, const GemmCase& of_case, int repetitions) {
   row.memory_bytes = context.memory_stats().active_bytes + context.memory_stats().pooled_bytes;
   row.algorithm = backend_name(ours.backend_used());
   row.error = of_case.error_of(operands, ours.result());
-  if (!(row.error <= of_case.error_bound())) return row.mark_wrong(row.error, of_case.error_bound());
+  if (!(row.error <= of_case.error_bound()))
+    return row.mark_wrong(row.error, of_case.error_bound());
   const auto peer = gemm_peer(row, rig, of_case, operands);
-  time_beside_peer(row, of_case.operations() / 1e12, products(ours), peer ? std::optional(products(*peer)) : std::nullopt, repetitions);
+  time_beside_peer(row, of_case.operations() / 1e12, products(ours),
+                   peer ? std::optional(products(*peer)) : std::nullopt, repetitions);
 }
 
 }  // namespace
 
-std::unique_ptr<GemmEngine> gemm_peer(Row& row, Rig& rig, const GemmCase& of_case, const GemmOperands& operands) {
+std::unique_ptr<GemmEngine> gemm_peer(Row& row, Rig& rig, const GemmCase& of_case,
+                                      const GemmOperands& operands) {
   if (!rig.is_nvidia() && !rig.device().is_cpu()) return nullptr;
   try {
-    auto peer = rig.is_nvidia() ? make_cublas(rig, of_case, operands) : make_openblas(of_case, operands);
+    auto peer =
+        rig.is_nvidia() ? make_cublas(rig, of_case, operands) : make_openblas(of_case, operands);
     peer->multiply();
     row.peer = rig.is_nvidia() ? "cuBLAS" : "OpenBLAS";
     row.peer_error = of_case.error_of(operands, peer->result());
@@ -42,8 +46,12 @@ std::unique_ptr<GemmEngine> gemm_peer(Row& row, Rig& rig, const GemmCase& of_cas
 Sweep gemm_sweep(Rig& rig, const std::vector<GemmCase>& cases, int repetitions) {
   Sweep sweep;
   for (const auto& of_case : cases) {
-    sweep.cases.push_back({{.name = of_case.name(), .group = gpucompute::to_string(of_case.dtype), .length = of_case.n, .unit = "TFLOP/s"},
-                           [&rig, of_case, repetitions](Row& row) { measure(row, rig, of_case, repetitions); }});
+    sweep.cases.push_back(
+        {{.name = of_case.name(),
+          .group = gpucompute::to_string(of_case.dtype),
+          .length = of_case.n,
+          .unit = "TFLOP/s"},
+         [&rig, of_case, repetitions](Row& row) { measure(row, rig, of_case, repetitions); }});
   }
   return sweep;
 }
@@ -57,9 +65,11 @@ std::string format_runtimes(const std::vector<Row>& rows) {
     for (const auto& row : rows) {
       const auto size = split(row.name, ' ').at(1);
       if (line == 0) {
-        cells.push_back(size == format_shape(filled(3, row.length)) ? std::to_string(row.length) : size);
+        cells.push_back(size == format_shape(filled(3, row.length)) ? std::to_string(row.length)
+                                                                    : size);
       } else {
-        cells.push_back(line <= row.repetitions.size() ? fmt::format("{:.9f}", row.repetitions[line - 1]) : "");
+        cells.push_back(
+            line <= row.repetitions.size() ? fmt::format("{:.9f}", row.repetitions[line - 1]) : "");
       }
     }
     text += fmt::format("{}\n", fmt::join(cells, "\t"));

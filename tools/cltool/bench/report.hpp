@@ -9,9 +9,11 @@ enum class ReportFormat { table, json, csv };
 /// Prints rows as they come, each with its share of a saved reference if there is one.
 class Report {
  public:
-  Report(ReportFormat format, std::optional<std::vector<Row>> reference) : format_(format), reference_(std::move(reference)) {}
+  Report(ReportFormat format, std::optional<std::vector<Row>> reference)
+      : format_(format), reference_(std::move(reference)) {}
 
-  void begin(const Json& device, const std::vector<std::string>& notes, const std::vector<Row>& planned);
+  void begin(const Json& device, const std::vector<std::string>& notes,
+             const std::vector<Row>& planned);
   void add(const Row& row);
   void end() const;
 

@@ -6,8 +6,10 @@ namespace {
 template <class AnyRow, class Visitor>
 void for_each_field(AnyRow& row, const Visitor& visit) {
 #define FIELD(name) visit(#name, row.name)
-  FIELD(benchmark), FIELD(name), FIELD(backend), FIELD(device), FIELD(group), FIELD(length), FIELD(status), FIELD(seconds), FIELD(rate);
-  FIELD(unit), FIELD(error), FIELD(algorithm), FIELD(passes), FIELD(peer), FIELD(peer_rate), FIELD(peer_error), FIELD(memory_bytes);
+  FIELD(benchmark), FIELD(name), FIELD(backend), FIELD(device), FIELD(group), FIELD(length),
+      FIELD(status), FIELD(seconds), FIELD(rate);
+  FIELD(unit), FIELD(error), FIELD(algorithm), FIELD(passes), FIELD(peer), FIELD(peer_rate),
+      FIELD(peer_error), FIELD(memory_bytes);
   FIELD(note), FIELD(repetitions);
 #undef FIELD
 }
@@ -39,7 +41,8 @@ void Row::set_times(double work, const std::vector<Seconds>& times) {
   for (const auto time : times) repetitions.push_back(time.count());
 }
 
-void time_beside_peer(Row& row, double work, const Workload& ours, const std::optional<Workload>& peer, int repetitions) {
+void time_beside_peer(Row& row, double work, const Workload& ours,
+                      const std::optional<Workload>& peer, int repetitions) {
   std::vector<Seconds> our_times;
   std::vector<Seconds> peer_times;
   for (int done = 0; done < repetitions; done += 5) {

@@ -38,6 +38,7 @@ void to_json(Json& json, const Row& row);
 void from_json(const Json& json, Row& row);
 
 /// Times ours and the peer's in turns, so that a change in the machine's speed meets both.
-void time_beside_peer(Row& row, double work, const Workload& ours, const std::optional<Workload>& peer, int repetitions = 15);
+void time_beside_peer(Row& row, double work, const Workload& ours,
+                      const std::optional<Workload>& peer, int repetitions = 15);
 
 }  // namespace cltool

@@ -6,8 +6,8 @@
 namespace cltool {
 
 std::string FftCase::name() const {
-  return fmt::format("{} {} {}D {} {}", to_string(kind), format_shape(shape), ndim, is_double ? "double" : "single",
-                     is_in_place ? "in-place" : "out-of-place");
+  return fmt::format("{} {} {}D {} {}", to_string(kind), format_shape(shape), ndim,
+                     is_double ? "double" : "single", is_in_place ? "in-place" : "out-of-place");
 }
 
 double FftCase::round_trip_gain() const {
@@ -21,15 +21,19 @@ double FftCase::round_trip_gain() const {
 }
 
 OurFft::OurFft(Rig& rig, const FftCase& of_case, const HostArray& input, const FftTuning& tuning)
-    : queue_(rig.queue()), case_(of_case), stored_(input.upload(queue_, case_.stored_input_shape())),
+    : queue_(rig.queue()),
+      case_(of_case),
+      stored_(input.upload(queue_, case_.stored_input_shape())),
       input_(stored_.slice(-1, 0, case_.shape[-1])),
-      output_(case_.is_in_place ? stored_.view(case_.output_dtype()) : queue_.empty(case_.output_shape(), case_.output_dtype())),
+      output_(case_.is_in_place ? stored_.view(case_.output_dtype())
+                                : queue_.empty(case_.output_shape(), case_.output_dtype())),
       on_wrong_(tuning.empty() ? OnWrongPlan::fall_back : OnWrongPlan::fail) {
   if (tuning.contains("disableReorderFourStep")) on_wrong_ = OnWrongPlan::ignore;
   for (const std::size_t direction : {0U, 1U}) {
     const Tensor& out = direction == 0 ? output_ : input_;
     fft_options_.at(direction) = {.sizes = case_.lengths(), .out = out, .tuning = tuning};
-    dct_options_.at(direction) = {.type = case_.last_axis().type(), .sizes = case_.lengths(), .out = out, .tuning = tuning};
+    dct_options_.at(direction) = {
+        .type = case_.last_axis().type(), .sizes = case_.lengths(), .out = out, .tuning = tuning};
   }
 }
 
@@ -42,8 +46,10 @@ void OurFft::run(bool is_inverse, Rehearsal* rehearsal) {
   const std::size_t direction = is_inverse ? 1 : 0;
   const auto transform = static_cast<Transform>(static_cast<std::size_t>(family) + direction);
   const Expr x = is_inverse ? output_ : input_;
-  const auto request = step.is_trigonometric() ? FftRequest(stream, transform, x, dct_options_.at(direction), on_wrong_)
-                                               : FftRequest(stream, transform, x, fft_options_.at(direction), DefaultAxes::last, on_wrong_);
+  const auto request = step.is_trigonometric()
+                           ? FftRequest(stream, transform, x, dct_options_.at(direction), on_wrong_)
+                           : FftRequest(stream, transform, x, fft_options_.at(direction),
+                                        DefaultAxes::last, on_wrong_);
   if (rehearsal != nullptr) {
     *rehearsal = rehearse_transform(stream, plans_of(queue_), request);
   } else {

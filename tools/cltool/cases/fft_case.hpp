@@ -26,11 +26,15 @@ struct FftCase {
   DType input_dtype() const { return last_axis().input().dtype; }
   DType output_dtype() const { return last_axis().output().dtype; }
   /// One read and one write of the input for each axis, as pyvkfft-benchmark counts.
-  double nominal_bytes() const { return 2.0 * ndim * static_cast<double>(product(shape) * item_bytes(input_dtype())); }
+  double nominal_bytes() const {
+    return 2.0 * ndim * static_cast<double>(product(shape) * item_bytes(input_dtype()));
+  }
   /// What an inverse that does not normalise leaves the data multiplied by.
   double round_trip_gain() const;
 
-  HostArray random_input() const { return HostArray::random(input_dtype(), product(stored_input_shape()), 1); }
+  HostArray random_input() const {
+    return HostArray::random(input_dtype(), product(stored_input_shape()), 1);
+  }
 };
 
 /// Some library's plans and buffers for a case. Both directions use the same two arrays.

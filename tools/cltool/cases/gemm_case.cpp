@@ -15,30 +15,44 @@ struct Lines {
   std::int64_t index(std::int64_t entry, std::int64_t line, std::int64_t k) const {
     return entry * count * depth + (is_depth_fastest ? line * depth + k : k * count + line);
   }
-  Complex read(const HostArray& values, std::int64_t entry, std::int64_t line, std::int64_t k) const {
+  Complex read(const HostArray& values, std::int64_t entry, std::int64_t line,
+               std::int64_t k) const {
     const auto value = values[index(entry, line, k)];
     return conjugates ? std::conj(value) : value;
   }
 };
 
-Lines lines_of_a(const GemmCase& of) { return {of.m, of.k, of.op_a == Op::none, of.op_a == Op::adjoint}; }
-Lines lines_of_b(const GemmCase& of) { return {of.n, of.k, of.op_b != Op::none, of.op_b == Op::adjoint}; }
+Lines lines_of_a(const GemmCase& of) {
+  return {of.m, of.k, of.op_a == Op::none, of.op_a == Op::adjoint};
+}
+Lines lines_of_b(const GemmCase& of) {
+  return {of.n, of.k, of.op_b != Op::none, of.op_b == Op::adjoint};
+}
 
 HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
-  auto values = HostArray::random(of.dtype, of.batch * lines.count * lines.depth, static_cast<std::uint64_t>(side));
+  auto values = HostArray::random(of.dtype, of.batch * lines.count * lines.depth,
+                                  static_cast<std::uint64_t>(side));
   if (of.data == GemmData::uniform) return values;
-  const auto decades = [](std::int64_t at, std::int64_t count) { return count == 1 ? 0 : 30.0 * static_cast<double>(at) / static_cast<double>(count - 1) - 15; };
-  const auto extra = HostArray::random(DType::c128, values.size(), 2 + static_cast<std::uint64_t>(side));
+  const auto decades = [](std::int64_t at, std::int64_t count) {
+    return count == 1 ? 0 : 30.0 * static_cast<double>(at) / static_cast<double>(count - 1) - 15;
+  };
+  const auto extra =
+      HostArray::random(DType::c128, values.size(), 2 + static_cast<std::uint64_t>(side));
 #pragma omp parallel for collapse(2)
   for (std::int64_t line = 0; line < of.batch * lines.count; ++line) {
     for (std::int64_t k = 0; k < lines.depth; ++k) {
       const auto at = lines.index(line / lines.count, line % lines.count, k);
       Complex value = values[at];
-      if (of.data == GemmData::normal) value = std::polar(std::sqrt(-2 * std::log(std::abs(extra[at].real()) + 1e-300)), std::numbers::pi * extra[at].imag());
+      if (of.data == GemmData::normal)
+        value = std::polar(std::sqrt(-2 * std::log(std::abs(extra[at].real()) + 1e-300)),
+                           std::numbers::pi * extra[at].imag());
       if (of.data == GemmData::positive) value = {std::abs(value.real()), std::abs(value.imag())};
-      if (of.data == GemmData::scaled_lines) value *= std::pow(10, decades(line % lines.count, lines.count));
-      if (of.data == GemmData::scaled_depth) value *= std::pow(10, (side == 0 ? 1 : -1) * decades(k, lines.depth));
-      if (of.data == GemmData::not_finite && line == 0 && k == 0) value = side == 0 ? INFINITY : NAN;
+      if (of.data == GemmData::scaled_lines)
+        value *= std::pow(10, decades(line % lines.count, lines.count));
+      if (of.data == GemmData::scaled_depth)
+        value *= std::pow(10, (side == 0 ? 1 : -1) * decades(k, lines.depth));
+      if (of.data == GemmData::not_finite && line == 0 && k == 0)
+        value = side == 0 ? INFINITY : NAN;
       values.set(at, value);
     }
   }
@@ -50,27 +64,36 @@ bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfin
 }  // namespace
 
 std::string backend_name(GemmBackend backend) {
-  return std::ranges::find(gemm_backend_names, backend, [](const auto& entry) { return entry.second; })->first;
+  return std::ranges::find(gemm_backend_names, backend,
+                           [](const auto& entry) { return entry.second; })
+      ->first;
 }
 
 std::string GemmCase::name() const {
-  constexpr std::array data_names{"", " normal", " positive", " scaled lines", " scaled depth", " not finite"};
-  return fmt::format("{} {}x{}x{} {}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)], "NTH"[static_cast<int>(op_b)],
-                     batch > 1 ? fmt::format(" batch {}", batch) : "", data_names.at(static_cast<std::size_t>(data)));
+  constexpr std::array data_names{
+      "", " normal", " positive", " scaled lines", " scaled depth", " not finite"};
+  return fmt::format("{} {}x{}x{} {}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
+                     "NTH"[static_cast<int>(op_b)],
+                     batch > 1 ? fmt::format(" batch {}", batch) : "",
+                     data_names.at(static_cast<std::size_t>(data)));
 }
 
 GemmCase GemmCase::with_size(const std::string& size) const {
   const Dims sizes = parse_shape(size);
-  if (sizes.size() != 1 && sizes.size() != 3) fail("'{}' is not a size of a product; write N or MxNxK", size);
+  if (sizes.size() != 1 && sizes.size() != 3)
+    fail("'{}' is not a size of a product; write N or MxNxK", size);
   GemmCase sized = *this;
   sized.m = sizes[0];
   sized.n = sizes[rank_of(sizes) / 2];
   sized.k = sizes[-1];
-  for (const Dims& shape : {sized.a_shape(), sized.b_shape(), Dims{batch, sized.m, sized.n}}) check_shape(shape, dtype, "gemm");
+  for (const Dims& shape : {sized.a_shape(), sized.b_shape(), Dims{batch, sized.m, sized.n}})
+    check_shape(shape, dtype, "gemm");
   return sized;
 }
 
-GemmOperands GemmCase::operands() const { return {make_operand(*this, lines_of_a(*this), 0), make_operand(*this, lines_of_b(*this), 1)}; }
+GemmOperands GemmCase::operands() const {
+  return {make_operand(*this, lines_of_a(*this), 0), make_operand(*this, lines_of_b(*this), 1)};
+}
 
 double GemmCase::error_of(const GemmOperands& given, const HostArray& c) const {
   const auto entries = sample(c.size(), std::clamp<std::int64_t>((16 << 20) / k, 1000, 1 << 16));
@@ -89,8 +112,10 @@ double GemmCase::error_of(const GemmOperands& given, const HostArray& c) const {
     }
     const Complex expected(exact);
     const bool is_special = !is_finite(expected) || !is_finite(c[at]);
-    const bool agrees = is_complex(dtype) ? is_finite(expected) == is_finite(c[at])
-                                          : expected.real() == c[at].real() || (std::isnan(expected.real()) && std::isnan(c[at].real()));
+    const bool agrees = is_complex(dtype)
+                            ? is_finite(expected) == is_finite(c[at])
+                            : expected.real() == c[at].real() ||
+                                  (std::isnan(expected.real()) && std::isnan(c[at].real()));
     const double special_error = agrees ? 0 : INFINITY;
     worst = std::max(worst, is_special ? special_error : std::abs(c[at] - expected) / bound);
   }
@@ -99,14 +124,23 @@ double GemmCase::error_of(const GemmOperands& given, const HostArray& c) const {
 
 double GemmCase::error_bound() const {
   const double rounding = is_double(dtype) ? 0x1p-53 : 0x1p-24;
-  return rounding * (8 + 3 * std::sqrt(static_cast<double>(k))) + (dtype == DType::f16 ? 0x1p-10 : 0);
+  return rounding * (8 + 3 * std::sqrt(static_cast<double>(k))) +
+         (dtype == DType::f16 ? 0x1p-10 : 0);
 }
 
 OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands)
-    : queue_(rig.queue()), a_(operands.a.upload(queue_, of_case.a_shape())), b_(operands.b.upload(queue_, of_case.b_shape())),
-      options_{.op_a = of_case.op_a, .op_b = of_case.op_b, .out = queue_.zeros({of_case.batch, of_case.m, of_case.n}, of_case.dtype),
+    : queue_(rig.queue()),
+      a_(operands.a.upload(queue_, of_case.a_shape())),
+      b_(operands.b.upload(queue_, of_case.b_shape())),
+      options_{.op_a = of_case.op_a,
+               .op_b = of_case.op_b,
+               .out = queue_.zeros({of_case.batch, of_case.m, of_case.n}, of_case.dtype),
                .backend = of_case.backend} {}
 
-void OurGemm::multiply() { used_ = Internals::state(queue_.context()).multiplier.gemm(Internals::stream(queue_), a_, b_, options_).backend; }
+void OurGemm::multiply() {
+  used_ = Internals::state(queue_.context())
+              .multiplier.gemm(Internals::stream(queue_), a_, b_, options_)
+              .backend;
+}
 
 }  // namespace cltool

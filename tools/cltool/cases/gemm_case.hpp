@@ -14,10 +14,13 @@ enum class GemmData {
   not_finite,
 };
 
-inline const std::map<std::string, Op> op_names{{"none", Op::none}, {"transpose", Op::transpose}, {"adjoint", Op::adjoint},
-                                                {"n", Op::none}, {"t", Op::transpose}, {"h", Op::adjoint}};
+inline const std::map<std::string, Op> op_names{
+    {"none", Op::none}, {"transpose", Op::transpose}, {"adjoint", Op::adjoint},
+    {"n", Op::none},    {"t", Op::transpose},         {"h", Op::adjoint}};
 inline const std::map<std::string, GemmBackend> gemm_backend_names{
-    {"automatic", GemmBackend::automatic}, {"clblast", GemmBackend::clblast}, {"tensor_cores", GemmBackend::tensor_cores}};
+    {"automatic", GemmBackend::automatic},
+    {"clblast", GemmBackend::clblast},
+    {"tensor_cores", GemmBackend::tensor_cores}};
 std::string backend_name(GemmBackend backend);
 
 struct GemmOperands {
@@ -37,7 +40,10 @@ struct GemmCase {
   GemmCase with_size(const std::string& size) const;
   Dims a_shape() const { return op_a == Op::none ? Dims{batch, m, k} : Dims{batch, k, m}; }
   Dims b_shape() const { return op_b == Op::none ? Dims{batch, k, n} : Dims{batch, n, k}; }
-  double operations() const { return (is_complex(dtype) ? 8.0 : 2.0) * static_cast<double>(batch * m * n) * static_cast<double>(k); }
+  double operations() const {
+    return (is_complex(dtype) ? 8.0 : 2.0) * static_cast<double>(batch * m * n) *
+           static_cast<double>(k);
+  }
 
   GemmOperands operands() const;
   /// The largest |C - exact| / (|A| |B|) among a sample of entries. Infinite where C and the exact

@@ -15,7 +15,8 @@ std::vector<std::int64_t> sample(std::int64_t count, std::int64_t most) {
   for (std::int64_t at = 0; at < taken; ++at) {
     const auto first = at * count / taken;
     const auto room = static_cast<std::uint64_t>((at + 1) * count / taken - first);
-    chosen.push_back(first + static_cast<std::int64_t>(scramble(7, static_cast<std::uint64_t>(at)) % room));
+    chosen.push_back(first +
+                     static_cast<std::int64_t>(scramble(7, static_cast<std::uint64_t>(at)) % room));
   }
   chosen.front() = 0;
   chosen.back() = count - 1;
@@ -25,7 +26,9 @@ std::vector<std::int64_t> sample(std::int64_t count, std::int64_t most) {
 HostArray HostArray::random(DType dtype, std::int64_t count, std::uint64_t seed) {
   HostArray array(dtype, count);
   const auto uniform = [&](std::int64_t counter) {
-    return static_cast<double>(static_cast<std::int64_t>(scramble(seed, static_cast<std::uint64_t>(counter)))) * 0x1p-63;
+    return static_cast<double>(
+               static_cast<std::int64_t>(scramble(seed, static_cast<std::uint64_t>(counter)))) *
+           0x1p-63;
   };
 #pragma omp parallel for if (count > 1 << 20)
   for (std::int64_t at = 0; at < count; ++at) array.set(at, {uniform(2 * at), uniform(2 * at + 1)});
@@ -33,7 +36,9 @@ HostArray HostArray::random(DType dtype, std::int64_t count, std::uint64_t seed)
 }
 
 void HostArray::set(std::int64_t index, std::complex<double> value) {
-  const auto store = [&]<class T>(T converted) { reinterpret_cast<T*>(bytes_.data())[index] = converted; };
+  const auto store = [&]<class T>(T converted) {
+    reinterpret_cast<T*>(bytes_.data())[index] = converted;
+  };
   switch (dtype_) {
     case DType::f16: return store(half(static_cast<float>(value.real())));
     case DType::f32: return store(static_cast<float>(value.real()));

@@ -7,7 +7,8 @@ namespace cltool {
 /// Floating or complex values of a dtype that is known only at run time.
 class HostArray {
  public:
-  HostArray(DType dtype, std::int64_t count) : dtype_(dtype), bytes_(static_cast<std::size_t>(count) * size_of(dtype)) {}
+  HostArray(DType dtype, std::int64_t count)
+      : dtype_(dtype), bytes_(static_cast<std::size_t>(count) * size_of(dtype)) {}
   /// Each part uniform in [-1, 1).
   static HostArray random(DType dtype, std::int64_t count, std::uint64_t seed);
 
@@ -28,7 +29,9 @@ class HostArray {
   /// A real dtype takes the real part.
   void set(std::int64_t index, std::complex<double> value);
 
-  Tensor upload(Queue& queue, const Dims& shape) const { return queue.upload(bytes_).view(dtype_).reshape(shape); }
+  Tensor upload(Queue& queue, const Dims& shape) const {
+    return queue.upload(bytes_).view(dtype_).reshape(shape);
+  }
   static HostArray download(Queue& queue, const Tensor& contiguous);
 
  private:

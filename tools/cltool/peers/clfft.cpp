@@ -8,13 +8,16 @@ namespace {
 class Clfft : public FftEngine {
  public:
   Clfft(Rig& rig, const FftCase& of_case, const HostArray& input)
-      : queue_(rig.queue()), input_(input.upload(queue_, of_case.shape)),
+      : queue_(rig.queue()),
+        input_(input.upload(queue_, of_case.shape)),
         output_(of_case.is_in_place ? input_ : queue_.empty(of_case.shape, input.dtype())) {
     const Dims given = of_case.lengths();
-    const std::vector<std::size_t> lengths(std::make_reverse_iterator(given.end()), std::make_reverse_iterator(given.begin()));
+    const std::vector<std::size_t> lengths(std::make_reverse_iterator(given.end()),
+                                           std::make_reverse_iterator(given.begin()));
     const auto distance = static_cast<std::size_t>(product(given));
     library_.run("clfftSetup", nullptr);
-    library_.run("clfftCreateDefaultPlan", &plan_, native(queue_.context()), of_case.ndim, lengths.data());
+    library_.run("clfftCreateDefaultPlan", &plan_, native(queue_.context()), of_case.ndim,
+                 lengths.data());
     library_.run("clfftSetPlanPrecision", plan_, of_case.is_double ? 2 : 1);
     library_.run("clfftSetResultLocation", plan_, of_case.is_in_place ? 1 : 2);
     library_.run("clfftSetPlanBatchSize", plan_, static_cast<std::size_t>(of_case.batch()));
@@ -34,7 +37,8 @@ class Clfft : public FftEngine {
     cl_command_queue queue = native(queue_);
     cl_mem source = memory_of(from);
     cl_mem target = memory_of(to);
-    library_.run("clfftEnqueueTransform", plan_, direction, 1U, &queue, 0U, nullptr, nullptr, &source, source == target ? nullptr : &target, nullptr);
+    library_.run("clfftEnqueueTransform", plan_, direction, 1U, &queue, 0U, nullptr, nullptr,
+                 &source, source == target ? nullptr : &target, nullptr);
   }
 
   PeerLibrary library_{"clFFT", {"libclFFT.so.2"}};
@@ -46,7 +50,8 @@ class Clfft : public FftEngine {
 }  // namespace
 
 std::unique_ptr<FftEngine> make_clfft(Rig& rig, const FftCase& of_case, const HostArray& input) {
-  if (of_case.kind != StepKind::c2c) throw Unsupported("clFFT is timed for complex transforms only");
+  if (of_case.kind != StepKind::c2c)
+    throw Unsupported("clFFT is timed for complex transforms only");
   return std::make_unique<Clfft>(rig, of_case, input);
 }
 

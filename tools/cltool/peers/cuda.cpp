@@ -1,23 +1,28 @@
 // cuFFT and cuBLAS, on the card behind the chosen OpenCL device.
 #include "peers/peers.hpp"
 
-
 namespace cltool {
 namespace {
 
 /// libcuda, with the context of the chosen card current.
 const SharedLibrary& cuda_of(Rig& rig, std::string_view peer) {
-  if (!rig.is_nvidia()) fail<Unsupported>("{} needs an NVIDIA device, and {} is chosen", peer, rig.device().info().name);
+  if (!rig.is_nvidia())
+    fail<Unsupported>("{} needs an NVIDIA device, and {} is chosen", peer,
+                      rig.device().info().name);
   static const SharedLibrary cuda({"libcuda.so.1"});
   static const bool is_current = [&] {
     using Uuid = std::array<char, 16>;
     constexpr cl_device_info device_uuid = 0x106A;
     int card = 0;
-    for (int ordinal = 0; cuda.succeeds("cuInit", 0U) && cuda.succeeds("cuDeviceGet", &card, ordinal); ++ordinal) {
+    for (int ordinal = 0;
+         cuda.succeeds("cuInit", 0U) && cuda.succeeds("cuDeviceGet", &card, ordinal); ++ordinal) {
       Uuid uuid{};
       void* context = nullptr;
-      if (!cuda.succeeds("cuDeviceGetUuid_v2", &uuid, card) || uuid != device_property<Uuid>(rig.device().id(), device_uuid)) continue;
-      return cuda.succeeds("cuDevicePrimaryCtxRetain", &context, card) && cuda.succeeds("cuCtxSetCurrent", context);
+      if (!cuda.succeeds("cuDeviceGetUuid_v2", &uuid, card) ||
+          uuid != device_property<Uuid>(rig.device().id(), device_uuid))
+        continue;
+      return cuda.succeeds("cuDevicePrimaryCtxRetain", &context, card) &&
+             cuda.succeeds("cuCtxSetCurrent", context);
     }
     return false;
   }();
@@ -28,10 +33,13 @@ const SharedLibrary& cuda_of(Rig& rig, std::string_view peer) {
 class CudaArray {
  public:
   CudaArray(const SharedLibrary& cuda, std::size_t bytes) : cuda_(cuda) {
-    if (!cuda.succeeds("cuMemAlloc_v2", &address_, std::max<std::size_t>(bytes, 1))) fail<OutOfMemory>("CUDA cannot allocate {}", format_bytes(bytes));
+    if (!cuda.succeeds("cuMemAlloc_v2", &address_, std::max<std::size_t>(bytes, 1)))
+      fail<OutOfMemory>("CUDA cannot allocate {}", format_bytes(bytes));
   }
-  CudaArray(const SharedLibrary& cuda, const HostArray& values) : CudaArray(cuda, values.bytes().size()) {
-    require(cuda.succeeds("cuMemcpyHtoD_v2", address_, values.bytes().data(), values.bytes().size()));
+  CudaArray(const SharedLibrary& cuda, const HostArray& values)
+      : CudaArray(cuda, values.bytes().size()) {
+    require(
+        cuda.succeeds("cuMemcpyHtoD_v2", address_, values.bytes().data(), values.bytes().size()));
   }
   CudaArray(const CudaArray&) = delete;
   CudaArray& operator=(const CudaArray&) = delete;
@@ -41,7 +49,8 @@ class CudaArray {
   void finish() const { require(cuda_.succeeds("cuCtxSynchronize")); }
   HostArray download(DType dtype, std::int64_t count) const {
     HostArray values(dtype, count);
-    require(cuda_.succeeds("cuMemcpyDtoH_v2", values.bytes().data(), address_, values.bytes().size()));
+    require(
+        cuda_.succeeds("cuMemcpyDtoH_v2", values.bytes().data(), address_, values.bytes().size()));
     return values;
   }
 
@@ -56,19 +65,25 @@ class CudaArray {
 class Cufft : public FftEngine {
  public:
   Cufft(const SharedLibrary& cuda, const FftCase& of_case, const HostArray& input)
-      : case_(of_case), input_(cuda, input),
-        separate_(cuda, case_.is_in_place ? 0 : static_cast<std::size_t>(product(case_.output_shape()) * item_bytes(case_.output_dtype()))),
+      : case_(of_case),
+        input_(cuda, input),
+        separate_(cuda, case_.is_in_place
+                            ? 0
+                            : static_cast<std::size_t>(product(case_.output_shape()) *
+                                                       item_bytes(case_.output_dtype()))),
         output_(case_.is_in_place ? input_ : separate_) {
     const Dims given = case_.lengths();
     std::vector<int> lengths(given.begin(), given.end());
     const bool is_real = case_.kind == StepKind::r2c;
     // cufftType: C2C, R2C and C2R, and 0x40 more in double precision.
     const std::array types{is_real ? 0x2a : 0x29, is_real ? 0x2c : 0x29};
-    functions_ = case_.is_double ? std::array<std::string, 2>{"cufftExecD2Z", "cufftExecZ2D"} : std::array<std::string, 2>{"cufftExecR2C", "cufftExecC2R"};
+    functions_ = case_.is_double ? std::array<std::string, 2>{"cufftExecD2Z", "cufftExecZ2D"}
+                                 : std::array<std::string, 2>{"cufftExecR2C", "cufftExecC2R"};
     if (!is_real) functions_.fill(case_.is_double ? "cufftExecZ2Z" : "cufftExecC2C");
     for (std::size_t at = 0; at < 2; ++at) {
-      library_.run("cufftPlanMany", &plans_.at(at), case_.ndim, lengths.data(), nullptr, 1, 0, nullptr, 1, 0,
-                   types.at(at) + (case_.is_double ? 0x40 : 0), static_cast<int>(case_.batch()));
+      library_.run("cufftPlanMany", &plans_.at(at), case_.ndim, lengths.data(), nullptr, 1, 0,
+                   nullptr, 1, 0, types.at(at) + (case_.is_double ? 0x40 : 0),
+                   static_cast<int>(case_.batch()));
     }
   }
   ~Cufft() override {
@@ -78,16 +93,24 @@ class Cufft : public FftEngine {
   void forward() override { run(0, input_, output_); }
   void inverse() override { run(1, output_, input_); }
   void finish() override { input_.finish(); }
-  HostArray input() override { return input_.download(case_.input_dtype(), product(case_.stored_input_shape())); }
-  HostArray output() override { return output_.download(case_.output_dtype(), product(case_.output_shape())); }
+  HostArray input() override {
+    return input_.download(case_.input_dtype(), product(case_.stored_input_shape()));
+  }
+  HostArray output() override {
+    return output_.download(case_.output_dtype(), product(case_.output_shape()));
+  }
 
  private:
   void run(std::size_t direction, const CudaArray& from, const CudaArray& to) {
-    if (case_.kind == StepKind::r2c) return library_.run(functions_.at(direction), plans_.at(direction), from.address(), to.address());
-    library_.run(functions_.at(direction), plans_.at(direction), from.address(), to.address(), direction == 0 ? -1 : 1);
+    if (case_.kind == StepKind::r2c)
+      return library_.run(functions_.at(direction), plans_.at(direction), from.address(),
+                          to.address());
+    library_.run(functions_.at(direction), plans_.at(direction), from.address(), to.address(),
+                 direction == 0 ? -1 : 1);
   }
 
-  PeerLibrary library_{"cuFFT", {"libcufft.so.12", "libcufft.so.11", "libcufft.so.10", "libcufft.so"}};
+  PeerLibrary library_{"cuFFT",
+                       {"libcufft.so.12", "libcufft.so.11", "libcufft.so.10", "libcufft.so"}};
   FftCase case_;
   CudaArray input_, separate_;
   const CudaArray& output_;
@@ -98,10 +121,16 @@ class Cufft : public FftEngine {
 class Cublas : public GemmEngine {
  public:
   Cublas(const SharedLibrary& cuda, const GemmCase& of_case, const GemmOperands& operands)
-      : case_(of_case), scalars_(case_.dtype), a_(cuda, operands.a), b_(cuda, operands.b),
-        c_(cuda, static_cast<std::size_t>(case_.batch * case_.m * case_.n * item_bytes(case_.dtype))),
-        function_(case_.dtype == DType::f16 ? "cublasGemmStridedBatchedEx"
-                                            : fmt::format("cublas{:c}gemm{}", std::toupper(blas_letter(case_.dtype)), case_.batch > 1 ? "StridedBatched" : "_v2")) {
+      : case_(of_case),
+        scalars_(case_.dtype),
+        a_(cuda, operands.a),
+        b_(cuda, operands.b),
+        c_(cuda,
+           static_cast<std::size_t>(case_.batch * case_.m * case_.n * item_bytes(case_.dtype))),
+        function_(case_.dtype == DType::f16
+                      ? "cublasGemmStridedBatchedEx"
+                      : fmt::format("cublas{:c}gemm{}", std::toupper(blas_letter(case_.dtype)),
+                                    case_.batch > 1 ? "StridedBatched" : "_v2")) {
     library_.run("cublasCreate_v2", &handle_);
   }
   ~Cublas() override { library_.call<int>("cublasDestroy_v2", handle_); }
@@ -110,8 +139,9 @@ class Cublas : public GemmEngine {
   void multiply() override {
     const auto [dtype, m, n, k, batch, op_a, op_b, backend, data] = case_;
     const auto run = [&](auto... rest) {
-      library_.run(function_, handle_, static_cast<int>(case_.op_b), static_cast<int>(case_.op_a), static_cast<int>(case_.n),
-                   static_cast<int>(case_.m), static_cast<int>(case_.k), scalars_.alpha(), rest...);
+      library_.run(function_, handle_, static_cast<int>(case_.op_b), static_cast<int>(case_.op_a),
+                   static_cast<int>(case_.n), static_cast<int>(case_.m), static_cast<int>(case_.k),
+                   scalars_.alpha(), rest...);
     };
     const auto lda = static_cast<int>(op_a == Op::none ? k : m);
     const auto ldb = static_cast<int>(op_b == Op::none ? n : k);
@@ -119,9 +149,11 @@ class Cublas : public GemmEngine {
     if (dtype == DType::f16) {
       constexpr int f16 = 2;
       constexpr int computes_in_f32 = 68;
-      run(b_.address(), f16, ldb, n * k, a_.address(), f16, lda, m * k, scalars_.beta(), c_.address(), f16, ldc, m * n, static_cast<int>(batch), computes_in_f32, -1);
+      run(b_.address(), f16, ldb, n * k, a_.address(), f16, lda, m * k, scalars_.beta(),
+          c_.address(), f16, ldc, m * n, static_cast<int>(batch), computes_in_f32, -1);
     } else if (batch > 1) {
-      run(b_.address(), ldb, n * k, a_.address(), lda, m * k, scalars_.beta(), c_.address(), ldc, m * n, static_cast<int>(batch));
+      run(b_.address(), ldb, n * k, a_.address(), lda, m * k, scalars_.beta(), c_.address(), ldc,
+          m * n, static_cast<int>(batch));
     } else {
       run(b_.address(), ldb, a_.address(), lda, scalars_.beta(), c_.address(), ldc);
     }
@@ -130,7 +162,8 @@ class Cublas : public GemmEngine {
   HostArray result() override { return c_.download(case_.dtype, case_.batch * case_.m * case_.n); }
 
  private:
-  PeerLibrary library_{"cuBLAS", {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"}};
+  PeerLibrary library_{"cuBLAS",
+                       {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"}};
   GemmCase case_;
   UnitScalars scalars_;
   CudaArray a_, b_, c_;
@@ -145,7 +178,8 @@ std::unique_ptr<FftEngine> make_cufft(Rig& rig, const FftCase& of_case, const Ho
   return std::make_unique<Cufft>(cuda_of(rig, "cuFFT"), of_case, input);
 }
 
-std::unique_ptr<GemmEngine> make_cublas(Rig& rig, const GemmCase& of_case, const GemmOperands& operands) {
+std::unique_ptr<GemmEngine> make_cublas(Rig& rig, const GemmCase& of_case,
+                                        const GemmOperands& operands) {
   return std::make_unique<Cublas>(cuda_of(rig, "cuBLAS"), of_case, operands);
 }
 

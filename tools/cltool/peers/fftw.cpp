@@ -15,12 +15,17 @@ const PeerLibrary& fftw_library(bool is_double) {
 class Fftw : public FftEngine {
  public:
   Fftw(const FftCase& of_case, const HostArray& input, int threads, FftwPlanning planning)
-      : case_(of_case), input_(input.dtype(), input.size()), output_(case_.output_dtype(), case_.is_in_place ? 0 : product(case_.output_shape())) {
+      : case_(of_case),
+        input_(input.dtype(), input.size()),
+        output_(case_.output_dtype(), case_.is_in_place ? 0 : product(case_.output_shape())) {
     call<int>("init_threads");
-    call("plan_with_nthreads", threads > 0 ? threads : static_cast<int>(std::thread::hardware_concurrency()));
+    call("plan_with_nthreads",
+         threads > 0 ? threads : static_cast<int>(std::thread::hardware_concurrency()));
     call("set_timelimit", 2.0);
     constexpr unsigned estimate = 1U << 6;
-    for (const bool is_inverse : {false, true}) plans_.at(is_inverse ? 1 : 0) = plan(is_inverse, planning == FftwPlanning::estimate ? estimate : 0U);
+    for (const bool is_inverse : {false, true})
+      plans_.at(is_inverse ? 1 : 0) =
+          plan(is_inverse, planning == FftwPlanning::estimate ? estimate : 0U);
     std::ranges::copy(input.bytes(), input_.bytes().begin());  // Planning overwrites the arrays.
   }
   ~Fftw() override {
@@ -40,7 +45,8 @@ class Fftw : public FftEngine {
  private:
   template <class Result = void, class... Args>
   Result call(const char* function, Args... args) const {
-    return fftw_library(case_.is_double).call<Result>((case_.is_double ? "fftw_" : "fftwf_") + std::string(function), args...);
+    return fftw_library(case_.is_double)
+        .call<Result>((case_.is_double ? "fftw_" : "fftwf_") + std::string(function), args...);
   }
 
   void* plan(bool is_inverse, unsigned flags) {
@@ -50,24 +56,31 @@ class Fftw : public FftEngine {
       int distance;
     };
     const auto side = [&](HostArray& array, const Dims& shape) {
-      return Side{array.bytes().data(), {shape.end() - case_.ndim, shape.end()}, static_cast<int>(product(shape) / case_.batch())};
+      return Side{array.bytes().data(),
+                  {shape.end() - case_.ndim, shape.end()},
+                  static_cast<int>(product(shape) / case_.batch())};
     };
     Side from = side(input_, case_.stored_input_shape());
     Side to = side(case_.is_in_place ? input_ : output_, case_.output_shape());
     if (is_inverse) std::swap(from, to);
     const auto lengths = side(input_, case_.shape).shape;
     const auto make = [&](const char* function, auto... more) {
-      void* made = call<void*>(function, case_.ndim, lengths.data(), static_cast<int>(case_.batch()), from.data, from.shape.data(), 1,
-                               from.distance, to.data, to.shape.data(), 1, to.distance, more..., flags);
+      void* made =
+          call<void*>(function, case_.ndim, lengths.data(), static_cast<int>(case_.batch()),
+                      from.data, from.shape.data(), 1, from.distance, to.data, to.shape.data(), 1,
+                      to.distance, more..., flags);
       if (made == nullptr) fail<Unsupported>("FFTW has no plan for {}", case_.name());
       return made;
     };
     if (case_.kind == StepKind::c2c) return make("plan_many_dft", is_inverse ? 1 : -1);
-    if (case_.kind == StepKind::r2c) return make(is_inverse ? "plan_many_dft_c2r" : "plan_many_dft_r2c");
+    if (case_.kind == StepKind::r2c)
+      return make(is_inverse ? "plan_many_dft_c2r" : "plan_many_dft_r2c");
     Step step = case_.last_axis();
     step.is_inverse = is_inverse;
     constexpr std::array redft{3, 5, 4, 6};  // FFTW_REDFT00, 10, 01 and 11. The RODFT kinds follow.
-    const std::vector kinds(lengths.size(), redft.at(static_cast<std::size_t>(step.computed_type() - 1)) + (step.is_sine() ? 4 : 0));
+    const std::vector kinds(
+        lengths.size(),
+        redft.at(static_cast<std::size_t>(step.computed_type() - 1)) + (step.is_sine() ? 4 : 0));
     return make("plan_many_r2r", kinds.data());
   }
 
@@ -80,7 +93,8 @@ class Fftw : public FftEngine {
 
 bool has_fftw() { return static_cast<bool>(fftw_library(true)); }
 
-std::unique_ptr<FftEngine> make_fftw(const FftCase& of_case, const HostArray& input, int threads, FftwPlanning planning) {
+std::unique_ptr<FftEngine> make_fftw(const FftCase& of_case, const HostArray& input, int threads,
+                                     FftwPlanning planning) {
   return std::make_unique<Fftw>(of_case, input, threads, planning);
 }
 

@@ -6,7 +6,10 @@ namespace {
 class Openblas : public GemmEngine {
  public:
   Openblas(const GemmCase& of_case, const GemmOperands& operands)
-      : case_(of_case), operands_(operands), scalars_(case_.dtype), c_(case_.dtype, case_.batch * case_.m * case_.n),
+      : case_(of_case),
+        operands_(operands),
+        scalars_(case_.dtype),
+        c_(case_.dtype, case_.batch * case_.m * case_.n),
         function_(fmt::format("cblas_{}gemm", blas_letter(case_.dtype))) {
     library_.call<char*>("openblas_get_config");  // Throws if it is missing.
   }
@@ -24,10 +27,14 @@ class Openblas : public GemmEngine {
     constexpr int row_major = 101;
     constexpr int no_transpose = 111;
     for (std::int64_t entry = 0; entry < case_.batch; ++entry) {
-      const auto matrix = [&](auto& array) { return array.bytes().data() + std::ssize(array.bytes()) / case_.batch * entry; };
-      library_.call(function_, row_major, no_transpose + static_cast<int>(case_.op_a), no_transpose + static_cast<int>(case_.op_b),
-                    static_cast<int>(case_.m), static_cast<int>(case_.n), static_cast<int>(case_.k), alpha, matrix(operands_.a),
-                    static_cast<int>(case_.a_shape()[-1]), matrix(operands_.b), static_cast<int>(case_.b_shape()[-1]), beta, matrix(c_),
+      const auto matrix = [&](auto& array) {
+        return array.bytes().data() + std::ssize(array.bytes()) / case_.batch * entry;
+      };
+      library_.call(function_, row_major, no_transpose + static_cast<int>(case_.op_a),
+                    no_transpose + static_cast<int>(case_.op_b), static_cast<int>(case_.m),
+                    static_cast<int>(case_.n), static_cast<int>(case_.k), alpha,
+                    matrix(operands_.a), static_cast<int>(case_.a_shape()[-1]), matrix(operands_.b),
+                    static_cast<int>(case_.b_shape()[-1]), beta, matrix(c_),
                     static_cast<int>(case_.n));
     }
   }

@@ -2,7 +2,9 @@
 
 namespace cltool {
 
-std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 void print_json(const Json& json) { fmt::print("{}\n", dump(json, 2)); }
 
 Dims parse_shape(const std::string& text) {
@@ -26,7 +28,8 @@ std::string format_seconds(double seconds) {
 
 std::string one_line(std::string_view text) {
   std::string line(trim(text));
-  std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
   return line;
 }
 

@@ -19,7 +19,8 @@ constexpr int program_not_found = 127;
 Child::Child(const std::function<void()>& body) {
   std::array<int, 2> ends{};
   std::fflush(nullptr);
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = ::fork()) < 0) fail<Error>("cannot start a process: {}", std::strerror(errno));
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = ::fork()) < 0)
+    fail<Error>("cannot start a process: {}", std::strerror(errno));
   if (id_ == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::dup2(ends[1], STDOUT_FILENO);
@@ -43,7 +44,8 @@ std::optional<std::string> Child::read_line(Seconds patience) {
   while (!contains(unread_, "\n")) {
     const Seconds left = deadline - std::chrono::steady_clock::now();
     pollfd waiting{output_, POLLIN, 0};
-    const int ready = ::poll(&waiting, 1, static_cast<int>(std::clamp(left.count() * 1e3, 0.0, 2e9)));
+    const int ready =
+        ::poll(&waiting, 1, static_cast<int>(std::clamp(left.count() * 1e3, 0.0, 2e9)));
     if (ready < 0) continue;
     if (ready == 0) timed_out_ = patience;
     std::array<char, 4096> bytes{};
@@ -63,7 +65,9 @@ std::optional<std::string> Child::failure() {
   if (timed_out_) return fmt::format("timed out after {:g} s", timed_out_->count());
   if (WIFSIGNALED(status)) return fmt::format("crashed: {}", ::strsignal(WTERMSIG(status)));
   if (WEXITSTATUS(status) == program_not_found) return "is not installed";
-  return WEXITSTATUS(status) == 0 ? std::nullopt : std::optional(fmt::format("exited with status {}", WEXITSTATUS(status)));
+  return WEXITSTATUS(status) == 0
+             ? std::nullopt
+             : std::optional(fmt::format("exited with status {}", WEXITSTATUS(status)));
 }
 
 void Worker::serve(std::size_t first) const {
@@ -88,13 +92,15 @@ Json Worker::next() {
   if (!patience_) return job_(index);
   if (!child_) child_.emplace([&] { serve(index); });
   const auto line = child_->read_line(*patience_);
-  const auto message = line ? Json::parse(*line) : Json{{"error", child_->failure().value_or("ended early")}};
+  const auto message =
+      line ? Json::parse(*line) : Json{{"error", child_->failure().value_or("ended early")}};
   if (message.contains("result")) return message["result"];
   child_.reset();
   throw Error(message["error"].get<std::string>());
 }
 
-std::string run_program(const std::vector<std::string>& arguments, const std::map<std::string, std::string>& variables) {
+std::string run_program(const std::vector<std::string>& arguments,
+                        const std::map<std::string, std::string>& variables) {
   Child child([&] {
     for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
     std::vector<char*> pointers;

@@ -32,7 +32,8 @@ class Worker {
  public:
   using Job = std::function<Json(std::size_t)>;
   /// With no `patience`, the jobs run in this process.
-  Worker(std::size_t count, Job job, std::optional<Seconds> patience) : count_(count), job_(std::move(job)), patience_(patience) {}
+  Worker(std::size_t count, Job job, std::optional<Seconds> patience)
+      : count_(count), job_(std::move(job)), patience_(patience) {}
 
   /// The next job's result. Throws Error if the job threw, crashed or ran out of time.
   Json next();
@@ -47,6 +48,7 @@ class Worker {
 };
 
 /// Runs a program with no shell in between, and returns its output. Throws Error if it fails.
-std::string run_program(const std::vector<std::string>& arguments, const std::map<std::string, std::string>& variables = {});
+std::string run_program(const std::vector<std::string>& arguments,
+                        const std::map<std::string, std::string>& variables = {});
 
 }  // namespace cltool

@@ -17,8 +17,11 @@ Progress::Progress(std::size_t total) : total_(total), is_terminal_(::isatty(STD
 
 void Progress::begin(const std::string& name) const {
   if (!is_terminal_) return;
-  const Seconds each = (std::chrono::steady_clock::now() - start_) / static_cast<double>(std::max<std::size_t>(done_, 1));
-  const auto left = done_ == 0 ? "" : fmt::format(", about {:.0f} s left", each.count() * static_cast<double>(total_ - done_));
+  const Seconds each = (std::chrono::steady_clock::now() - start_) /
+                       static_cast<double>(std::max<std::size_t>(done_, 1));
+  const auto left = done_ == 0 ? ""
+                               : fmt::format(", about {:.0f} s left",
+                                             each.count() * static_cast<double>(total_ - done_));
   fmt::print(stderr, "\r[{}/{}] {:.45}{}", done_ + 1, total_, name, left);
 }
 

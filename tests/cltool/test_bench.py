@@ -1,0 +1,122 @@
+import csv
+import io
+import os
+import pty
+import sqlite3
+import subprocess
+
+from support import CLTOOL, SPY, Case
+
+SMALL = "bench fft --shape 4x16"
+
+
+class Bench(Case):
+    def query(self, name, statement):
+        with sqlite3.connect(self.dir / name) as database:
+            return database.execute(statement).fetchall()
+
+    def old_file(self, gbps, gpu="Old", precision="single"):
+        """As pyvkfft-benchmark saved them before it had algo and nb_upload."""
+        (self.dir / "old.sql").unlink(missing_ok=True)
+        with sqlite3.connect(self.dir / "old.sql") as database:
+            database.execute("CREATE TABLE config (backend text, transform text, precision text, "
+                             "inplace int, gpu text)")
+            database.execute("CREATE TABLE benchmark (epoch int, ndim int, shape text, gbps float)")
+            database.execute("INSERT INTO config VALUES ('cuda', 'c2c', ?, 1, ?)", (precision, gpu))
+            database.execute("INSERT INTO benchmark VALUES (1, 1, '4x16', ?)", (gbps,))
+
+    def cases(self, flags):
+        return [case.split()[2] for case in self.json("bench fft --dry-run " + flags)["cases"]]
+
+    def test_a_row_has_its_peer_and_works_without_one(self):
+        row, = self.json(SMALL + " --opencl_platform POCL --gpu pthread")["rows"]
+        self.assertEqual((row["peer"], row["algorithm"], row["passes"]), ("FFTW", "r", "1"))
+        self.assertAlmostEqual(row["rate"] * row["seconds"] * 1e9, 2 * 64 * 8)
+        for kind in ("", " --r2c", " --dct 1", " --dst 3"):
+            row, = self.json(SMALL + kind + " --serial", GPUCOMPUTE_PEERS="none")["rows"]
+            self.assertTrue(row["ratio"] is None and 0 < row["error"] < 2e-6)
+
+    def test_choosing_cases(self):
+        self.assertEqual(len(self.cases("")), 5)
+        self.assertEqual(self.cases("--systematic --range 4 5"), ["819200x4x4", "524288x5x5"])
+        self.assertEqual(self.cases("--systematic --ndim 1 3 --radix 2 3 --range 7 9 --nbatch 2"),
+                         ["2x8", "2x9", "2x8x8x8", "2x9x9x9"])
+        common = "--systematic --ndim 1 --minsize-mb 0 --range 16 19 "
+        self.assertEqual(self.cases(common + "--radix"), ["1x16", "1x18"])
+        self.assertEqual(self.cases(common + "--rader"), ["1x17", "1x19"])
+        self.assertEqual(self.cases("--systematic --range-mb 1 1 --range 2 999 --precision double"),
+                         ["200x256x256"])
+        self.refuses("use opencl", SMALL + " --backend cuda")
+        self.refuses("not a shape", "bench fft --shape 4x")
+        self.refuses("excludes", SMALL + " --r2c --dct 2")
+
+    def test_back_ends_and_parameters(self):
+        rows = self.json(SMALL + " --backend pyfftw gpyfft cupy --nthreads 1", fails=True)["rows"]
+        self.assertEqual([(row["backend"], row["status"]) for row in rows],
+                         [("fftw", "ok"), ("clfft", "ok"), ("cufft", "failed")])
+        out = self.cltool(SMALL + " --save p.sql --aimThreads -1 64 --warpSize 32 --useLUT 1 "
+                          "--coalescedMemory 64 --numSharedBanks 32 --performBandwidthBoost -1 "
+                          "--registerBoost 1 --registerBoostNonPow2 0 --registerBoost4Step 2 "
+                          "--batchedGroup 2 -1 -1 --disableReorderFourStep 1 "
+                          "--forceCallbackVersionRealTransforms 0").stdout
+        for part in ("ignores warpSize", "ignores registerBoost4Step", "best with"):
+            self.assertIn(part, out)
+        self.assertEqual(self.query("p.sql", "SELECT aimThreads, useLUT, batchedGroup FROM config"),
+                         [(-99, 1, "2x-1x-1")])
+
+    def test_a_crash_a_hang_and_a_wrong_answer_cost_one_row(self):
+        rows = self.json("bench fft --shape 4x1024 4x16", fails=True, LD_PRELOAD=SPY,
+                         SPY_CRASH_AT=32768)["rows"]
+        self.assertEqual([row["status"] for row in rows], ["failed", "ok"])
+        self.assertTrue("crashed" in rows[0]["note"] and rows[0]["rate"] is None)
+        cold = dict(LD_PRELOAD=SPY, GPUCOMPUTE_CACHE_MODE="off", fails=True)
+        self.assertIn("timed out", self.cltool(SMALL + " --timeout 1", SPY_HANG=1, **cold).stdout)
+        self.assertIn("wrong answer", self.cltool(SMALL + " --useLUT 0", SPY_CORRUPT=1, **cold).stdout)
+
+    def test_saving_uses_pyvkffts_units_and_never_overwrites(self):
+        row, = self.json(SMALL + " --save")["rows"]
+        name = next(self.dir.glob("cltool-fft-pthread*.sql")).name
+        (shape, gbps), = self.query(name, "SELECT shape, gbps FROM benchmark")
+        self.assertEqual(shape, "4x16")
+        self.assertAlmostEqual(gbps * 2**30 / 1e9, row["rate"])
+        self.refuses("exists already", SMALL + " --save", name)
+        self.assertIn("% of the reference", self.cltool(SMALL + " --compare", name).stdout)
+
+    def test_comparing_with_an_old_file(self):
+        self.old_file(1000)
+        row, = csv.DictReader(io.StringIO(self.cltool(SMALL + " --compare old.sql --csv").stdout))
+        self.assertAlmostEqual(float(row["rate"]) / float(row["percent_of_reference"]), 10.73741824)
+        self.refuses("below 90%", SMALL + " --compare old.sql --fail-below 90")
+        for no_colour, is_red in (("", True), ("1", False)):
+            reader, writer = pty.openpty()
+            subprocess.run([CLTOOL, *SMALL.split(), "--compare", self.dir / "old.sql"], check=True,
+                           stdout=writer, stderr=writer, env={**os.environ, "NO_COLOR": no_colour})
+            shown = os.read(reader, 9999)
+            self.assertEqual((b"\033[31m" in shown, b"[1/1]" in shown), (is_red, True))
+        self.old_file(1000, precision="double")
+        self.assertIn("not compared", self.cltool(SMALL + " --compare old.sql", fails=True).stdout)
+
+    def test_plots_keep_names_as_text(self):
+        self.old_file(5, gpu="x'; system('touch owned'); `touch owned`\nsystem 'touch owned")
+        self.cltool("bench fft --plot old.sql")
+        self.assertIn("`touch owned`", (self.dir / "cltool-fft-1D.svg").read_text())
+        self.assertEqual((self.dir / "cltool-fft-1D.png").read_bytes()[1:4], b"PNG")
+        self.assertFalse((self.dir / "owned").exists())
+        self.refuses("not a benchmark", "bench fft --plot", self.write("notes.txt", "hello"))
+
+    def test_the_other_benchmarks_share_the_harness(self):
+        for name, flags in (("gemm", "--dtype f32 --sizes 4 3x5x7 --repetitions 3 --runtimes t.tsv"),
+                            ("elementwise", "--log2-elements 12"),
+                            ("cache", "--workload elementwise")):
+            rows = self.json(f"bench {name} {flags} --save {name}.sql")["rows"]
+            self.assertGreater(rows[-1]["ratio"], 0)
+            self.assertIn("wrote", self.cltool(f"bench {name} --plot {name}.sql").stdout)
+        lines = (self.dir / "t.tsv").read_text().splitlines()
+        self.assertEqual((lines[0], len(lines)), ("4\t3x5x7", 4))
+
+    def test_verify_and_tune(self):
+        self.assertIn("2 passed", self.cltool("verify fft --dct 2 --range 5 6 --precision single "
+                                              "--ndim 1 --inplace").stdout)
+        self.assertIn(" 0 failed", self.cltool("verify gemm --dtype f32").stdout)
+        self.assertIn("stored", self.cltool("tune gemm --dtype f32 --size 64 --seconds 1",
+                                            GPUCOMPUTE_CACHE_DIR=self.dir / "tuned").stdout)

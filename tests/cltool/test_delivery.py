@@ -1,0 +1,77 @@
+import re
+import shutil
+
+from support import BUILD, SOURCE, Case
+
+CONSUMER = """cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+{}
+add_executable(first {}/examples/first_program.cpp)
+target_link_libraries(first PRIVATE gpucompute::gpucompute)
+"""
+
+# What the manual's samples take for granted.
+PRELUDE = """#include <gpucompute/gpucompute.hpp>
+#include <iostream>
+namespace gc = gpucompute;
+using gc::DType;
+"""
+
+
+class Delivery(Case):
+    def install(self):
+        self.run_program("cmake", "--install", BUILD, "--prefix", self.dir / "prefix")
+        return self.dir / "prefix"
+
+    def configure(self, how, *flags):
+        self.write("consumer/CMakeLists.txt", CONSUMER.format(how, SOURCE))
+        self.run_program("cmake", "-S", "consumer", "-B", "build", "-G", "Ninja", *flags)
+
+    def test_the_installed_package_and_the_manuals_samples(self):
+        prefix = self.install()
+        self.configure("find_package(gpucompute 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.run_program("cmake", "--build", "build")
+        self.run_program("build/first")
+        library = next(prefix.rglob("libgpucompute.so"))
+        self.assertNotIn("detail5Store", self.run_program("nm", "-D", library).stdout)
+        flags = self.run_program("pkg-config", "--cflags", "--libs", "gpucompute",
+                                 PKG_CONFIG_PATH=library.parent / "pkgconfig").stdout.split()
+        fragments = PRELUDE + "#include <gpucompute/interop.hpp>\nint main() {}\n"
+        for page in (SOURCE / "README.md", *SOURCE.glob("docs/*.md")):
+            for number, code in enumerate(re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S)):
+                if "int main" not in code:
+                    fragments += (f"void {page.stem}_{number}(gc::Context& context, "
+                                  f"gc::Queue& queue) {{\n{code}}}\n")
+                elif "mpi.hpp" in code:
+                    self.run_program("mpicxx", "-fsyntax-only", self.write("a.cpp", code), *flags)
+                else:
+                    self.run_program("g++", self.write("a.cpp", code), *flags)
+                    self.run_program("./a.out", LD_LIBRARY_PATH=library.parent)
+        self.run_program("g++", self.write("a.cpp", fragments), *flags, "-lOpenCL")
+
+    def test_fetch_content_gives_the_same_target_and_no_tests(self):
+        origin = self.dir / "origin"
+        shutil.copytree(SOURCE, origin, ignore=shutil.ignore_patterns(".*", "build*"))
+        for words in ("init", "add .", "-c user.name=test -c user.email=test commit -m test"):
+            self.run_program("git", "-C", origin, *words.split())
+        self.configure("include(FetchContent)\n"
+                       f"FetchContent_Declare(gpucompute GIT_REPOSITORY file://{origin} GIT_TAG HEAD)\n"
+                       "FetchContent_MakeAvailable(gpucompute)",
+                       f"-DVKFFT_INCLUDE_DIR={SOURCE}/.deps/vkfft/include", "-DGPUCOMPUTE_MPI=OFF")
+        self.assertNotIn("unit_tests", (self.dir / "build/build.ninja").read_text())
+        self.run_program("cmake", "--build", "build", "--target", "first")
+        self.run_program("build/first")
+
+    def test_an_old_vkfft_is_rejected(self):
+        self.write("old/vkFFT.h", "\treturn 10226; //X.XX.XX format\n")
+        result = self.run_program("cmake", "-S", SOURCE, "-B", "build", "-DBUILD_TESTING=OFF",
+                                  f"-DVKFFT_INCLUDE_DIR={self.dir}/old", fails=True)
+        self.assertIn("ci/setup", result.stderr)
+
+    def test_the_deb_runs_outside_the_checkout(self):
+        self.run_program("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.dir)
+        package = next(self.dir.glob("gpucompute_*.deb"))
+        self.assertIn("libclblast1", self.run_program("dpkg", "-f", package, "Depends").stdout)
+        self.run_program("dpkg", "-x", package, "root")
+        self.assertIn("(default)", self.run_program("root/usr/bin/cltool", "list-devices").stdout)
+        self.assertTrue((self.dir / "root/usr/share/bash-completion/completions/cltool").exists())

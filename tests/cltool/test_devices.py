@@ -1,0 +1,46 @@
+import shutil
+
+from support import BUILD, SOURCE, SPY, CLTOOL, Case
+
+
+class Devices(Case):
+    def test_listing_help_and_version(self):
+        device = self.json("list-devices")[0]
+        self.assertTrue(device["default"] and device["f64"])
+        self.assertIn(device["name"] + " (default)", self.cltool("list-devices").stdout)
+        self.assertIn("Examples:", self.cltool("--help").stdout)
+        self.assertIn("VkFFT 1.3.4", self.cltool("--version").stdout)
+        self.refuses(device["name"], "bench fft --device abacus")
+        self.refuses("type gpu", "bench fft", GPUCOMPUTE_DEVICE_TYPE="GPU")
+        self.refuses("not expected", "frobnicate")
+
+    def test_no_driver(self):
+        self.refuses("pocl-opencl-icd", "list-devices", OCL_ICD_VENDORS=self.dir)
+        report = self.cltool("doctor", fails=True, OCL_ICD_VENDORS=self.dir).stdout
+        self.assertIn("no .icd file", report)
+
+    def test_an_empty_platform_is_skipped_and_a_broken_driver_explained(self):
+        self.write("a.icd", f"{BUILD}/libempty_driver.so\n")
+        self.write("b.icd", "libabsent.so\n")
+        shutil.copy("/etc/OpenCL/vendors/pocl.icd", self.dir)
+        self.assertEqual(len(self.json("list-devices", OCL_ICD_VENDORS=self.dir)), 1)
+        shutil.copy(BUILD / "libempty_driver.so", self.dir / "libnvidia-opencl.so.1")
+        report = self.cltool("doctor", fails=True, OCL_ICD_VENDORS=self.dir,
+                             LD_LIBRARY_PATH=self.dir).stdout
+        for part in ("libabsent.so, which fails to load", "not registered", "passes the self-test"):
+            self.assertIn(part, report)
+
+    def test_a_device_without_f64_meets_no_double(self):
+        spy = dict(LD_PRELOAD=SPY, SPY_NO_F64=1, SPY_LOG=self.dir / "log")
+        self.run_program(BUILD / "unit_tests", "-t", "expressions/new_sizes*", **spy)
+        self.assertEqual(set((self.dir / "log").read_text().split()), {"source"})
+        self.refuses("no double precision", "cache warm --fft 8 --precision double", **spy)
+
+    def test_completion(self):
+        def complete(*words):
+            script = (f"source {SOURCE}/tools/cltool/completion.bash; COMP_WORDS=(\"$@\"); "
+                      "COMP_CWORD=$(($# - 1)); _cltool; echo ${COMPREPLY[*]}")
+            return self.run_program("bash", "-c", script, "-", CLTOOL, *words).stdout.split()
+        self.assertEqual(complete("ca"), ["cache"])
+        self.assertEqual(complete("bench", "g"), ["gemm"])
+        self.assertEqual(complete("bench", "fft", "--sys"), ["--systematic"])
