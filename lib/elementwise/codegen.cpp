@@ -138,14 +138,15 @@ std::string formula_file(const Formula& formula, const Device& device) {
 
 std::string operands_file(const Formula& formula, const Loops& loops, const Device& device) {
   constexpr std::array ways{"PACKED", "STRIDED", "FIXED", "POSITION", "POINTER"};
-  // A CPU's compiler vectorises a loop better than its unrolled copies.
+  // Unrolled lanes stay in registers, but a CPU's compiler takes long over many copies of a
+  // formula.
+  const bool unrolls = !device.is_cpu() || formula.steps.size() <= 6;
   auto text = fmt::format(
       "#define RANK {}\n#define LANE_AXIS {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS "
       "{}\n"
       "#define SCALAR_WORDS {}\n#define UNROLL {}\n#define OUTPUT(X)",
       loops.rank(), loops.lane_loop(), loops.lanes(), loops.group(), formula.operands.size(),
-      std::max<std::size_t>(formula.scalar_words.size(), 1),
-      device.is_cpu() ? "" : "_Pragma(\"unroll\")");
+      std::max<std::size_t>(formula.scalar_words.size(), 1), unrolls ? "_Pragma(\"unroll\")" : "");
   for (std::size_t at = 0; at < formula.operands.size(); ++at) {
     const DType dtype = formula.operands[at].dtype;
     text +=

@@ -26,6 +26,7 @@ Scaling::Scaling(const FftRequest& request)
     : request_(request),
       kind_{1, 1, 1, request.kind, false, request.is_inverse()},
       steps_normalize_(request.is_inverse() && request.norm == Norm::backward) {
+  if (request.norm == Norm::backward && !kind_.is_trigonometric()) return;
   const bool divides = request.norm == (request.is_inverse() ? Norm::backward : Norm::forward);
   for (const auto length : request.lengths) {
     kind_.length = length;

@@ -43,13 +43,6 @@ constexpr std::array<Limits, 26> parameters{{
     {"warpSize", 1, 256, true},
 }};
 
-bool has_large_prime_factor(std::int64_t length) {
-  for (const int prime : {2, 3, 5, 7, 11, 13}) {
-    while (length % prime == 0) length /= prime;
-  }
-  return length > 1;
-}
-
 }  // namespace
 
 void check_fft_settings(Stream& stream, const Settings& settings) {
@@ -87,7 +80,7 @@ Settings fft_rules(Stream& stream, const Step& step) {
   if (stream.device().driver().nvidia_architecture() == 0) return settings;
   const auto local = [&] { return static_cast<std::int64_t>(usable_local_memory(stream)); };
   const auto element_bytes = step.is_double ? 16 : 8;
-  if (has_large_prime_factor(step.length)) return settings;  // Arithmetic limits these, not memory.
+  if (step.has_large_prime_factor()) return settings;  // Arithmetic limits these, not memory.
   if (step.inner == 1) {
     // In f64, one pass is worth the real local memory while two work-groups still fit.
     const auto bytes = step.length * element_bytes;
@@ -132,7 +125,7 @@ std::vector<Settings> fft_moves(Stream& stream, const Step& step) {
   vary("aimThreads", {256, 64, 128, 512});
   vary("useLUT", {1, step.is_double ? 1 : -1});
   vary("groupedBatch", {4, 8, 6, 2, 16, 0});
-  if (has_large_prime_factor(step.length)) vary("fixMinRaderPrimeFFT", {29, 17});
+  if (step.has_large_prime_factor()) vary("fixMinRaderPrimeFFT", {29, 17});
   vary("registerBoost", {1, 2, 4});
   vary("performBandwidthBoost", {2, 0});
   if (step.kind != StepKind::c2c) vary("forceCallbackVersionRealTransforms", {1, 0});

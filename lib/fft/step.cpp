@@ -26,6 +26,14 @@ std::int64_t Step::round_trip_gain() const {
   return is_trigonometric() ? 2 * length : length;
 }
 
+bool Step::has_large_prime_factor() const {
+  auto rest = round_trip_gain();
+  for (const int prime : {2, 3, 5, 7, 11, 13}) {
+    while (rest % prime == 0) rest /= prime;
+  }
+  return rest > 1;
+}
+
 StepKind trigonometric_kind(bool is_sine, int type) {
   return static_cast<StepKind>(static_cast<int>(is_sine ? StepKind::dst1 : StepKind::dct1) + type -
                                1);

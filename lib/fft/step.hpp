@@ -49,6 +49,9 @@ struct Step {
   /// What a forward and an inverse transform together multiply by.
   std::int64_t round_trip_gain() const;
 
+  /// Whether VkFFT needs Rader's or Bluestein's algorithm.
+  bool has_large_prime_factor() const;
+
   struct Side {
     DType dtype;
     std::int64_t length, pitch;  // Elements in a line, and from one line to the next.

@@ -124,8 +124,8 @@ class Transformer {
   const Tensor& other_axes(const Tensor& source, const Tensor& work) {
     const auto& layout = layout_of(work);
     const Tensor* current = &source;
-    const Dims order = memory_order(layout);
-    for (int at = rank_ - 1; at >= 0; --at) {
+    const Dims order = request_.axes.size() == 1 ? request_.axes : memory_order(layout);
+    for (int at = rank_of(order) - 1; at >= 0; --at) {
       const auto axis = static_cast<int>(order[at]);
       if (axis == real_axis_ || layout.shape[axis] == 1 || !has(request_.axes, axis)) continue;
       Step step =

@@ -177,7 +177,10 @@ VkFFTConfiguration configure(const Step& step) {
   config.omitDimension[0] = is_strided ? 1 : 0;
   config.numberBatches = count(step.outer);
   config.doublePrecision = step.is_double ? 1 : 0;
-  (step.is_inverse ? config.makeInversePlanOnly : config.makeForwardPlanOnly) = 1;
+  // Such a DCT may read the Bluestein table of the other direction, so it needs both plans.
+  if (!step.is_trigonometric() || !step.has_large_prime_factor()) {
+    (step.is_inverse ? config.makeInversePlanOnly : config.makeForwardPlanOnly) = 1;
+  }
   config.normalize = step.normalizes ? 1 : 0;
   config.isInputFormatted = step.is_in_place ? 0 : 1;
   config.specifyOffsetsAtLaunch = step.offsets != Offsets::none ? 1 : 0;

@@ -65,7 +65,10 @@ void multiply_with_clblast(Stream& stream, const Product& product, const Setting
     operand = eval(stream, std::exchange(conjugates, false) ? conj(values) : values)
                   .broadcast_to(operand.shape());
   };
+  const bool is_gram =
+      !product.conjugates_a && is_same_view(product.a, product.b.transpose({0, 2, 1}));
   prepare(usable.a, usable.conjugates_a);
+  if (is_gram) usable.b = usable.a.transpose({0, 2, 1});  // One copy serves both sides.
   prepare(usable.b, usable.conjugates_b);
   call_clblast(stream, usable, settings);
   if (stages_c) assign(stream, product.c, usable.c);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <gpucompute/mpi.hpp>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "core/shape.hpp"

@@ -57,7 +57,16 @@ ProgramNotes Compiler::take_notes(const ProgramHandle& program, const ProgramSou
       return ProgramHandle();
     }
   };
-  return {log_of(program, source), read_signatures(program.get(), device_, has_f64_, build_with)};
+  auto signatures = read_signatures(program.get(), device_, has_f64_, build_with);
+  for (auto& [name, signature] : signatures) {
+    for (auto& parameter : signature) {
+      // SPIR-V's integers have no sign, so the driver's name for them is a guess.
+      const bool is_guess = source.origin == Origin::user_spirv &&
+                            parameter.space != Space::value && parameter.element < DType::f16;
+      if (is_guess) parameter.type_class = TypeClass::unknown;
+    }
+  }
+  return {log_of(program, source), std::move(signatures)};
 }
 
 ProgramHandle Compiler::load(const std::string& binary) const {

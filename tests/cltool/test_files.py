@@ -25,7 +25,7 @@ class Files(Case):
                                (np.asfortranarray(z), None), (z.real.astype(">f2"), None),
                                ((9 * self.x).astype(">i2"), None), (self.x > 0, None), (z[:0], None)):
             self.save(array, version=version)
-            self.check("fft in.npy out.npy", scipy.fft.fft(array))
+            self.check("fft in.npy out.npy", scipy.fft.fft(array.astype(array.dtype.name)))
 
     def test_transforms_are_scipys(self):
         self.save(self.x)
@@ -34,7 +34,8 @@ class Files(Case):
                 ("--r2c --inverse --norm forward", scipy.fft.irfft(self.x, norm="forward")),
                 ("--dct 1 --norm ortho", scipy.fft.dct(self.x, 1, norm="ortho")),
                 ("--dct 2 --norm ortho", scipy.fft.dct(self.x, 2, norm="ortho")),
-                ("--dst 2 --inverse --norm ortho", scipy.fft.idst(self.x, 2, norm="ortho"))):
+                # Debian's SciPy is too old for an orthogonal DST of type 2 or 3.
+                ("--dst 2 --inverse", scipy.fft.idst(self.x, 2))):
             self.check("fft in.npy out.npy " + flags, expected)
 
     def test_products_are_numpys(self):

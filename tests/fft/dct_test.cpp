@@ -53,6 +53,11 @@ BOOST_AUTO_TEST_CASE(several_axes_sizes_complex_input_and_several_passes) {
               queue.dst(random_tensor({4}, DType::f32), {.type = 5}));
 }
 
+BOOST_AUTO_TEST_CASE(bluestein_lengths_find_their_tables) {
+  check(Transform::dct, random_tensor({2, 167}, DType::f32), {.type = 3, .axes = {1}});
+  check(Transform::idst, random_tensor({166, 2}, DType::f32), {.type = 1, .axes = {0}});
+}
+
 BOOST_AUTO_TEST_CASE(type_2_of_34_by_34_in_place) {
   const auto x = random_tensor({34, 34}, DType::f32);
   check(Transform::dct, x, {.axes = {0, 1}, .out = x});

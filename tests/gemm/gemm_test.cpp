@@ -48,6 +48,8 @@ BOOST_AUTO_TEST_CASE(views_that_blas_can_address_are_not_copied) {
       gemm_error(big.slice(1, {}, {}, -2), big.at(0, 0).slice(0, 0, 3).broadcast_to({10, 3})),
       1e-6);
   BOOST_CHECK_LT(gemm_error(big.slice(0, 0, 1), big.slice(1, 4, 5)), 1e-6);
+  const auto spaced = random_tensor({5, 12}, DType::c64).slice(1, {}, {}, 2);
+  BOOST_CHECK_LT(gemm_error(spaced, spaced, {.op_b = Op::adjoint}), 1e-6);
 }
 
 BOOST_AUTO_TEST_CASE(batches_broadcast) {

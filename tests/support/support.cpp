@@ -8,7 +8,7 @@ namespace test {
 namespace detail = gc::detail;
 
 const gc::Context& shared_context() {
-  static const gc::Context context;
+  static const auto& context = *new gc::Context;  // Oclgrind cannot release objects during exit.
   return context;
 }
 
