@@ -1,4 +1,4 @@
-"""The first three examples in CuPy, for timing beside them. Takes an example's name and arguments."""
+"""The first three examples in CuPy, to time beside them. Takes an example's name and arguments."""
 import sys
 import time
 from typing import Callable

@@ -9,10 +9,14 @@ namespace gpucompute {
 using namespace detail;
 namespace {
 
-template <class... Arguments>
-Tensor transform(Queue& queue, const Arguments&... arguments) {
+Tensor transform(Queue& queue, Transform what, const Expr& x, const FftOptions& options,
+                 DefaultAxes default_axes = DefaultAxes::last) {
+  return run_transform(Internals::stream(queue), plans_of(queue), what, x, options, default_axes);
+}
+
+Tensor transform(Queue& queue, Transform what, const Expr& x, const DctOptions& options) {
   auto& stream = Internals::stream(queue);
-  return run_transform(stream, plans_of(queue), FftRequest(stream, arguments...));
+  return run_transform(stream, plans_of(queue), FftRequest(stream, what, x, options));
 }
 
 }  // namespace

@@ -31,18 +31,16 @@ class LruCache {
     return found->second->value;
   }
 
-  /// Keeps a value that is already there. The newest value stays even if it alone is too large.
+  /// Replaces a value that is already there. The newest value stays even if it alone is too large.
   void insert(std::string_view key, Value value, std::uint64_t bytes = 0) {
     Items dropped;  // Destroyed after the lock is released.
     const std::scoped_lock lock(mutex_);
-    if (index_.contains(key)) return;
+    if (const auto old = index_.find(key); old != index_.end()) drop(old->second, dropped);
     items_.push_front({std::string(key), std::move(value), bytes});
     index_.emplace(items_.front().key, items_.begin());
     bytes_ += bytes;
     while (items_.size() > 1 && (items_.size() > max_count_ || bytes_ > max_bytes_)) {
-      bytes_ -= items_.back().bytes;
-      index_.erase(items_.back().key);
-      dropped.splice(dropped.end(), items_, std::prev(items_.end()));
+      drop(std::prev(items_.end()), dropped);
     }
   }
 
@@ -61,6 +59,12 @@ class LruCache {
     std::uint64_t bytes;
   };
   using Items = std::list<Item>;
+
+  void drop(typename Items::iterator item, Items& dropped) {
+    bytes_ -= item->bytes;
+    index_.erase(item->key);
+    dropped.splice(dropped.end(), items_, item);
+  }
 
   std::size_t max_count_;
   std::uint64_t max_bytes_;

@@ -5,6 +5,7 @@
 namespace gpucompute::detail {
 
 Tensor Executor::allocate(const Dims& shape, DType dtype, const Dims& order) {
+  routine.reset();
   auto layout = contiguous_layout(shape, dtype);
   const Dims strides = contiguous_strides(pick(shape, order));
   for (int at = 0; at < rank_of(order); ++at)
@@ -21,6 +22,7 @@ void Executor::exclude_from_scratch(const Tensor& result) {
 }
 
 void Executor::assign(const Tensor& out, const Expr& value) {
+  routine.reset();
   if (rehearsal_ == nullptr) detail::assign(stream_, out, value, to_string(request_.transform));
 }
 
@@ -60,6 +62,7 @@ void Executor::run(int axis, const Step& step, const Tensor& input, const Tensor
     rehearsal_->steps.push_back({axis, placed, chosen->facts()});
   } else {
     chosen->run(stream_, input, output);
+    if (routine) routine->moves.push_back({chosen, !placed.is_in_place});
   }
 }
 

@@ -35,6 +35,9 @@ class Executor {
   std::shared_ptr<VkfftPlan> plan(int axis, const Step& placed);
   void run(int axis, const Step& step, const Tensor& input, const Tensor& output);
 
+  /// What has been done so far, unless it took more than steps.
+  std::optional<Routine> routine = Routine();
+
  private:
   Stream& stream_;
   PlanCache& plans_;

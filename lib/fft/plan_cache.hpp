@@ -12,6 +12,15 @@ enum class OnWrongPlan {
   ignore,  // For timing disableReorderFourStep, whose output is out of order on purpose.
 };
 
+/// A transform that was nothing but steps from its input or its output to its output.
+struct Routine {
+  struct Move {
+    std::weak_ptr<VkfftPlan> plan;  // Only the plan cache keeps plans alive.
+    bool reads_input;
+  };
+  std::vector<Move> moves;
+};
+
 /// A context's plans, each of which has given a known answer on this device and driver.
 class PlanCache : public Reclaimable {
  public:
@@ -20,6 +29,9 @@ class PlanCache : public Reclaimable {
   std::shared_ptr<VkfftPlan> get(Stream& stream, const Step& step, const Settings& overrides,
                                  OnWrongPlan on_wrong);
   void reclaim() override { plans_.clear(); }
+
+  /// By the layouts and options of the call. A small transform takes less time than its planning.
+  LruCache<std::shared_ptr<const Routine>> routines{256};
 
  private:
   LruCache<std::shared_ptr<VkfftPlan>> plans_;

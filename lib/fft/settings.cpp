@@ -80,6 +80,10 @@ Settings fft_rules(Stream& stream, const Step& step) {
   if (stream.device().driver().nvidia_architecture() == 0) return settings;
   const auto local = [&] { return static_cast<std::int64_t>(usable_local_memory(stream)); };
   const auto element_bytes = step.is_double ? 16 : 8;
+  // With so few rows, sharing work-groups would leave compute units idle.
+  if (step.inner == 1 && step.length <= 1024 &&
+      step.outer <= 2 * stream.device().info().compute_units)
+    settings["groupedBatch"] = 1;
   if (step.has_large_prime_factor()) return settings;  // Arithmetic limits these, not memory.
   if (step.inner == 1) {
     // In f64, one pass is worth the real local memory while two work-groups still fit.

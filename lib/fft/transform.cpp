@@ -1,6 +1,7 @@
 // Turns a request on any views into steps on dense memory, with as few copies as VkFFT allows.
 #include "fft/transform.hpp"
 
+#include "core/inline_vector.hpp"
 #include "elementwise/node.hpp"
 #include "fft/scaling.hpp"
 
@@ -57,6 +58,8 @@ class Transformer {
     return deliver(
         same_type(has_real_axis ? complex_of(request_.input_dtype) : request_.input_dtype));
   }
+
+  std::optional<Routine>& routine() { return executor_.routine; }
 
  private:
   Tensor same_type(DType dtype) {
@@ -239,10 +242,60 @@ class Transformer {
   int real_axis_ = -1;
 };
 
+/// False if a plan has left the cache. Nothing has run then.
+bool replay(Stream& stream, const Routine& routine, const Tensor& input, const Tensor& output) {
+  std::array<std::shared_ptr<VkfftPlan>, Dims::capacity> plans;
+  for (std::size_t at = 0; at < routine.moves.size(); ++at) {
+    plans.at(at) = routine.moves[at].plan.lock();
+    if (!plans[at]) return false;
+  }
+  for (std::size_t at = 0; at < routine.moves.size(); ++at)
+    plans[at]->run(stream, routine.moves[at].reads_input ? input : output, output);
+  return true;
+}
+
 }  // namespace
 
 Tensor run_transform(Stream& stream, PlanCache& plans, const FftRequest& request) {
   return Transformer(stream, plans, request, nullptr).run();
+}
+
+Tensor run_transform(Stream& stream, PlanCache& plans, Transform transform, const Expr& x,
+                     const FftOptions& options, DefaultAxes default_axes) {
+  const Tensor* input = as_tensor(x);
+  if (input == nullptr || !options.out || !options.tuning.empty()) {
+    return run_transform(stream, plans, FftRequest(stream, transform, x, options, default_axes));
+  }
+  InlineVector<std::int64_t, 80> words;
+  const auto add = [&](const Dims& values) {
+    words.push_back(std::ssize(values));
+    for (const auto value : values) words.push_back(value);
+  };
+  const bool shares_memory = &allocation_of(*input) == &allocation_of(options.out);
+  add({static_cast<int>(transform), static_cast<int>(default_axes), static_cast<int>(options.norm),
+       shares_memory ? 1 : 0});
+  add(options.axes);
+  add(options.sizes);
+  for (const Tensor* tensor : {input, &options.out}) {
+    stream.check_input(*tensor, to_string(transform));
+    const auto& layout = layout_of(*tensor);
+    words.push_back(static_cast<int>(layout.dtype));
+    words.push_back(layout.offset);
+    add(layout.shape);
+    add(layout.strides);
+  }
+  const std::string_view key(reinterpret_cast<const char*>(words.begin()),
+                             words.size() * sizeof words[0]);
+  if (const auto known = plans.routines.find(key);
+      known && replay(stream, *known, *input, options.out))
+    return options.out;
+
+  const FftRequest request(stream, transform, x, options, default_axes);
+  Transformer transformer(stream, plans, request, nullptr);
+  auto result = transformer.run();
+  if (auto& routine = transformer.routine())
+    plans.routines.insert(key, std::make_shared<Routine>(std::move(*routine)));
+  return result;
 }
 
 Rehearsal rehearse_transform(Stream& stream, PlanCache& plans, const FftRequest& request) {

@@ -225,7 +225,7 @@ bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
                                (rows * columns / 500e3 + (rows + columns) / 1.2e3) / units;
   // CLBlast gives a work-group 32 x 32 results or more, and never divides the depth.
   const double waves = std::max(
-      real(product.batch() * divide_up(product.m(), 32) * divide_up(product.n(), 32)) / units, 2.0);
+      real(product.batch() * divide_up(product.m(), 32) * divide_up(product.n(), 32)) / units, 1.0);
   const double clblast = 20 + waves * 32 * 32 * real(product.k() * parts * parts) / 80e3;
   return ours < clblast;
 }

@@ -71,7 +71,8 @@ class Bench(Case):
         self.assertTrue("crashed" in rows[0]["note"] and rows[0]["rate"] is None)
         cold = dict(LD_PRELOAD=SPY, GPUCOMPUTE_CACHE_MODE="off", fails=True)
         self.assertIn("timed out", self.cltool(SMALL + " --timeout 1", SPY_HANG=1, **cold).stdout)
-        self.assertIn("wrong answer", self.cltool(SMALL + " --useLUT 0", SPY_CORRUPT=1, **cold).stdout)
+        corrupt = self.cltool(SMALL + " --useLUT 0", SPY_CORRUPT=1, **cold)
+        self.assertIn("wrong answer", corrupt.stdout)
 
     def test_saving_uses_pyvkffts_units_and_never_overwrites(self):
         row, = self.json(SMALL + " --save")["rows"]
@@ -105,7 +106,8 @@ class Bench(Case):
         self.refuses("not a benchmark", "bench fft --plot", self.write("notes.txt", "hello"))
 
     def test_the_other_benchmarks_share_the_harness(self):
-        for name, flags in (("gemm", "--dtype f32 --sizes 4 3x5x7 --repetitions 3 --runtimes t.tsv"),
+        gemm = "--dtype f32 --sizes 4 3x5x7 --repetitions 3 --runtimes t.tsv"
+        for name, flags in (("gemm", gemm),
                             ("elementwise", "--log2-elements 12"),
                             ("cache", "--workload elementwise")):
             rows = self.json(f"bench {name} {flags} --save {name}.sql")["rows"]

@@ -55,7 +55,8 @@ class Delivery(Case):
         for words in ("init", "add .", "-c user.name=test -c user.email=test commit -m test"):
             self.run_program("git", "-C", origin, *words.split())
         self.configure("include(FetchContent)\n"
-                       f"FetchContent_Declare(gpucompute GIT_REPOSITORY file://{origin} GIT_TAG HEAD)\n"
+                       f"FetchContent_Declare(gpucompute GIT_REPOSITORY file://{origin} "
+                       "GIT_TAG HEAD)\n"
                        "FetchContent_MakeAvailable(gpucompute)",
                        f"-DVKFFT_INCLUDE_DIR={SOURCE}/.deps/vkfft/include", "-DGPUCOMPUTE_MPI=OFF")
         self.assertNotIn("unit_tests", (self.dir / "build/build.ninja").read_text())

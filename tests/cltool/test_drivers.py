@@ -11,8 +11,8 @@ class Oclgrind(Case):
         # Oclgrind exits 0 whatever it finds, so its log decides.
         log = self.dir / "log"
         self.run_program("oclgrind", "--data-races", "--local-mem-size", 131072, "--log", log,
-                         BUILD / "unit_tests", "-t", ":".join(cases), GPUCOMPUTE_PLATFORM="oclgrind",
-                         PROPERTY_ROUNDS=8)
+                         BUILD / "unit_tests", "-t", ":".join(cases),
+                         GPUCOMPUTE_PLATFORM="oclgrind", PROPERTY_ROUNDS=8)
         self.assertEqual(log.read_text()[:2000], "")
 
     def test_elementwise_kernels(self):

@@ -23,7 +23,8 @@ class Files(Case):
         z = (self.x + 2j).astype("c8")
         for array, version in ((z, (1, 0)), (z, (2, 0)), (z, (3, 0)), (z.astype(">c8"), None),
                                (np.asfortranarray(z), None), (z.real.astype(">f2"), None),
-                               ((9 * self.x).astype(">i2"), None), (self.x > 0, None), (z[:0], None)):
+                               ((9 * self.x).astype(">i2"), None), (self.x > 0, None),
+                               (z[:0], None)):
             self.save(array, version=version)
             self.check("fft in.npy out.npy", scipy.fft.fft(array.astype(array.dtype.name)))
 
@@ -47,7 +48,8 @@ class Files(Case):
         self.refuses("inner sizes 6 and 4", "gemm in.npy in.npy out.npy")
 
     def test_refusals_name_the_cause(self):
-        for array, cause in ((np.array([{}]), "Python objects"), (np.zeros(1, "f4,f4"), "structured"),
+        for array, cause in ((np.array([{}]), "Python objects"),
+                             (np.zeros(1, "f4,f4"), "structured"),
                              (np.array(["text"]), "<U4"), (np.zeros((1,) * 9), "more than 8")):
             self.save(array)
             self.refuses(cause, "fft in.npy out.npy")

@@ -3,7 +3,8 @@ from support import BUILD, Case
 
 class Ranks(Case):
     def mpirun(self, ranks, *command, **options):
-        return self.run_program("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+        return self.run_program("mpirun", "--allow-run-as-root", "--oversubscribe",
+                                "--bind-to", "none",
                                 "--mca", "btl", "self,vader", "--mca", "mpi_yield_when_idle", 1,
                                 "--mca", "btl_vader_single_copy_mechanism", "none",
                                 "-n", ranks, *command, **options)

@@ -72,6 +72,16 @@ BOOST_AUTO_TEST_CASE(outputs_in_place_offset_strided_and_overlapping) {
   check(at(0), {.axes = {0, 1}, .out = storage.slice(0, 0, 48, 2).reshape({4, 6})});
 }
 
+BOOST_AUTO_TEST_CASE(a_repeated_call_follows_its_own_tensors_and_outlives_its_plans) {
+  for (int round = 0; round < 4; ++round) {
+    if (round == 2) gc::detail::plans_of(queue).reclaim();
+    const auto x = random_tensor({4, 6}, DType::c64);
+    check(x, {.axes = {0, 1}, .out = queue.empty(x.shape(), x.dtype())});
+    check(x, {.axes = {0, 1}, .out = x});
+    check(x, {.axes = {0, 1}, .norm = Norm::ortho, .out = x});
+  }
+}
+
 BOOST_AUTO_TEST_CASE(several_passes_with_scratch_from_the_pool) {
   const gc::FftTuning small{{"sharedMemorySize", 2048}, {"registerBoost", 1}};
   for (const auto& [shape, axis] :

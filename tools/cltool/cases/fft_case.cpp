@@ -46,6 +46,10 @@ void OurFft::run(bool is_inverse, Rehearsal* rehearsal) {
   const std::size_t direction = is_inverse ? 1 : 0;
   const auto transform = static_cast<Transform>(static_cast<std::size_t>(family) + direction);
   const Expr x = is_inverse ? output_ : input_;
+  if (rehearsal == nullptr && on_wrong_ == OnWrongPlan::fall_back && !step.is_trigonometric()) {
+    run_transform(stream, plans_of(queue_), transform, x, fft_options_.at(direction));
+    return;
+  }
   const auto request = step.is_trigonometric()
                            ? FftRequest(stream, transform, x, dct_options_.at(direction), on_wrong_)
                            : FftRequest(stream, transform, x, fft_options_.at(direction),
