@@ -14,7 +14,7 @@ class InlineVector {
   static_assert(std::is_trivially_destructible_v<T>);
 
  public:
-  InlineVector() {}  // NOLINT(modernize-use-equals-default): `= default` would let `{}` zero it.
+  InlineVector() {}  // `= default` would let `{}` zero it.
   InlineVector(const InlineVector&) = delete;
   InlineVector& operator=(const InlineVector&) = delete;
 

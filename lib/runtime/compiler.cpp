@@ -87,7 +87,6 @@ std::string Compiler::binary_of(const ProgramHandle& program) const {
   const auto count =
       query<cl_uint>(clGetProgramInfo, program.get(), cl_program_info{CL_PROGRAM_NUM_DEVICES});
   const auto fetch = [&]<class T>(cl_program_info name, std::vector<T>& values) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     return clGetProgramInfo(program.get(), name, count * sizeof(T), values.data(), nullptr) ==
            CL_SUCCESS;
   };

@@ -73,8 +73,7 @@ T query(Get get, Args... args) {
     get(args..., size, value.data(), nullptr);
     value.erase(value.find_last_not_of(std::string_view(" \0", 2)) + 1);
   } else {
-    get(args..., sizeof(T), &value,
-        nullptr);  // NOLINT(bugprone-sizeof-expression): T may be a handle.
+    get(args..., sizeof(T), &value, nullptr);
   }
   return value;
 }

@@ -35,7 +35,7 @@ struct RawArgument {
 
 template <class T>
 RawArgument raw(const T& value) {
-  return {&value, sizeof value};  // NOLINT(bugprone-sizeof-expression): T may be a handle.
+  return {&value, sizeof value};
 }
 
 /// The part of a clEnqueue call that orders it.

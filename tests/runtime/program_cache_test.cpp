@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(damage_costs_one_rebuild_and_is_repaired) {
   refused.payload = "no driver takes this";
   std::vector<std::string> copies{"", whole.substr(0, whole.size() / 2),
                                   std::string(whole).replace(4, 1, "\x09"), serialize(refused)};
-  std::mt19937 random(5);  // NOLINT(cert-msc51-cpp)
+  std::mt19937 random(5);
   for (int flip = 0; flip < 6; ++flip) copies.emplace_back(whole)[random() % whole.size()] ^= 0x10;
   for (const auto& damaged : copies) {
     folder.write(std::filesystem::relative(file.path, folder / ""), damaged);

@@ -49,7 +49,7 @@ bool is_double(DType dtype);
 struct Fixture {
   gc::Context context = shared_context();
   gc::Queue queue{context};
-  std::mt19937_64 random{1};  // NOLINT(cert-msc51-cpp): tests must repeat.
+  std::mt19937_64 random{1};
 
   /// Normal for floating types, and small whole numbers for the others.
   Tensor random_tensor(const Dims& shape, DType dtype);
