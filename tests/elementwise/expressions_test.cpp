@@ -20,7 +20,7 @@ BOOST_AUTO_TEST_CASE(rank_0_empty_and_tails) {
     queue.assign(part, part + 1);
     std::vector<float> expected(64);
     std::fill_n(expected.begin() + offset, 20, 1);
-    CHECK_VALUES(queue.download<float>(guarded), expected);
+    BOOST_CHECK(queue.download<float>(guarded) == expected);
   }
 }
 
@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(overlap_gives_what_a_copy_would) {
   queue.assign(x, x.slice(0, {}, {}, -1));
   std::ranges::reverse(expected);
   queue.assign(x, roll(x, {-3}, {0}));
-  std::ranges::rotate(expected, expected.begin() + 3);
+  std::rotate(expected.begin(), expected.begin() + 3, expected.end());
   BOOST_CHECK(queue.download<int>(x) == expected);
 }
 
