@@ -24,9 +24,10 @@ target_compile_definitions(gpucompute_objects PRIVATE
 target_include_directories(gpucompute_objects SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 target_precompile_headers(gpucompute_objects PRIVATE
   <complex> <filesystem> <functional> <map> <mutex> <ranges> <set> <variant> <fmt/format.h>)
-# VkFFT takes minutes to compile at higher levels, and gains nothing.
-set_source_files_properties(fft/vkfft_plan.cpp PROPERTIES
-  COMPILE_OPTIONS "-O1;$<$<CXX_COMPILER_ID:GNU>:-Wno-format-overflow;-Wno-maybe-uninitialized>" SKIP_PRECOMPILE_HEADERS ON)
+# VkFFT takes minutes to compile at higher levels or under UBSan, and gains nothing.
+set(vkfft_options $<$<CONFIG:Release,RelWithDebInfo>:-O1> -fno-sanitize=undefined
+                  $<$<CXX_COMPILER_ID:GNU>:-Wno-format-overflow> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+set_source_files_properties(fft/vkfft_plan.cpp PROPERTIES COMPILE_OPTIONS "${vkfft_options}" SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(gpucompute $<TARGET_OBJECTS:gpucompute_objects>)
 add_library(gpucompute::gpucompute ALIAS gpucompute)
