@@ -55,7 +55,10 @@ class HostBuffer {
 class GPUCOMPUTE_API Context {
  public:
   explicit Context(const ContextOptions& options = {});
-  explicit Context(const DeviceInfo& device, const CacheOptions& cache = {});
+  /// A template only so that `Context({.platform = "pocl"})`, which fits both, means the options.
+  template <class = void>
+  explicit Context(const DeviceInfo& device, const CacheOptions& cache = {})
+      : Context(open(device, cache)) {}
   // No move: a Context always has a device.
   Context(const Context& other) = default;
   Context& operator=(const Context& other) = default;
@@ -83,6 +86,7 @@ class GPUCOMPUTE_API Context {
   // Private constructors take part in overloading, so this one must not match `Context({})`.
   Context(std::shared_ptr<detail::ContextState> state, DesignatedOnly, DesignatedOnly)
       : state_(std::move(state)) {}
+  static Context open(const DeviceInfo& device, const CacheOptions& cache);
   std::shared_ptr<void> allocate_pinned(std::size_t count, DType dtype) const;
 
   std::shared_ptr<detail::ContextState> state_;

@@ -37,8 +37,10 @@ std::string version() {
 Context::Context(const ContextOptions& options)
     : state_(std::make_shared<ContextState>(Device::open(select_device(options), options.cache))) {}
 
-Context::Context(const DeviceInfo& device, const CacheOptions& cache)
-    : state_(std::make_shared<ContextState>(Device::open(find_device(device), cache))) {}
+Context Context::open(const DeviceInfo& device, const CacheOptions& cache) {
+  return Internals::context(
+      std::make_shared<ContextState>(Device::open(find_device(device), cache)));
+}
 
 const DeviceInfo& Context::device() const { return state_->device->info(); }
 
