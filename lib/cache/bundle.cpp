@@ -81,7 +81,6 @@ void BundleWriter::add(const Key& key, std::string_view entry) {
 void BundleWriter::commit() {
   append_integer<std::uint64_t>(index_, index_.size() / record_size);
   file_.append(index_ + digest(index_));
-  file_.sync();
   file_.commit();
 }
 

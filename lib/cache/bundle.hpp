@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cache/key.hpp"
-#include "core/file.hpp"
+#include "core/output_file.hpp"
 
 namespace gpucompute::detail {
 
@@ -36,7 +36,7 @@ class BundleWriter {
   void commit();
 
  private:
-  AtomicFile file_;
+  OutputFile file_;
   std::string index_;
 };
 

@@ -114,9 +114,9 @@ void Folder::write(Shelf shelf, const Key& key, std::string_view bytes) const {
   create(path.parent_path());
   std::error_code is_new;
   const auto replaced = fs::file_size(path, is_new);
-  AtomicFile file(path, 0600);
+  AtomicFile file(path);
   file.append(bytes);
-  if (shelf == Shelf::tuning) file.sync();
+  if (shelf == Shelf::tuning) file.temporary().sync();  // It cannot be rebuilt.
   file.commit();
   if (shelf == Shelf::kernels) {
     add_to_total(std::ssize(bytes) - (is_new ? 0 : static_cast<std::int64_t>(replaced)));

@@ -17,35 +17,39 @@ namespace gpucompute::detail {
 namespace fs = std::filesystem;
 namespace {
 
-/// A rename would put a plain file in the place of a device, a pipe or a link.
-fs::path replaceable(const fs::path& path) {
-  std::error_code missing;
-  const auto status = fs::status(path, missing);
-  if (!fs::exists(status)) return path;
-  if (!fs::is_regular_file(status))
-    fail<IoError>("cannot write {}: not a plain file", path.string());
-  const auto target = fs::canonical(path, missing);
-  return missing ? path : target;
+/// In a process whose standard output is closed, a new file would get its number and its text.
+int above_standard_streams(int descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+  const int moved = ::fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  ::close(descriptor);
+  return moved;
 }
 
 fs::path temporary_beside(const fs::path& path) {
+  constexpr std::size_t longest_stem = 100;  // Leaves room for the rest on any file system.
   std::random_device random;
-  return fmt::format("{}{}{:08x}{:08x}", path.string(), AtomicFile::temporary_marker, random(),
-                     random());
+  return path.parent_path() / fmt::format("{}{}{:08x}{:08x}",
+                                          path.filename().string().substr(0, longest_stem),
+                                          AtomicFile::temporary_marker, random(), random());
 }
 
 }  // namespace
 
-File::File(fs::path path, int flags, unsigned mode)
-    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, mode)) {
+// O_NONBLOCK: opening a pipe must not hang.
+File::File(fs::path path, int flags, unsigned mode, const fs::path& name)
+    : path_(std::move(path)),
+      name_(name.empty() ? path_ : name),
+      descriptor_(
+          above_standard_streams(::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, mode))) {
   if (descriptor_ < 0) fail_with_errno((flags & O_CREAT) != 0 ? "create" : "open");
 }
 
-// O_NONBLOCK: opening a pipe must not hang.
-File File::open_to_read(const fs::path& path) { return File(path, O_RDONLY | O_NONBLOCK); }
+File File::open_to_read(const fs::path& path) { return File(path, O_RDONLY); }
 
 File::File(File&& other) noexcept
-    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+    : path_(std::move(other.path_)),
+      name_(std::move(other.name_)),
+      descriptor_(std::exchange(other.descriptor_, -1)) {}
 
 File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
@@ -83,8 +87,23 @@ void File::write(std::uint64_t offset, std::string_view bytes) const {
   }
 }
 
+void File::reserve(std::uint64_t bytes) const {
+  if (::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes)) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT)) {
+    fail_with_errno("write");
+  }
+}
+
+void File::truncate(std::uint64_t bytes) const {
+  if (::ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) fail_with_errno("write");
+}
+
 void File::sync() const {
   if (::fsync(descriptor_) != 0) fail_with_errno("write");
+}
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail_with_errno("write");
 }
 
 bool File::lock(std::chrono::milliseconds patience) const {
@@ -105,9 +124,7 @@ bool File::is_still_linked() const {
 
 void File::fail_with_errno(std::string_view action) const {
   const auto reason = std::generic_category().message(errno);
-  const auto name = path_.string();
-  fail<IoError>("cannot {} {}: {}", action,
-                name.substr(0, name.rfind(AtomicFile::temporary_marker)), reason);
+  fail<IoError>("cannot {} {}: {}", action, name_, reason);
 }
 
 std::string read_file(const fs::path& path) {
@@ -115,9 +132,9 @@ std::string read_file(const fs::path& path) {
   return file.read(0, file.size());
 }
 
-AtomicFile::AtomicFile(const fs::path& path, unsigned mode)
-    : path_(replaceable(path)),
-      temporary_(temporary_beside(path_), O_WRONLY | O_CREAT | O_EXCL, mode) {}
+AtomicFile::AtomicFile(fs::path path, unsigned mode)
+    : path_(std::move(path)),
+      temporary_(temporary_beside(path_), O_RDWR | O_CREAT | O_EXCL, mode, path_) {}
 
 AtomicFile::~AtomicFile() { ::unlink(temporary_.path().c_str()); }
 
@@ -127,9 +144,8 @@ void AtomicFile::append(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
+  temporary_.close();
   std::error_code error;
-  const auto old = fs::status(path_, error);
-  if (!error) fs::permissions(temporary_.path(), old.permissions(), error);
   fs::rename(temporary_.path(), path_, error);
   if (error) fail<IoError>("cannot write {}: {}", path_.string(), error.message());
 }

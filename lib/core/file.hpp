@@ -13,8 +13,9 @@ namespace gpucompute::detail {
 
 class File {
  public:
-  /// `flags` and `mode` are open(2)'s.
-  explicit File(std::filesystem::path path, int flags, unsigned mode = 0600);
+  /// `flags` and `mode` are open(2)'s. Errors call the file `name`, if there is one.
+  explicit File(std::filesystem::path path, int flags, unsigned mode = 0600,
+                const std::filesystem::path& name = {});
   static File open_to_read(const std::filesystem::path& path);
   File(File&& other) noexcept;
   File& operator=(File&&) = delete;
@@ -26,7 +27,12 @@ class File {
   void read(std::uint64_t offset, std::span<char> into) const;
   std::string read(std::uint64_t offset, std::size_t count) const;
   void write(std::uint64_t offset, std::string_view bytes) const;
+  /// Sets aside room for this many bytes, where the file system can.
+  void reserve(std::uint64_t bytes) const;
+  void truncate(std::uint64_t bytes) const;
   void sync() const;
+  /// NFS and quotas may report a failed write only here.
+  void close();
 
   /// An exclusive lock that ends when the file is closed or the process dies. False on time-out,
   /// or if the file system has no locks.
@@ -38,24 +44,25 @@ class File {
   [[noreturn]] void fail_with_errno(std::string_view action) const;
 
   std::filesystem::path path_;
+  std::string name_;
   int descriptor_;
 };
 
 std::string read_file(const std::filesystem::path& path);
 
-/// Collects a file's contents beside it; `commit` puts them in its place in one step.
+/// Collects a file's contents beside it; `commit` puts them in the place of whatever has its name,
+/// in one step. A path that a user chose needs the care of OutputFile.
 class AtomicFile {
  public:
   static constexpr std::string_view temporary_marker = ".tmp-";
 
-  explicit AtomicFile(const std::filesystem::path& path, unsigned mode = 0666);
+  explicit AtomicFile(std::filesystem::path path, unsigned mode = 0600);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  const File& temporary() const { return temporary_; }
   void append(std::string_view bytes);
-  /// Forces the contents to disk, for files that cannot be rebuilt after a power cut.
-  void sync() const { temporary_.sync(); }
   void commit();
 
  private:

@@ -1,7 +1,7 @@
 #include <bit>
 #include <gpucompute/npy.hpp>
 
-#include "core/file.hpp"
+#include "core/output_file.hpp"
 #include "io/npy_header.hpp"
 #include "runtime/internals.hpp"
 
@@ -59,14 +59,13 @@ Tensor load_npy(Queue& queue, const std::filesystem::path& file) {
 
 void save_npy(Queue& queue, const std::filesystem::path& file, const Tensor& tensor) {
   const Tensor contiguous = tensor.is_contiguous() ? tensor : queue.eval(tensor);
-  AtomicFile output(file);
+  OutputFile output(file);
   output.append(format_npy_header(tensor.dtype(), tensor.shape()));
   for_each_piece(contiguous,
                  [&](std::size_t, const Tensor& piece, std::vector<unsigned char>& buffer) {
                    queue.read(piece, buffer);
                    output.append({reinterpret_cast<const char*>(buffer.data()), buffer.size()});
                  });
-  output.sync();
   output.commit();
 }
 

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
-#include "core/file.hpp"
+#include "core/output_file.hpp"
 #include "core/text.hpp"
 
 namespace gpucompute::detail {
@@ -25,7 +25,8 @@ std::int64_t host_nanoseconds() {
 /// Closes the JSON array after every write, so that the file is whole however the process ends.
 class TraceFile {
  public:
-  explicit TraceFile(const std::string& path) : file_(path, O_WRONLY | O_CREAT | O_TRUNC, 0666) {
+  explicit TraceFile(const std::string& path)
+      : file_(writable_target(path), O_WRONLY | O_CREAT | O_TRUNC, 0666) {
     file_.write(0, "[\n]\n");
   }
 

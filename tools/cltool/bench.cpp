@@ -3,7 +3,7 @@
 #include "bench/fft_bench.hpp"
 #include "bench/gemm_bench.hpp"
 #include "commands.hpp"
-#include "core/file.hpp"
+#include "core/output_file.hpp"
 
 namespace cltool {
 namespace {
@@ -177,7 +177,7 @@ void add_gemm_benchmark(CLI::App& bench) {
                      "Write every repetition's seconds to this file, tab-separated");
   command.footer("Example:\n  cltool bench gemm --dtype f32 --sizes 1024 3000x200x512 --op-b none");
   command.callback([arguments] {
-    std::optional<AtomicFile> runtimes;
+    std::optional<OutputFile> runtimes;
     if (!arguments->runtimes.empty())
       runtimes.emplace(arguments->runtimes);  // Fails before the run, not after it.
     const auto plan = [&](Rig& rig, const std::function<bool()>& is_cpu) {

@@ -1,7 +1,7 @@
 #include "bench/plot.hpp"
 
 #include "bench/database.hpp"
-#include "core/file.hpp"
+#include "core/output_file.hpp"
 #include "support/process.hpp"
 
 namespace cltool {
@@ -123,7 +123,7 @@ void plot_results(const std::string& benchmark, const std::vector<std::string>& 
       script.commit();
       run_program({"gnuplot", "--default-settings", script_path.string()});
       const auto name = fmt::format("{}-{}.{}", prefix, group, ending);
-      AtomicFile picture(name);
+      OutputFile picture(name);
       picture.append(read_file(drawn));
       picture.commit();
       fmt::print("wrote {}\n", name);
