@@ -97,7 +97,7 @@ class GPUCOMPUTE_API Queue {
     return value;
   }
 
-  // `host` must stay alive until the event is done.
+  // `host` must stay alive until the event is done. A HostBuffer sees to that itself.
   template <HostRange R>
   requires std::ranges::borrowed_range<R> Event write_async(const Tensor& to, R&& host) {
     return write_span_async(to, detail::HostSource(host));

@@ -1,6 +1,7 @@
 #include "api/context_state.hpp"
 #include "core/file.hpp"
 #include "gemm/clblast.hpp"
+#include "runtime/pinned.hpp"
 
 namespace gpucompute {
 using namespace detail;
@@ -46,13 +47,13 @@ const DeviceInfo& Context::device() const { return state_->device->info(); }
 
 Program Context::build(std::string_view source, const BuildOptions& options) const {
   if (source.ends_with('\0')) source.remove_suffix(1);  // From the size of a character array.
-  return wrap(state_->device->programs().get_user_program(
+  return wrap(device_of(*this).programs().get_user_program(
       {std::string(unnamed_source), std::string(source)}, options));
 }
 
 Program Context::build_file(const std::filesystem::path& file, const BuildOptions& options) const {
   return wrap(
-      state_->device->programs().get_user_program({file.string(), read_file(file)}, options));
+      device_of(*this).programs().get_user_program({file.string(), read_file(file)}, options));
 }
 
 Program Context::build_spirv(std::span<const std::uint32_t> module) const {
@@ -63,19 +64,19 @@ Program Context::build_spirv(std::span<const std::uint32_t> module) const {
   }
   check_spirv(module);
   std::string bytes(reinterpret_cast<const char*>(module.data()), module.size_bytes());
-  return wrap(state_->device->programs().get(
+  return wrap(device_of(*this).programs().get(
       plain_source("SPIR-V module", std::move(bytes), "", Origin::user_spirv)));
 }
 
 std::shared_ptr<void> Context::allocate_pinned(std::size_t count, DType dtype) const {
   if (count > std::numeric_limits<std::int64_t>::max() / size_of(dtype))
     fail("host_buffer: the size of {} {} values overflows", count, dtype);
-  return state_->device->allocate_pinned(count * size_of(dtype));
+  return detail::allocate_pinned(device_of(*this), count * size_of(dtype));
 }
 
-CacheStats Context::cache_stats() const { return state_->device->programs().stats(); }
-MemoryStats Context::memory_stats() const { return state_->device->pool().stats(); }
-void Context::release_pooled_memory() const { state_->device->pool().trim(); }
+CacheStats Context::cache_stats() const { return device_of(*this).programs().stats(); }
+MemoryStats Context::memory_stats() const { return device_of(*this).pool().stats(); }
+void Context::release_pooled_memory() const { device_of(*this).pool().trim(); }
 
 Kernel Program::kernel(std::string_view name) const {
   if (!program_) fail("kernel: this Program is empty; get one from Context::build");

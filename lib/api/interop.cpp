@@ -15,6 +15,7 @@ void check_owner(const Context& context, cl_context owner, std::string_view what
 }  // namespace
 
 Context adopt(cl_context context, cl_device_id device, const CacheOptions& cache) {
+  refuse_forked_child();
   std::vector<cl_device_id> devices(
       query<cl_uint>(clGetContextInfo, context, cl_context_info{CL_CONTEXT_NUM_DEVICES}));
   if (devices.empty()) fail("adopt: the cl_context is null or not valid");

@@ -36,6 +36,7 @@ Queue::~Queue() = default;
 
 Stream& Queue::stream() const {
   if (!stream_) fail("this Queue has been moved from");
+  refuse_forked_child();
   return *stream_;
 }
 

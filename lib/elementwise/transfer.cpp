@@ -2,6 +2,7 @@
 
 #include "elementwise/evaluate.hpp"
 #include "runtime/host_copy.hpp"
+#include "runtime/pinned.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -53,10 +54,16 @@ void write(Stream& stream, const Tensor& to, HostSource host) {
 
 EventHandle write_async(Stream& stream, const Tensor& to, HostSource host) {
   EventHandle done;
-  write_through(stream, to, host, [&](const Tensor& target) {
-    done = start_copy_to_device(stream, target, host.data);
-  });
-  return done && !to.is_contiguous() ? stream.mark() : done;
+  try {
+    write_through(stream, to, host, [&](const Tensor& target) {
+      done = start_copy_to_device(stream, target, host.data);
+      stream.keep_until(done, find_pinned(host.data).memory);
+    });
+    return done && !to.is_contiguous() ? stream.mark() : done;
+  } catch (const Error&) {
+    wait(done);  // The caller gets no event to tell it when its memory is free again.
+    throw;
+  }
 }
 
 void read(Stream& stream, const Tensor& from, HostTarget host) {
@@ -66,7 +73,9 @@ void read(Stream& stream, const Tensor& from, HostTarget host) {
 
 EventHandle read_async(Stream& stream, const Tensor& from, HostTarget host) {
   if (!check_match(stream, from, host, "read")) return {};
-  return start_copy_to_host(stream, contiguous(stream, from), host.data);
+  auto done = start_copy_to_host(stream, contiguous(stream, from), host.data);
+  stream.keep_until(done, find_pinned(host.data).memory);
+  return done;
 }
 
 }  // namespace gpucompute::detail

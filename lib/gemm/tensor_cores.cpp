@@ -90,12 +90,12 @@ class SplitProduct {
       sides_.balances = balances ? 1 : 0;
       over_operands("scan", sides_, raw(0));
       over_operands("pack", sides_, raw(memory_of(packed_)));
-      auto& slot = stream_.next_staging_slot(sizeof(Summary));
-      slot.done = start_copy_to_host(
-          stream_, notes_.slice(0, 0, sizeof(Summary) / sizeof(std::int32_t)), slot.memory.get());
+      const auto piece = stream_.staging().take(sizeof(Summary));
+      *piece.done = start_copy_to_host(
+          stream_, notes_.slice(0, 0, sizeof(Summary) / sizeof(std::int32_t)), piece.memory);
       multiply();  // Does nothing if the summary is bad, and keeps the device busy if it is good.
-      wait(slot.done);
-      const auto& summary = *static_cast<const Summary*>(slot.memory.get());
+      wait(*piece.done);
+      const auto& summary = *static_cast<const Summary*>(piece.memory);
       if (summary.is_not_finite != 0) return false;
       if (summary.keeps_accuracy(product_.k())) return true;
     }

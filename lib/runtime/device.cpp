@@ -38,6 +38,7 @@ Device::Device(ContextHandle context, const FoundDevice& device, const CacheOpti
           }) {}
 
 std::shared_ptr<Device> Device::open(const FoundDevice& device, const CacheOptions& cache) {
+  refuse_forked_child();
   auto* platform = device_property<cl_platform_id>(device.id, CL_DEVICE_PLATFORM);
   const std::array<cl_context_properties, 3> properties{
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
@@ -62,37 +63,6 @@ cl_int Device::commit(cl_mem memory) {
   return status != CL_SUCCESS ? status : clFinish(service_queue_.get());
 }
 
-std::shared_ptr<void> Device::allocate_pinned(std::size_t bytes) {
-  if (bytes == 0) return nullptr;
-  const auto action = fmt::format("allocating {} bytes of pinned memory", bytes);
-  auto memory =
-      MemoryHandle::create(action, clCreateBuffer, context(),
-                           cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr);
-  cl_int status = CL_SUCCESS;
-  auto* host = static_cast<std::byte*>(clEnqueueMapBuffer(service_queue_.get(), memory.get(),
-                                                          CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                                          bytes, 0, nullptr, nullptr, &status));
-  check(status, action);
-  const std::scoped_lock lock(mutex_);
-  pinned_starts_by_end_[host + bytes] = host;
-  return {host, [self = shared_from_this(), memory = std::move(memory), bytes](std::byte* start) {
-            {
-              const std::scoped_lock erasing(self->mutex_);
-              self->pinned_starts_by_end_.erase(start + bytes);
-            }
-            clEnqueueUnmapMemObject(self->service_queue_.get(), memory.get(), start, 0, nullptr,
-                                    nullptr);
-            clFinish(self->service_queue_.get());
-          }};
-}
-
-bool Device::is_pinned(const void* host) {
-  const auto* address = static_cast<const std::byte*>(host);
-  const std::scoped_lock lock(mutex_);
-  const auto range = pinned_starts_by_end_.upper_bound(address);
-  return range != pinned_starts_by_end_.end() && std::less_equal<>()(range->second, address);
-}
-
 std::shared_ptr<Allocation> Device::adopt(cl_mem memory) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(adopted_, [](const auto& entry) { return entry.second.expired(); });
@@ -106,7 +76,8 @@ std::shared_ptr<Allocation> Device::adopt(cl_mem memory) {
 }
 
 Allocation::~Allocation() {
-  if (owner_ == Owner::pool) device_->pool().release(std::move(block_));
+  if (owner_ == Owner::pool && !is_in_phase(Phase::forked))
+    device_->pool().release(std::move(block_));
 }
 
 }  // namespace gpucompute::detail

@@ -26,6 +26,8 @@ class Device : public std::enable_shared_from_this<Device> {
 
   cl_context context() const { return context_.get(); }
   cl_device_id id() const { return id_; }
+  /// For work on memory that no tensor can see yet.
+  cl_command_queue service_queue() const { return service_queue_.get(); }
   const DeviceInfo& info() const { return info_; }
   bool is_cpu() const { return info_.type == DeviceType::cpu; }
   const Driver& driver() const { return *driver_; }
@@ -47,9 +49,6 @@ class Device : public std::enable_shared_from_this<Device> {
     reclaimable_ = std::move(reclaimable);
   }
 
-  std::shared_ptr<void> allocate_pinned(std::size_t bytes);
-  bool is_pinned(const void* host);
-
   /// One Allocation per buffer, so that two adoptions of it are ordered and seen to overlap.
   std::shared_ptr<Allocation> adopt(cl_mem memory);
 
@@ -60,7 +59,7 @@ class Device : public std::enable_shared_from_this<Device> {
   cl_device_id id_;
   DeviceInfo info_;
   Limits limits_;
-  QueueHandle service_queue_;  // For work on memory that no tensor can see yet.
+  QueueHandle service_queue_;
   std::unique_ptr<Driver> driver_;
   ProgramCache programs_;
   Scheduler scheduler_;
@@ -68,7 +67,6 @@ class Device : public std::enable_shared_from_this<Device> {
   std::weak_ptr<Reclaimable> reclaimable_;
 
   std::mutex mutex_;
-  std::map<const std::byte*, const std::byte*> pinned_starts_by_end_;
   std::map<cl_mem, std::weak_ptr<Allocation>> adopted_;
 };
 

@@ -34,6 +34,7 @@ auto rank(const FoundDevice& device) {
 }
 
 std::vector<FoundDevice> enumerate() {
+  watch_for_forks();
   std::vector<FoundDevice> devices;
   for (cl_platform_id platform : ids<cl_platform_id>(clGetPlatformIDs)) {
     for (cl_device_id id :

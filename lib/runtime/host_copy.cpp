@@ -4,6 +4,8 @@
 #include <deque>
 #include <future>
 
+#include "runtime/pinned.hpp"
+
 namespace gpucompute::detail {
 namespace {
 
@@ -26,7 +28,7 @@ void parallel_copy(void* to, const void* from, std::size_t bytes) {
   for (auto& helper : helpers) helper.get();
 }
 
-/// The bytes from `start` on, as many as one staging slot takes.
+/// The bytes from `start` on, as many as are staged at a time.
 Tensor chunk_of(const Tensor& tensor, std::size_t start) {
   auto layout = contiguous_layout({std::min(chunk_bytes, byte_size(tensor) - start)}, DType::u8);
   layout.offset = static_cast<std::int64_t>(byte_offset(tensor) + start);
@@ -34,7 +36,7 @@ Tensor chunk_of(const Tensor& tensor, std::size_t start) {
 }
 
 bool is_reached_directly(Stream& stream, const void* host) {
-  return stream.device().is_cpu() || stream.device().is_pinned(host);
+  return stream.device().is_cpu() || find_pinned(host).context == stream.device().context();
 }
 
 }  // namespace
@@ -61,33 +63,32 @@ EventHandle start_copy_to_host(Stream& stream, const Tensor& from, void* host) {
 
 void copy_to_device(Stream& stream, const Tensor& to, const void* host) {
   // Small uploads are always staged, so that they do not wait for the work ahead of them.
-  if (byte_size(to) >= bytes_per_thread && is_reached_directly(stream, host)) {
+  if (byte_size(to) >= Staging::large_piece_bytes && is_reached_directly(stream, host)) {
     wait(start_copy_to_device(stream, to, host));
     return;
   }
   for (std::size_t start = 0; start < byte_size(to); start += chunk_bytes) {
     const auto chunk = chunk_of(to, start);
-    auto& slot = stream.next_staging_slot(byte_size(chunk));
-    parallel_copy(slot.memory.get(), static_cast<const char*>(host) + start, byte_size(chunk));
-    slot.done = start_copy_to_device(stream, chunk, slot.memory.get());
+    const auto piece = stream.staging().take(byte_size(chunk));
+    parallel_copy(piece.memory, static_cast<const char*>(host) + start, byte_size(chunk));
+    *piece.done = start_copy_to_device(stream, chunk, piece.memory);
   }
 }
 
 void copy_to_host(Stream& stream, const Tensor& from, void* host) {
   const auto bytes = byte_size(from);
-  if (bytes < bytes_per_thread || is_reached_directly(stream, host)) {
+  if (bytes < Staging::large_piece_bytes || is_reached_directly(stream, host)) {
     wait(start_copy_to_host(stream, from, host));
   } else {
-    std::deque<Stream::StagingSlot*> in_flight;
+    std::deque<Staging::Piece> in_flight;
     for (std::size_t asked = 0, copied = 0; copied < bytes; copied += chunk_bytes) {
-      for (; asked < bytes && in_flight.size() < Stream::staging_slots; asked += chunk_bytes) {
+      for (; asked < bytes && in_flight.size() < Staging::large_pieces; asked += chunk_bytes) {
         const auto chunk = chunk_of(from, asked);
-        auto& slot = stream.next_staging_slot(byte_size(chunk));
-        slot.done = start_copy_to_host(stream, chunk, slot.memory.get());
-        in_flight.push_back(&slot);
+        const auto piece = in_flight.emplace_back(stream.staging().take(byte_size(chunk)));
+        *piece.done = start_copy_to_host(stream, chunk, piece.memory);
       }
-      wait(in_flight.front()->done);
-      parallel_copy(static_cast<char*>(host) + copied, in_flight.front()->memory.get(),
+      wait(*in_flight.front().done);
+      parallel_copy(static_cast<char*>(host) + copied, in_flight.front().memory,
                     std::min(chunk_bytes, bytes - copied));
       in_flight.pop_front();
     }

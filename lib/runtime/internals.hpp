@@ -31,7 +31,10 @@ struct Internals {
   static auto& program(OneOf<Program, const Program> auto& program) { return program.program_; }
   static auto& event(OneOf<Event, const Event> auto& event) { return event.state_; }
 
-  static ContextState& state(const Context& context) { return *context.state_; }
+  static ContextState& state(const Context& context) {
+    refuse_forked_child();
+    return *context.state_;
+  }
   static Context context(std::shared_ptr<ContextState> state) { return {std::move(state), {}, {}}; }
   static Stream& stream(const Queue& queue) { return queue.stream(); }
   static Queue queue(std::unique_ptr<Stream> stream, const Context& context);

@@ -49,11 +49,13 @@ void throw_status(cl_int status, std::string_view action) {
 }
 
 bool is_done(const EventHandle& event) {
+  refuse_forked_child();
   return !event || query<cl_int>(clGetEventInfo, event.get(),
                                  cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) <= CL_COMPLETE;
 }
 
 void wait(const EventHandle& event) {
+  refuse_forked_child();
   cl_event raw = event.get();
   if (raw != nullptr) check(clWaitForEvents(1, &raw), "wait");
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "runtime/lifecycle.hpp"
+
 namespace gpucompute::detail {
 
 [[noreturn]] void throw_status(cl_int status, std::string_view action);
@@ -42,7 +44,7 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (raw_ != nullptr) Release(raw_);
+    if (raw_ != nullptr && is_in_phase(Phase::running)) Release(raw_);
   }
 
   Raw get() const { return raw_; }

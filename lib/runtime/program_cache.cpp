@@ -126,6 +126,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build_or_receive(const ProgramSou
 std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source, Entry& entry) {
   const TraceSpan span("compile", source.name);
   auto handle = compiler_.compile(source);
+  watch_for_exit();
   ++source_builds_;
   auto notes = compiler_.take_notes(handle, source);
 
@@ -152,6 +153,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
 }
 
 void ProgramCache::store_specialised(const CompiledProgram& program) {
+  if (is_in_phase(Phase::exiting)) return;  // The compiler's statics may be gone.
   const TraceSpan span("store specialised", program.name);
   Entry entry{.name = program.name,
               .manifest = complete(program.source->manifest),

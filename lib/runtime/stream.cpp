@@ -19,6 +19,7 @@ Stream::Stream(std::shared_ptr<Device> device, QueueHandle queue)
 }
 
 Stream::~Stream() {
+  if (is_in_phase(Phase::forked)) return;
   try {
     finish();
   } catch (const std::exception& error) {
@@ -106,20 +107,15 @@ void Stream::wait_for(const EventHandle& event) {
 
 void Stream::finish() {
   check(clFinish(queue()), "finish");
+  kept_.clear();
   for (const auto& program : std::exchange(newly_specialised_, {}))
     device_->programs().store_specialised(*program);
   if (trace_) trace_->write_finished();
 }
 
-Stream::StagingSlot& Stream::next_staging_slot(std::size_t bytes) {
-  auto& slot = staging_.at(staged_++ % staging_slots);
-  wait(std::exchange(slot.done, {}));
-  if (slot.bytes < bytes) {
-    const auto rounded = std::bit_ceil(std::max<std::size_t>(bytes, 64 << 10));
-    slot.memory = device_->allocate_pinned(rounded);
-    slot.bytes = rounded;
-  }
-  return slot;
+void Stream::keep_until(EventHandle done, std::shared_ptr<void> memory) {
+  while (!kept_.empty() && is_done(kept_.front().first)) kept_.pop_front();
+  if (memory) kept_.emplace_back(std::move(done), std::move(memory));
 }
 
 }  // namespace gpucompute::detail

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "runtime/internals.hpp"
+#include "runtime/staging.hpp"
 #include "runtime/trace.hpp"
 
 namespace gpucompute::detail {
@@ -71,24 +73,19 @@ class Stream {
   void wait_for(const EventHandle& event);
   void finish();
 
-  /// A pinned buffer for staging a transfer, with the last command that used it.
-  struct StagingSlot {
-    std::shared_ptr<void> memory;
-    std::size_t bytes = 0;
-    EventHandle done;
-  };
-  static constexpr std::size_t staging_slots = 3;
-  /// Waits until the oldest slot is free.
-  StagingSlot& next_staging_slot(std::size_t bytes);
+  Staging& staging() { return staging_; }
+  /// Holds host memory that a command of this queue is using.
+  void keep_until(EventHandle done, std::shared_ptr<void> memory);
 
  private:
   std::shared_ptr<Device> device_;
   QueueHandle queue_;
+  FinishedAtExit finished_at_exit_{queue_.get()};
   StreamId id_;
   std::optional<QueueTrace> trace_;
   std::set<std::shared_ptr<CompiledProgram>> newly_specialised_;
-  std::array<StagingSlot, staging_slots> staging_;
-  std::size_t staged_ = 0;
+  Staging staging_{*device_};
+  std::deque<std::pair<EventHandle, std::shared_ptr<void>>> kept_;
 };
 
 }  // namespace gpucompute::detail

@@ -1,0 +1,40 @@
+// The two moments after which a driver is not what it was: a fork, and the start of exit.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <atomic>
+
+namespace gpucompute::detail {
+
+enum class Phase {
+  running,
+  exiting,  // Queued work has finished, and the driver's statics may be gone.
+  forked,   // A child of a process that had started a driver, whose threads it lacks.
+};
+inline std::atomic<Phase> process_phase = Phase::running;
+inline bool is_in_phase(Phase phase) {
+  return process_phase.load(std::memory_order_relaxed) == phase;
+}
+
+/// Call before using a driver. Forks count from then on.
+void watch_for_forks();
+/// Throws Unsupported in a forked child, where the driver would hang.
+void refuse_forked_child();
+
+/// Call after a build. It covers an `exit` from a thread other than the main one.
+void watch_for_exit();
+
+/// While one of these lives, exit first waits for the queue.
+class FinishedAtExit {
+ public:
+  explicit FinishedAtExit(cl_command_queue queue);
+  FinishedAtExit(const FinishedAtExit&) = delete;
+  FinishedAtExit& operator=(const FinishedAtExit&) = delete;
+  ~FinishedAtExit();
+
+ private:
+  cl_command_queue queue_;
+};
+
+}  // namespace gpucompute::detail
