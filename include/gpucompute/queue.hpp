@@ -2,6 +2,7 @@
 
 #include <array>
 #include <gpucompute/context.hpp>
+#include <gpucompute/error.hpp>
 #include <gpucompute/event.hpp>
 #include <gpucompute/expr.hpp>
 #include <gpucompute/fft.hpp>
@@ -80,14 +81,21 @@ class GPUCOMPUTE_API Queue {
   /// T must match the dtype.
   template <Element T>
   std::vector<T> download(const Tensor& from) {
-    // std::vector<bool> packs its bits, so booleans arrive as bytes.
-    std::vector<std::conditional_t<std::same_as<T, bool>, char, T>> host(
-        static_cast<std::size_t>(from.size()));
-    read_span(from, {host.data(), from.size(), dtype_of<T>()});
-    if constexpr (std::same_as<T, bool>) {
-      return std::vector<bool>(host.begin(), host.end());
-    } else {
-      return host;
+    // The device's copy comes first: unlike the host, it refuses a size that it cannot hold.
+    const Tensor dense = from.is_contiguous() ? from : eval(from);
+    try {
+      // std::vector<bool> packs its bits, so booleans arrive as bytes.
+      std::vector<std::conditional_t<std::same_as<T, bool>, char, T>> host(
+          static_cast<std::size_t>(dense.size()));
+      read_span(dense, {host.data(), dense.size(), dtype_of<T>()});
+      if constexpr (std::same_as<T, bool>) {
+        return std::vector<bool>(host.begin(), host.end());
+      } else {
+        return host;
+      }
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory("download: the host has no room for a tensor of shape " +
+                        to_string(from.shape()));
     }
   }
   template <Element T>

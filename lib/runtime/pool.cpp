@@ -21,6 +21,11 @@ std::uint64_t size_class(std::uint64_t bytes) {
 
 }  // namespace
 
+cl_mem_flags buffer_flags(const DeviceInfo& device) {
+  // PoCL would otherwise allocate at the buffer's first use, and abort if it cannot.
+  return CL_MEM_READ_WRITE | (device.type == DeviceType::cpu ? CL_MEM_ALLOC_HOST_PTR : 0);
+}
+
 Pool::Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler,
            std::function<cl_int(cl_mem)> commit, std::function<void()> reclaim)
     : context_(context),
@@ -31,14 +36,14 @@ Pool::Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler,
 
 Block Pool::acquire(std::uint64_t bytes, StreamId stream) {
   if (bytes == 0) return {};
-  const auto rounded = size_class(bytes);
+  const auto largest = device_.max_allocation_bytes;
+  const auto rounded = std::min(size_class(bytes), std::max(bytes, largest));
   if (auto block = reuse(rounded, stream)) return std::move(*block);
   if (auto block = allocate(rounded)) return std::move(*block);
   reclaim_();
   trim();
   scheduler_.finish_all();  // The driver frees a buffer only once its commands have run.
   if (auto block = allocate(rounded)) return std::move(*block);
-  const auto largest = device_.max_allocation_bytes;
   fail<OutOfMemory>("cannot allocate {}: the device has {}, of which this context holds {}{}",
                     format_bytes(bytes), format_bytes(device_.memory_bytes),
                     format_bytes(stats().active_bytes),
@@ -78,7 +83,7 @@ std::optional<Block> Pool::allocate(std::uint64_t bytes) {
       return std::nullopt;
   }
   cl_int status = CL_SUCCESS;
-  MemoryHandle memory(clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status));
+  MemoryHandle memory(clCreateBuffer(context_, buffer_flags(device_), bytes, nullptr, &status));
   if (status == CL_SUCCESS) status = commit_(memory.get());
   if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
       status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY) {

@@ -17,6 +17,9 @@ struct Block {
   History history = {};
 };
 
+/// What to create a buffer with on this device.
+cl_mem_flags buffer_flags(const DeviceInfo& device);
+
 /// The one way to device memory. Freed blocks wait here for the next request of their size class.
 class Pool {
  public:
