@@ -70,7 +70,9 @@ Tensor adopt(const Context& context, cl_mem memory, const Dims& shape, DType dty
     return adopt(context, parent, shape, dtype, byte_offset + info(std::size_t{}, CL_MEM_OFFSET));
   auto layout = contiguous_layout(shape, dtype);
   layout.offset = static_cast<std::int64_t>(byte_offset / size_of(dtype));
-  return Internals::tensor(device_of(context).adopt(memory), layout);
+  auto tensor = Internals::tensor(device_of(context).shared_buffers().adopt(memory), layout);
+  check_alignment(tensor, "adopt");
+  return tensor;
 }
 
 Event adopt(const Context& context, cl_event event) {
@@ -91,6 +93,7 @@ cl_mem native(Queue& queue, const Tensor& tensor) {
   auto& stream = Internals::stream(queue);
   stream.check_input(tensor, "native");
   stream.mark({.writes = std::array{history_of(tensor)}}, Completion::open_ended);
+  stream.device().shared_buffers().expose(Internals::allocation(tensor));
   return memory_of(tensor);
 }
 

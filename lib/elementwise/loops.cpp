@@ -90,7 +90,10 @@ bool Loops::is_aligned() const {
   std::int64_t all_steps = 0;
   for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand) {
     if (way(operand) != Way::packed) continue;
-    all_steps |= formula_.operands[operand].offset;
+    const auto& [tensor, dtype, offset, strides, is_gathered] = formula_.operands[operand];
+    if (!allocation_of(*tensor).is_aligned(size_of(dtype) * static_cast<std::size_t>(lanes_)))
+      return false;
+    all_steps |= offset;
     for (std::size_t loop = 0; loop < rank(); ++loop) {
       if (loop != lane_loop_ && loops_[loop].length > 1) all_steps |= stride(operand, loop);
     }

@@ -19,6 +19,11 @@ bool is_arranged_alike(Layout layout, const Layout& other) {
   return layout.dtype == other.dtype && same_elements(layout, other);
 }
 
+/// VkFFT may take long real rows as complex numbers, which must be aligned.
+bool starts_at_a_pair(const Tensor& real) {
+  return real.offset() % 2 == 0 && is_aligned(real, 2 * size_of(real.dtype()));
+}
+
 /// A dense layout whose fastest axis is `axis`, with rows of another length and type.
 Layout with_rows(Layout layout, int axis, std::int64_t length, DType dtype) {
   for (int other = 0; other < rank_of(layout.shape); ++other) {
@@ -78,9 +83,8 @@ class Transformer {
     const auto length = request_.lengths[-1];
     const Tensor spectrum = workspace(request_.output_dtype);
     Tensor source = real_rows_of(spectrum, real_axis_, length);
-    // VkFFT may read long rows as complex pairs, which must be aligned.
     if (can_read(with_rows(layout_of(spectrum), real_axis_, length, source.dtype()), spectrum) &&
-        given_->offset() % 2 == 0) {
+        starts_at_a_pair(*given_)) {
       source = *given_;
     } else {
       load(source);  // Nothing to do in place.
@@ -183,7 +187,7 @@ class Transformer {
     const auto& out = request_.out;
     const bool needs_pairs = request_.kind == StepKind::c2r;
     if (out && out.dtype() == dtype && has_dense_rows(out) &&
-        (!needs_pairs || out.offset() % 2 == 0))
+        (!needs_pairs || starts_at_a_pair(out)))
       return out;
     Dims order = axis_range(0, rank_);
     if (real_axis_ >= 0) order = concatenate(without(order, real_axis_), {real_axis_});
@@ -281,6 +285,7 @@ Tensor run_transform(Stream& stream, PlanCache& plans, Transform transform, cons
     const auto& layout = layout_of(*tensor);
     words.push_back(static_cast<int>(layout.dtype));
     words.push_back(layout.offset);
+    words.push_back(starts_at_a_pair(*tensor) ? 1 : 0);
     add(layout.shape);
     add(layout.strides);
   }

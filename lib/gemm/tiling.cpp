@@ -5,6 +5,9 @@
 namespace gpucompute::detail {
 namespace {
 
+/// CLBlast reads a matrix that starts a buffer through pointers to vectors.
+constexpr std::size_t widest_vector_bytes = 128;
+
 /// CLBlast may keep padded copies of all three matrices in one buffer.
 std::int64_t padded_elements(const Product& product, const Settings& settings) {
   const auto tile = std::max(settings.at("MWG"), settings.at("NWG"));
@@ -49,7 +52,7 @@ void multiply_with_clblast(Stream& stream, const Product& product, const Setting
     return;
   }
   const auto is_usable = [&](const Tensor& matrices) {
-    return is_blas_layout(matrices) &&
+    return is_blas_layout(matrices) && allocation_of(matrices).is_aligned(widest_vector_bytes) &&
            end_byte(layout_of(matrices)) / item_bytes(matrices.dtype()) <= index_limit;
   };
   Product usable = product;

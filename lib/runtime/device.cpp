@@ -17,7 +17,8 @@ Device::Limits limits_of(cl_device_id id) {
           device_property<WorkSize>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES),
           device_property<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
           (device_property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
-           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
+           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+          device_property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0};
 }
 
 }  // namespace
@@ -63,21 +64,13 @@ cl_int Device::commit(cl_mem memory) {
   return status != CL_SUCCESS ? status : clFinish(service_queue_.get());
 }
 
-std::shared_ptr<Allocation> Device::adopt(cl_mem memory) {
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(adopted_, [](const auto& entry) { return entry.second.expired(); });
-  auto allocation = adopted_[memory].lock();
-  if (!allocation) {
-    allocation = std::make_shared<Allocation>(
-        shared_from_this(), Block{MemoryHandle::retained(memory)}, Allocation::Owner::application);
-    adopted_[memory] = allocation;
-  }
-  return allocation;
-}
-
 Allocation::~Allocation() {
-  if (owner_ == Owner::pool && !is_in_phase(Phase::forked))
+  if (!is_in_phase(Phase::running)) return;
+  if (owner_ == Owner::pool) {
     device_->pool().release(std::move(block_));
+  } else {
+    device_->shared_buffers().retire(memory(), std::move(block_.history));
+  }
 }
 
 }  // namespace gpucompute::detail

@@ -6,10 +6,9 @@
 #include "runtime/device_list.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program_cache.hpp"
+#include "runtime/shared_buffers.hpp"
 
 namespace gpucompute::detail {
-
-class Allocation;
 
 /// Holds device memory that it could give up and rebuild.
 class Reclaimable {
@@ -34,12 +33,14 @@ class Device : public std::enable_shared_from_this<Device> {
   ProgramCache& programs() { return programs_; }
   Scheduler& scheduler() { return scheduler_; }
   Pool& pool() { return pool_; }
+  SharedBuffers& shared_buffers() { return shared_buffers_; }
 
   struct Limits {
     std::size_t group_size;
     WorkSize group_shape;
     std::size_t buffer_alignment;  // Of a sub-buffer's start, in bytes.
     bool rounds_division_correctly;
+    bool shares_host_memory;
   };
   const Limits& limits() const { return limits_; }
 
@@ -48,9 +49,6 @@ class Device : public std::enable_shared_from_this<Device> {
   void set_reclaimable(std::weak_ptr<Reclaimable> reclaimable) {
     reclaimable_ = std::move(reclaimable);
   }
-
-  /// One Allocation per buffer, so that two adoptions of it are ordered and seen to overlap.
-  std::shared_ptr<Allocation> adopt(cl_mem memory);
 
  private:
   cl_int commit(cl_mem memory);
@@ -65,9 +63,7 @@ class Device : public std::enable_shared_from_this<Device> {
   Scheduler scheduler_;
   Pool pool_;
   std::weak_ptr<Reclaimable> reclaimable_;
-
-  std::mutex mutex_;
-  std::map<cl_mem, std::weak_ptr<Allocation>> adopted_;
+  SharedBuffers shared_buffers_{*this};
 };
 
 /// The memory behind a tensor and all its views.
@@ -83,6 +79,10 @@ class Allocation {
   Device& device() const { return *device_; }
   cl_mem memory() const { return block_.memory.get(); }
   History* history() { return &block_.history; }
+  /// Whether this many bytes into the buffer is a multiple of `alignment` in memory.
+  bool is_aligned(std::size_t alignment, std::size_t offset = 0) const {
+    return (block_.address + offset) % alignment == 0;
+  }
 
  private:
   std::shared_ptr<Device> device_;

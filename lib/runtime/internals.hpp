@@ -52,6 +52,13 @@ inline std::size_t byte_size(const Tensor& tensor) {
   return static_cast<std::size_t>(tensor.size()) * size_of(tensor.dtype());
 }
 
+/// Whether the first element's address is a multiple of `alignment`.
+inline bool is_aligned(const Tensor& tensor, std::size_t alignment) {
+  return allocation_of(tensor).is_aligned(alignment, byte_offset(tensor));
+}
+/// Refuses a view of the application's memory whose elements a kernel could not load.
+void check_alignment(const Tensor& tensor, std::string_view operation);
+
 /// Another view of the same memory.
 inline Tensor with_layout(const Tensor& tensor, const Layout& layout) {
   return Internals::tensor(Internals::allocation(tensor), layout);

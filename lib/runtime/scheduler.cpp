@@ -1,6 +1,7 @@
 #include "runtime/scheduler.hpp"
 
 #include <algorithm>
+#include <gpucompute/error.hpp>
 
 namespace gpucompute::detail {
 namespace {
@@ -79,6 +80,22 @@ bool Scheduler::is_free_for(StreamId stream, const History& history) {
     return end != nullptr && is_done(*end);
   };
   return is_over(history.writer) && std::ranges::all_of(history.readers, is_over);
+}
+
+void Scheduler::give_events(History& history) noexcept {
+  const std::scoped_lock lock(mutex_);
+  const auto give_event = [&](Use& use) {
+    const auto lane = lanes_.find(use.stream);
+    if (lane == lanes_.end() || (use.done && !use.is_open_ended)) return;
+    try {
+      use = {use.stream, mark(lane->second.queue)};
+    } catch (const Error&) {
+      clFinish(lane->second.queue.get());
+      use = {};
+    }
+  };
+  give_event(history.writer);
+  std::ranges::for_each(history.readers, give_event);
 }
 
 void Scheduler::finish_all() {

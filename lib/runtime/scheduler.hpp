@@ -47,6 +47,8 @@ class Scheduler {
 
   /// Whether `stream` could write to this memory without waiting for another stream.
   bool is_free_for(StreamId stream, const History& history);
+  /// Gives each use an event of its own, so that the history tells by itself when it is over.
+  void give_events(History& history) noexcept;
   void finish_all();
 
  private:

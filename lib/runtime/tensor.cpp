@@ -30,7 +30,19 @@ Tensor Tensor::broadcast_to(const Dims& shape) const {
 }
 
 Tensor Tensor::view(DType dtype) const {
-  return {allocation_, detail::reinterpret(layout(), dtype)};
+  Tensor result(allocation_, detail::reinterpret(layout(), dtype));
+  detail::check_alignment(result, "view");
+  return result;
+}
+
+void detail::check_alignment(const Tensor& tensor, std::string_view operation) {
+  // Of all elements, only a double2 is loaded by an instruction that insists on its full size.
+  const DType dtype = tensor.dtype();
+  const auto alignment = size_of(dtype == DType::c128 ? dtype : real_of(dtype));
+  if (!is_aligned(tensor, alignment)) {
+    fail("{}: {} needs an address that is a multiple of {}, and the cl_mem's host pointer is not",
+         operation, dtype, alignment);
+  }
 }
 
 }  // namespace gpucompute

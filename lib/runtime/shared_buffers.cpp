@@ -1,0 +1,46 @@
+#include "runtime/shared_buffers.hpp"
+
+#include "runtime/device.hpp"
+
+namespace gpucompute::detail {
+
+std::shared_ptr<Allocation> SharedBuffers::adopt(cl_mem memory) {
+  const std::scoped_lock lock(mutex_);
+  auto& buffer = find_or_add(memory);
+  auto allocation = buffer.allocation.lock();
+  if (allocation) return allocation;
+  Block block{.memory = MemoryHandle::retained(memory),
+              .history = std::exchange(buffer.history, {})};
+  if (device_.limits().shares_host_memory) {
+    block.address = reinterpret_cast<std::uintptr_t>(
+        query<void*>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_HOST_PTR}));
+  }
+  allocation = std::make_shared<Allocation>(device_.shared_from_this(), std::move(block),
+                                            Allocation::Owner::application);
+  buffer.allocation = allocation;
+  return allocation;
+}
+
+void SharedBuffers::expose(const std::shared_ptr<Allocation>& allocation) {
+  const std::scoped_lock lock(mutex_);
+  find_or_add(allocation->memory()).allocation = allocation;
+}
+
+void SharedBuffers::retire(cl_mem memory, History history) {
+  device_.scheduler().give_events(history);
+  const std::scoped_lock lock(mutex_);
+  find_or_add(memory).history = std::move(history);
+}
+
+SharedBuffers::Buffer& SharedBuffers::find_or_add(cl_mem memory) {
+  if (const auto known = buffers_.find(memory); known != buffers_.end()) return known->second;
+  std::erase_if(buffers_, [](const auto& entry) {
+    const auto& [allocation, history] = entry.second;
+    const auto is_over = [](const Use& use) { return is_done(use.done); };
+    return allocation.expired() && is_over(history.writer) &&
+           std::ranges::all_of(history.readers, is_over);
+  });
+  return buffers_[memory];
+}
+
+}  // namespace gpucompute::detail
