@@ -16,7 +16,8 @@ using namespace std::chrono_literals;
 namespace {
 
 constexpr std::string_view extension = ".entry";
-constexpr auto build_patience = 5min;
+constexpr auto silent_wait = 5s;
+constexpr auto longest_wait = 120s;
 constexpr std::size_t total_digits = 20;
 
 const char* name_of(Shelf shelf) { return shelf == Shelf::tuning ? "tuning" : "kernels"; }
@@ -62,10 +63,30 @@ void remove_leftovers(const fs::path& shelf) {
     if (!is_digest(name.path().filename().string())) continue;
     try {
       const File file(name, O_RDWR);
-      if (file.lock(0ms) && file.is_still_linked()) ::unlink(name.path().c_str());
+      if (file.lock(0ms) == LockOutcome::locked && file.is_still_linked())
+        ::unlink(name.path().c_str());
     } catch (const IoError&) {
       continue;  // Its holder has just finished.
     }
+  }
+}
+
+bool wait_for_lock(const File& file, const std::string& name) {
+  const auto outcome = file.lock(silent_wait);
+  if (outcome != LockOutcome::timed_out) return outcome == LockOutcome::locked;
+  warn_once("lock",
+            fmt::format("another process is compiling {} and holds {}. If it is stopped, "
+                        "resume or end it; this one waits up to {} s, then compiles for itself",
+                        name, file.path().string(), longest_wait.count()));
+  return file.lock(longest_wait - silent_wait) == LockOutcome::locked;
+}
+
+/// An NFS client remembers that a name was missing until it sees that the folder has changed, which
+/// it checks when the folder is opened. The entry's folder may itself be a name that was missing.
+void forget_missing_names(const fs::path& entry) {
+  for (const auto& folder : {entry.parent_path().parent_path(), entry.parent_path()}) {
+    if (const int opened = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); opened >= 0)
+      ::close(opened);
   }
 }
 
@@ -123,15 +144,17 @@ void Folder::write(Shelf shelf, const Key& key, std::string_view bytes) const {
   }
 }
 
-BuildLock Folder::lock(const Key& key) const {
+BuildLock Folder::lock(const Key& key, const std::string& name) const {
   const auto directory = root_ / name_of(Shelf::kernels) / "locks";
   try {
     // A holder deletes the file as it leaves, so a lock counts only while its file has a name.
     for (;;) {
       create(directory);
       File file(directory / key.hex, O_RDWR | O_CREAT);
-      if (!file.lock(build_patience)) return {};
-      if (file.is_still_linked()) return BuildLock(std::move(file));
+      const bool is_locked = wait_for_lock(file, name);
+      if (is_locked && !file.is_still_linked()) continue;
+      forget_missing_names(path_of(Shelf::kernels, key));
+      return is_locked ? BuildLock(std::move(file)) : BuildLock();
     }
   } catch (const IoError&) {
     return {};  // The write that follows reports the cause.

@@ -52,8 +52,9 @@ class Folder {
   std::optional<std::string> read(Shelf shelf, const Key& key) const;
   void mark_used(Shelf shelf, const Key& key) const;
   void write(Shelf shelf, const Key& key, std::string_view bytes) const;
-  /// Gives an empty lock rather than fail or wait for ever.
-  BuildLock lock(const Key& key) const;
+  /// Gives an empty lock rather than fail or wait for ever. A `read` that follows sees what the
+  /// last holder wrote, on NFS too. `name` is for the warning about a long wait.
+  BuildLock lock(const Key& key, const std::string& name) const;
 
   std::vector<StoredFile> list(Shelf shelf) const;
   /// Evicts the least recently used kernels, and returns them.

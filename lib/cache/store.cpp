@@ -95,8 +95,8 @@ bool Store::put(const Entry& entry) {
   return false;
 }
 
-BuildLock Store::lock(const Key& key) const {
-  return is_writable() ? folder_->lock(key) : BuildLock();
+BuildLock Store::lock(const Key& key, const std::string& name) const {
+  return is_writable() ? folder_->lock(key, name) : BuildLock();
 }
 
 std::string Store::explain_miss(const Manifest& manifest) const {

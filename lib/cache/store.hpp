@@ -29,7 +29,7 @@ class Store {
 
   /// False if the entry was not kept.
   bool put(const Entry& entry);
-  BuildLock lock(const Key& key) const;
+  BuildLock lock(const Key& key, const std::string& name) const;
   std::uint64_t failed_writes() const { return failed_writes_; }
 
   /// Compares with every stored program, so this is for diagnostics only.

@@ -106,13 +106,14 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail_with_errno("write");
 }
 
-bool File::lock(std::chrono::milliseconds patience) const {
+LockOutcome File::lock(std::chrono::milliseconds patience) const {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK || std::chrono::steady_clock::now() >= deadline) return false;
+    if (errno != EWOULDBLOCK) return LockOutcome::unsupported;
+    if (std::chrono::steady_clock::now() >= deadline) return LockOutcome::timed_out;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  return true;
+  return LockOutcome::locked;
 }
 
 bool File::is_still_linked() const {

@@ -11,6 +11,8 @@
 
 namespace gpucompute::detail {
 
+enum class LockOutcome { locked, timed_out, unsupported };
+
 class File {
  public:
   /// `flags` and `mode` are open(2)'s. Errors call the file `name`, if there is one.
@@ -34,9 +36,8 @@ class File {
   /// NFS and quotas may report a failed write only here.
   void close();
 
-  /// An exclusive lock that ends when the file is closed or the process dies. False on time-out,
-  /// or if the file system has no locks.
-  bool lock(std::chrono::milliseconds patience) const;
+  /// An exclusive lock that ends when the file is closed or the process dies.
+  LockOutcome lock(std::chrono::milliseconds patience) const;
   /// False once the path has been deleted or names another file.
   bool is_still_linked() const;
 

@@ -82,7 +82,17 @@ SharedPrograms::SharedPrograms(MPI_Comm communicator) {
   MPI_Comm_size(communicator, &size);
   if (size == 1) return;
   void* memory = nullptr;
-  MPI_Win_allocate(rank == 0 ? window_bytes : 0, 1, MPI_INFO_NULL, communicator, &memory, &window_);
+  // Some transports have no one-sided part, such as Open MPI over TCP with Debian's settings.
+  MPI_Comm_set_errhandler(communicator, MPI_ERRORS_RETURN);
+  const int status = MPI_Win_allocate(rank == 0 ? window_bytes : 0, 1, MPI_INFO_NULL, communicator,
+                                      &memory, &window_);
+  MPI_Comm_set_errhandler(communicator, MPI_ERRORS_ARE_FATAL);
+  int all_have_it = status == MPI_SUCCESS ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &all_have_it, 1, MPI_INT, MPI_LAND, communicator);
+  if (all_have_it == 0) {
+    window_ = MPI_WIN_NULL;  // Freeing it would take all ranks.
+    return;
+  }
   if (rank == 0) {
     MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window_);
     std::memset(memory, 0, entries_start);
@@ -105,7 +115,7 @@ bool SharedPrograms::may_call_mpi() const {
 
 std::optional<std::string> SharedPrograms::fetch_or_claim(std::string_view key) {
   using namespace std::chrono_literals;
-  for (const auto deadline = std::chrono::steady_clock::now() + 5min;
+  for (const auto deadline = std::chrono::steady_clock::now() + 2min;
        may_call_mpi() && std::chrono::steady_clock::now() < deadline;
        std::this_thread::sleep_for(10ms)) {
     Access access(*this, key);

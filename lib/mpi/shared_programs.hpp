@@ -14,7 +14,8 @@ bool is_finalized();
 /// sizes need different programs at different times.
 class SharedPrograms : public CacheExchange {
  public:
-  /// Collective, as is `close`. After `close`, each rank compiles for itself.
+  /// Collective, as is `close`. After `close`, or where MPI has no windows, each rank compiles
+  /// for itself.
   explicit SharedPrograms(MPI_Comm communicator);
   ~SharedPrograms() override { close(); }
   void close();

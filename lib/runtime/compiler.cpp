@@ -6,6 +6,7 @@
 #include <clocale>
 
 #include "core/errors.hpp"
+#include "runtime/source_lines.hpp"
 
 namespace gpucompute::detail {
 
@@ -40,7 +41,7 @@ ProgramHandle Compiler::compile(const ProgramSource& source) const {
     fail<BuildError>("build: the driver refused the flags '{}'\n{}", source.flags,
                      log_of(program, source));
   }
-  if (status != CL_SUCCESS && status != CL_OUT_OF_HOST_MEMORY) {
+  if (status != CL_SUCCESS && status != CL_OUT_OF_HOST_MEMORY && status != CL_OUT_OF_RESOURCES) {
     fail<BuildError>("build: {} does not compile:\n{}", source.name, log_of(program, source));
   }
   check(status, "build");
@@ -69,7 +70,7 @@ ProgramNotes Compiler::take_notes(const ProgramHandle& program, const ProgramSou
   return {log_of(program, source), std::move(signatures)};
 }
 
-ProgramHandle Compiler::load(const std::string& binary) const {
+ProgramHandle Compiler::load(const std::string& binary, const std::string& flags) const {
   const ScopedCLocale locale;
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.c_str());
   const std::size_t size = binary.size();
@@ -77,7 +78,7 @@ ProgramHandle Compiler::load(const std::string& binary) const {
   ProgramHandle program(
       clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status));
   if (status != CL_SUCCESS ||
-      clBuildProgram(program.get(), 1, &device_, "", nullptr, nullptr) != CL_SUCCESS)
+      clBuildProgram(program.get(), 1, &device_, flags.c_str(), nullptr, nullptr) != CL_SUCCESS)
     return {};
   return program;
 }

@@ -16,8 +16,9 @@ class Compiler {
   /// Throws BuildError.
   ProgramHandle compile(const ProgramSource& source) const;
   ProgramNotes take_notes(const ProgramHandle& program, const ProgramSource& source) const;
-  /// Empty if the driver refuses the binary.
-  ProgramHandle load(const std::string& binary) const;
+  /// Empty if the driver refuses the binary. It needs the flags that it was built with, because
+  /// some act when a kernel runs or when the driver finishes the compile.
+  ProgramHandle load(const std::string& binary, const std::string& flags) const;
   /// Empty if the driver will not give one.
   std::string binary_of(const ProgramHandle& program) const;
 

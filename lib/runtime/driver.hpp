@@ -23,8 +23,15 @@ class Driver {
                                                    const std::string& /*flags*/) {
     return {};
   }
-  /// Whether a launch compiles more code, which a binary fetched afterwards includes.
-  virtual bool specialises_at_launch() const { return false; }
+  /// Whether those differ from the driver's own binary in more than the time that loading takes.
+  virtual bool rewrites(const std::string& /*text*/, const std::string& /*flags*/) const {
+    return false;
+  }
+  /// Whether a launch compiles more code, and whether a binary fetched afterwards includes it.
+  virtual bool compiles_at_launch() const { return false; }
+  virtual bool keeps_launched_code() const { return false; }
+  /// Throws IoError if the driver could not write the files that it compiles and loads through.
+  virtual void check_workspace() const {}
   /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.
   virtual std::uint64_t unreported_local_memory() const { return 0; }
   /// 90 for compute capability 9.0, and 0 for other vendors.
@@ -36,5 +43,8 @@ class Driver {
 
 std::unique_ptr<Driver> make_nvidia_driver(cl_device_id device);
 std::unique_ptr<Driver> make_pocl_driver();
+
+/// What keeps PoCL from using its own folder, or "".
+std::string pocl_folder_problem();
 
 }  // namespace gpucompute::detail

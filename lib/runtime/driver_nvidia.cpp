@@ -47,7 +47,7 @@ class NvidiaDriver : public Driver {
   std::vector<std::string> better_binaries(const std::string& binary,
                                            const std::string& flags) override {
     std::string ptx = binary.substr(0, binary.find('\0'));
-    const bool is_rewritten = contains(ptx, hopper_marker);
+    const bool is_rewritten = rewrites(ptx, flags);
     const auto plain_target = fmt::format("sm_{}", architecture_);
     // Only the chip-specific target lets this assembler place more than 48 KiB of local memory.
     const auto target = architecture_ >= 90 ? plain_target + "a" : plain_target;
@@ -65,6 +65,10 @@ class NvidiaDriver : public Driver {
     }
     if (is_rewritten) binaries.push_back(std::move(ptx));
     return binaries;
+  }
+
+  bool rewrites(const std::string& text, const std::string& flags) const override {
+    return contains(text, hopper_marker) || contains(flags, resident_groups_flag);
   }
 
   std::uint64_t unreported_local_memory() const override {

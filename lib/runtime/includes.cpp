@@ -1,202 +1,181 @@
 #include "runtime/includes.hpp"
 
 #include <algorithm>
-#include <set>
-#include <vector>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "runtime/source_lines.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
+constexpr std::string_view obstacle_marker = "gpucompute_obstacle_";
+constexpr std::string_view repeat_marker = "gpucompute_repeat_";
 constexpr std::size_t max_expansion_bytes = 64 << 20;
+/// A guarded header is pasted again where its earlier copies may have been skipped, up to a point.
+constexpr std::size_t max_copies = 8;
 
-/// Where the line that holds `from` ends, following backslashes onto further lines.
-std::size_t end_of_line(std::string_view text, std::size_t from) {
-  auto end = text.find('\n', from);
-  while (end != std::string_view::npos && end > 0 && text[end - 1] == '\\')
-    end = text.find('\n', end + 1);
-  return std::min(end, text.size());
-}
-
-std::size_t end_of_literal(std::string_view text, std::size_t start) {
-  auto at = start + 1;
-  while (at < text.size() && text[at] != text[start] && text[at] != '\n')
-    at += text[at] == '\\' ? 2U : 1U;
-  return std::min(at + 1, text.size());
-}
-
-/// Blanks out comments, keeping every line and column.
-std::string without_comments(std::string_view text) {
-  std::string code;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto rest = text.substr(at);
-    auto end = at + 1;
-    bool is_comment = false;
-    if (rest.starts_with("//")) {
-      end = end_of_line(text, at);
-      is_comment = true;
-    } else if (rest.starts_with("/*")) {
-      const auto close = text.find("*/", at + 2);
-      is_comment = close != std::string_view::npos;  // Otherwise the compiler reports it.
-      end = is_comment ? close + 2 : text.size();
-    } else if (rest.front() == '"' || rest.front() == '\'') {
-      end = end_of_literal(text, at);
-    }
-    for (; at < end; ++at) {
-      if (!is_comment) {
-        code += text[at];
-      } else {
-        code += text[at] == '\n' ? "\\\n" : " ";  // A line break in a comment ends no directive.
-      }
-    }
+/// What a line uses that can change while the files stay the same, or "".
+std::string_view changeable_use(const SourceLine& line) {
+  for (const std::string_view macro : {"__DATE__", "__TIME__", "__TIMESTAMP__"}) {
+    if (contains(line.text, macro)) return macro;
   }
-  return code;
+  // Asking whether the operator exists looks for no file.
+  const bool only_asks = line.directive.ends_with("def");
+  return !only_asks && contains(line.text, "__has_include") ? "__has_include" : "";
 }
 
-struct Directive {
-  std::string name, argument;
-};
-
-Directive parse_directive(std::string_view line) {
-  const auto joined = replace_all(std::string(line), "\\\n", "");
-  auto rest = trim(joined);
-  if (!rest.starts_with('#')) return {};
-  rest = trim(rest.substr(1));
-  const auto* stop = std::ranges::find_if_not(rest, is_identifier_character);
-  return {{rest.begin(), stop}, std::string(trim({stop, rest.end()}))};
+bool is_pragma_once(const SourceLine& line) {
+  return line.directive == "pragma" && line.argument == "once";
 }
 
 class Expander {
  public:
   explicit Expander(const IncludeFinder& find) : find_(find) {}
 
-  std::optional<Expansion> run(const SourceFile& source) {
-    if (!paste(source, "source")) return std::nullopt;
+  Expansion run(const SourceFile& source) {
+    paste(source, "source");
+    if (const auto use = result_.manifest.find("use of __FILE__"); use != result_.manifest.end()) {
+      for (const auto& [path, number] : numbers_) use->second += path + '\n';
+    }
     return std::move(result_);
   }
 
  private:
-  bool paste(const SourceFile& file, const std::string& field) {
-    const auto text = replace_all(
-        replace_all(std::string(without_byte_order_mark(file.text)), "\r\n", "\n"), "\r", "\n");
-    const auto code = without_comments(text);
-    for (const auto* opaque : {"__has_include", "__DATE__", "__TIME__", "__TIMESTAMP__"}) {
-      if (contains(code, opaque)) return false;
-    }
+  /// The branches of #if that enclose a place, outermost first, without include guards.
+  using Branches = std::vector<int>;
+
+  void paste(const SourceFile& file, const std::string& field) {
+    const auto text = with_plain_line_ends(file.text);
+    const auto lines = split_lines(text);
     // A file's number tells one file under two names from two equal files, as #pragma once does.
     const auto number = numbers_.try_emplace(file.path, numbers_.size()).first->second;
     result_.manifest[field] +=
         number == 0 ? digest(text) : fmt::format("{} {};", number, digest(text));
-    if (contains(code, "__FILE__")) result_.manifest["use of __FILE__"] = "";
 
+    const bool is_once = std::ranges::any_of(lines, is_pragma_once);
+    const auto guard = find_include_guard(lines);
+    const auto macro =
+        is_once ? fmt::format("GPUCOMPUTE_ONCE_{}", number) : (guard ? guard->macro : "");
+    if (!macro.empty() && is_already_pasted(macro)) {
+      // That is a guess, which the preprocessor confirms.
+      result_.text += fmt::format("#ifndef {0}\n#error {1}{0}\n#endif\n", macro, repeat_marker);
+      return;
+    }
+    if (!macro.empty()) copies_[macro].push_back(branches_);
+    if (is_once) result_.text += fmt::format("#ifndef {0}\n#define {0}\n", macro);
     open_files_.push_back(file.path);
-    const auto start = result_.text.size();
-    const bool pasted = paste_lines(file, code);
+    paste_lines(file, lines, guard);
     open_files_.pop_back();
-    if (once_.contains(file.path)) {
-      result_.text.insert(
-          start, fmt::format("#ifndef GPUCOMPUTE_ONCE_{0}\n#define GPUCOMPUTE_ONCE_{0}\n", number));
-      result_.text += "#endif\n";
-    }
-    if (open_files_.empty() && result_.manifest.contains("use of __FILE__")) {
-      for (const auto& [path, index] : numbers_) result_.manifest["use of __FILE__"] += path + '\n';
-    }
-    return pasted && result_.text.size() <= max_expansion_bytes;
+    if (is_once) result_.text += "#endif\n";
   }
 
-  bool paste_lines(const SourceFile& file, std::string_view code) {
-    std::size_t next_line = 1;
-    bool has_included = false;
-    result_.text += line_directive(next_line, file.path);
-    for (std::size_t at = 0; at < code.size();) {
-      const auto line = code.substr(at, end_of_line(code, at) - at);
-      at += line.size() + 1;
-      next_line += 1 + static_cast<std::size_t>(std::ranges::count(line, '\n'));
-      const auto [name, argument] = parse_directive(line);
-      if (name == "include_next" || name == "import") return false;
-      if (name == "include") {
-        if (!include(argument, file)) return false;
-        has_included = true;
-      } else if (name == "pragma" && argument == "once") {
-        once_.insert(file.path);
-      } else {
-        result_.text.append(line) += '\n';
-        // A skipped branch skips the #line directives inside it too.
-        if (!has_included || !(name == "endif" || name.starts_with("el"))) continue;
-      }
-      result_.text += line_directive(next_line, file.path);
+  /// Whether a copy stands where the preprocessor must have passed on its way here.
+  bool is_already_pasted(const std::string& guard) {
+    const auto& copies = copies_[guard];
+    return copies.size() >= max_copies || std::ranges::any_of(copies, [&](const Branches& copy) {
+             return std::ranges::mismatch(copy, branches_).in1 == copy.end();
+           });
+  }
+
+  void paste_lines(const SourceFile& file, const std::vector<SourceLine>& lines,
+                   const std::optional<IncludeGuard>& guard) {
+    result_.text += line_directive(1, file.path);
+    bool has_moved_lines = false;
+    for (const auto& line : lines) {
+      if (result_.is_blocked) return;
+      const bool is_replaced = paste_line(file, line);
+      follow_branches(line, guard && (&line == guard->opening || &line == guard->closing));
+      has_moved_lines |= is_replaced;
+      // A skipped branch skips the #line directives inside it too.
+      if (is_replaced || (has_moved_lines && (line.closes_branch() || line.switches_branch())))
+        result_.text += line_directive(line.next_number(), file.path);
+    }
+  }
+
+  /// False if the line went in as it stands.
+  bool paste_line(const SourceFile& file, const SourceLine& line) {
+    if (contains(line.text, "__FILE__")) result_.manifest.try_emplace("use of __FILE__");
+    if (line.directive == "undef") copies_.erase(std::string(first_word(line.argument)));
+    if (line.directive == "include") {
+      include(file, line);
+    } else if (line.directive == "include_next" || line.directive == "import") {
+      add_obstacle(file, line, "uses #" + line.directive);
+    } else if (const auto use = changeable_use(line); !use.empty()) {
+      if (line.switches_branch()) result_.text += "#elif 1\n";
+      add_obstacle(file, line, fmt::format("uses {}", use));
+      result_.text += line.text + '\n';
+    } else if (!is_pragma_once(line)) {
+      result_.text += line.text + '\n';
+      return false;
     }
     return true;
   }
 
-  bool include(const std::string& argument, const SourceFile& from) {
+  void follow_branches(const SourceLine& line, bool is_guard) {
+    depth_ += (line.opens_branch() ? 1 : 0) - (line.closes_branch() ? 1 : 0);
+    if (is_guard) return;
+    if ((line.closes_branch() || line.switches_branch()) && !branches_.empty())
+      branches_.pop_back();
+    if (line.opens_branch() || line.switches_branch()) branches_.push_back(++branch_count_);
+  }
+
+  void include(const SourceFile& from, const SourceLine& line) {
+    const auto& argument = line.argument;
     const auto style = argument.starts_with('"') ? IncludeStyle::quoted : IncludeStyle::angled;
     const auto close = argument.find(style == IncludeStyle::quoted ? '"' : '>', 1);
     if (close == std::string::npos || (style == IncludeStyle::angled && argument.front() != '<'))
-      return false;
+      return add_obstacle(from, line, "includes a file that a macro names");
+    if (result_.text.size() > max_expansion_bytes) {
+      add_obstacle(from, line, "takes the includes past " + format_bytes(max_expansion_bytes));
+      result_.is_blocked = true;
+      return;
+    }
     const auto name = argument.substr(1, close - 1);
     const auto header = find_(name, style, from);
-    // A file that includes itself gets one more round, in which its guard should stop it.
+    // A file that includes itself gets one more round, in which its conditions should stop it.
     if (header && std::ranges::count(open_files_, header->path) < 2)
       return paste(*header, "header " + name);
     result_.manifest["header " + name] += "missing;";
-    result_.text += fmt::format("#error {}\n", missing_include_marker);
-    return true;
+    add_obstacle(from, line,
+                 fmt::format("includes {}, which {}", name,
+                             header ? "includes itself" : "is in none of the include folders"));
+  }
+
+  void add_obstacle(const SourceFile& file, const SourceLine& line, const std::string& what) {
+    result_.text += fmt::format("#error {}{}\n", obstacle_marker, result_.obstacles.size());
+    result_.obstacles.push_back(fmt::format("{}:{} {}", file.path, line.number, what));
+    result_.is_blocked = depth_ == 0;
   }
 
   const IncludeFinder& find_;
   Expansion result_;
   std::map<std::string, std::size_t> numbers_;
-  std::set<std::string> once_;
   std::vector<std::string> open_files_;
+  std::map<std::string, std::vector<Branches>> copies_;  // Where each guard's file was pasted.
+  Branches branches_;
+  int branch_count_ = 0;
+  int depth_ = 0;  // Of #if, with include guards.
 };
-
-/// "file:line" of a line of the expanded text.
-std::string origin_of(std::string_view text, std::int64_t wanted) {
-  std::string path = "<constants>";
-  std::int64_t line = 1;
-  for (std::size_t at = 0; wanted > 1 && at < text.size(); --wanted, ++line) {
-    const auto row = text.substr(at, text.find('\n', at) - at);
-    at += row.size() + 1;
-    const auto quote = row.find(" \"");
-    if (!row.starts_with("#line ") || quote == std::string_view::npos) continue;
-    line = parse_integer(trim(row.substr(5, quote - 5))).value_or(1) - 1;
-    path = row.substr(quote + 2, row.rfind('"') - quote - 2);
-  }
-  return fmt::format("{}:{}", path, line);
-}
 
 }  // namespace
 
-std::optional<Expansion> expand_includes(const SourceFile& source, const IncludeFinder& find) {
+Expansion expand_includes(const SourceFile& source, const IncludeFinder& find) {
   return Expander(find).run(source);
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
-
-std::string line_directive(std::size_t line, const std::string& path) {
-  const auto escaped =
-      replace_all(replace_all(replace_all(path, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
-  return fmt::format("#line {} \"{}\"\n", line, escaped);
-}
-
-std::string locate_errors(const std::string& log, std::string_view text) {
-  constexpr std::string_view prefix = "<kernel>:";
-  std::string located;
-  for (const auto& row : split(log, '\n')) {
-    // NVIDIA says this of every kernel.
-    if (contains(row, "is a kernel, so overriding noinline attribute")) continue;
-    const auto stop = row.find(':', prefix.size());
-    const auto line = row.starts_with(prefix) && stop != std::string::npos
-                          ? parse_integer(row.substr(prefix.size(), stop - prefix.size()))
-                          : std::nullopt;
-    located += (line ? origin_of(text, *line) + row.substr(stop) : row) + '\n';
-  }
-  return std::string(trim(located));
+std::optional<std::string> obstacle_reached(std::string_view log,
+                                            const std::vector<std::string>& obstacles) {
+  const auto word_after = [&](std::string_view marker) {
+    const auto at = log.find(marker);
+    return at == std::string_view::npos ? "" : first_word(log.substr(at + marker.size()));
+  };
+  if (const auto guard = word_after(repeat_marker); !guard.empty())
+    return fmt::format(
+        "the header that {} guards is needed after its earlier includes were skipped", guard);
+  const auto index = parse_integer(word_after(obstacle_marker));
+  if (!index || *index >= std::ssize(obstacles)) return std::nullopt;
+  return obstacles[static_cast<std::size_t>(*index)];
 }
 
 }  // namespace gpucompute::detail

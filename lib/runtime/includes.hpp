@@ -1,11 +1,18 @@
 // Includes are pasted into the source before the driver sees it. The text that is hashed is then
 // the text that is compiled, and no driver's cache can miss a changed header.
+//
+// Some lines are obstacles to that: the text alone does not decide what they mean. An include that
+// is not found is one, and so is __DATE__. They are harmless in a branch that the preprocessor
+// skips, and only the driver knows which branches those are. So each obstacle is preceded by an
+// #error. A build that succeeds has proved that none is reached, and one that fails names the
+// obstacle, after which the program is built from its own files and not cached.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cache/key.hpp"
 
@@ -20,22 +27,19 @@ enum class IncludeStyle { quoted, angled };
 using IncludeFinder = std::function<std::optional<SourceFile>(
     const std::string& name, IncludeStyle style, const SourceFile& from)>;
 
-/// An include that is not found becomes an #error with this text. A build that succeeds has
-/// therefore proved that the preprocessor skips it.
-constexpr std::string_view missing_include_marker = "gpucompute: include not found";
-
 struct Expansion {
   std::string text;
-  Manifest manifest;  // The contents of every file, and no path.
+  Manifest manifest;                   // The contents of every file, and no path.
+  std::vector<std::string> obstacles;  // "a.h:3 uses __DATE__"
+  /// The last obstacle is sure to be reached, and the text stops there.
+  bool is_blocked = false;
 };
 
-/// Nothing if the text does not decide the result, as with an include named by a macro.
-std::optional<Expansion> expand_includes(const SourceFile& source, const IncludeFinder& find);
+/// Takes time in proportion to the files, as long as headers have guards or #pragma once.
+Expansion expand_includes(const SourceFile& source, const IncludeFinder& find);
 
-std::string_view without_byte_order_mark(std::string_view text);
-std::string line_directive(std::size_t line, const std::string& path);
-
-/// NVIDIA's log ignores #line. This turns its "<kernel>:N" into the user's file and line.
-std::string locate_errors(const std::string& log, std::string_view text);
+/// The obstacle that a failed build's log names, if it names one.
+std::optional<std::string> obstacle_reached(std::string_view log,
+                                            const std::vector<std::string>& obstacles);
 
 }  // namespace gpucompute::detail

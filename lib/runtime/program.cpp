@@ -32,9 +32,11 @@ cl_int CompiledKernel::enqueue(cl_command_queue queue, const Range& range,
                                 ordering.done);
 }
 
-bool CompiledKernel::is_new_specialisation(const Range& range) {
+bool CompiledKernel::is_new_specialisation(const Range& range, const Driver& driver) {
   const bool is_small_grid = std::ranges::max(range.global) < 65535;
   const std::scoped_lock lock(mutex_);
+  if (specialisations_.contains({range.local, is_small_grid})) return false;
+  driver.check_workspace();
   return specialisations_.emplace(range.local, is_small_grid).second;
 }
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "runtime/driver.hpp"
 #include "runtime/program_source.hpp"
 #include "runtime/signature.hpp"
 
@@ -63,8 +64,9 @@ class CompiledKernel {
 
   cl_int enqueue(cl_command_queue queue, const Range& range, std::span<const RawArgument> arguments,
                  const Ordering& ordering);
-  /// Whether no earlier call gave a range that PoCL would run with the same code.
-  bool is_new_specialisation(const Range& range);
+  /// Whether no earlier call gave a range that PoCL would run with the same code. Throws
+  /// IoError if the driver would have nowhere to put the new code.
+  bool is_new_specialisation(const Range& range, const Driver& driver);
 
  private:
   CompiledProgram& program_;
@@ -84,7 +86,9 @@ struct CompiledProgram : std::enable_shared_from_this<CompiledProgram> {
   cl_device_id device = nullptr;
   ProgramHandle handle;
   ProgramNotes notes;
-  /// Kept only while launches can still improve the stored binary.
+  /// Whether the binary is worth storing again once new launches have finished.
+  bool improves_with_launches = false;
+  /// Kept for that, and for a user's program that the cache can hold.
   std::optional<ProgramSource> source;
 
  private:

@@ -6,6 +6,22 @@
 #include "runtime/trace.hpp"
 
 namespace gpucompute::detail {
+namespace {
+
+/// Part of every key. Raise it when the same source, flags and driver should give another entry
+/// than before: after a fix to Driver::better_binaries, to the reading of signatures, or to how a
+/// verdict is reached. Everything then compiles once more; tuning results stay.
+constexpr int epoch = 1;
+
+/// Only a compile would tell whether the preprocessor reaches these.
+std::string describe_obstacles(std::span<const std::string> obstacles) {
+  if (obstacles.empty()) return "";
+  return fmt::format(
+      "; it is never cached unless the preprocessor skips where {}",
+      fmt::join(obstacles.first(std::min<std::size_t>(obstacles.size(), 5)), ", and where "));
+}
+
+}  // namespace
 
 /// Lets one thread at a time work on a key, also where there is no folder to hold a lock in.
 class ProgramCache::Turn {
@@ -38,7 +54,8 @@ ProgramCache::ProgramCache(const Compiler& compiler, Driver& driver, const Cache
 std::shared_ptr<CompiledProgram> ProgramCache::get(const ProgramSource& source) {
   Entry entry{.name = source.name, .manifest = complete(source.manifest)};
   if (source.origin == Origin::user_opaque) {
-    report_miss(source, [] { return "its includes cannot be followed, so it bypasses the cache"; });
+    report_miss(source, [&] { return "it bypasses the cache, because " + source.obstacles.at(0); });
+    driver_.check_workspace();
     return build(source, entry);
   }
   const auto key = key_of(entry.manifest);
@@ -47,79 +64,86 @@ std::shared_ptr<CompiledProgram> ProgramCache::get(const ProgramSource& source) 
     ++memory_hits_;
     return found;
   }
-  auto program = find_or_build(source, entry, key);
+  driver_.check_workspace();
+  auto program = find(source, entry, key).program;
+  if (!program) {
+    const bool shares = exchange_ && store_.settings().mode != CacheMode::require;
+    program = shares ? receive_or_build(source, entry, key) : build_once(source, entry, key);
+  }
   programs_.insert(key.hex, program);
   return program;
 }
 
 std::shared_ptr<CompiledProgram> ProgramCache::get_user_program(const SourceFile& file,
                                                                 const BuildOptions& options) {
+  const auto source = user_source(file, options);
   try {
-    if (const auto source = user_source(file, options)) return get(*source);
+    return get(source);
   } catch (const BuildError& error) {
-    // The driver may know a header that we do not, and otherwise says best which one is missing.
-    if (!contains(error.what(), missing_include_marker)) throw;
+    const auto reached = obstacle_reached(error.what(), source.obstacles);
+    if (!reached) throw;
+    return get(opaque_user_source(file, options, *reached));
   }
-  return get(opaque_user_source(file, options));
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::find_or_build(const ProgramSource& source,
-                                                             Entry& entry, const Key& key) {
+ProgramCache::Found ProgramCache::find(const ProgramSource& source, Entry& entry, const Key& key) {
+  TraceSpan span("cache hit", source.name);
   std::shared_ptr<CompiledProgram> program;
-  std::string rejection;
-  const auto look = [&] {
-    TraceSpan span("cache hit", source.name);
-    rejection = store_
-                    .find(Shelf::kernels, key,
-                          [&](const Entry& found) {
-                            program = load(found, source.name);
-                            return program != nullptr;
-                          })
-                    .rejection;
-    if (!program) span.discard();
-    disk_hits_ += program ? 1 : 0;
+  auto lookup = store_.find(Shelf::kernels, key, [&](const Entry& found) {
+    program = load(found, source);
     return program != nullptr;
-  };
-  if (look()) return program;
-  const auto lock = store_.lock(key);
-  if (look()) return program;
-  rejected_entries_ += rejection.empty() ? 0 : 1;
-  report_miss(source, [&] {
-    return rejection.empty() ? store_.explain_miss(entry.manifest)
-                             : "its entry was rejected: " + rejection;
   });
-  program = build_or_receive(source, entry, key);
-  if (store_.settings().mode == CacheMode::read_write &&
-      (!entry.payload.empty() || !store_.is_writable())) {
-    store_.put(entry);
+  if (lookup.entry) {
+    entry = std::move(*lookup.entry);
+    ++disk_hits_;
+  } else {
+    span.discard();
   }
-  return program;
+  return {std::move(program), std::move(lookup.rejection)};
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::build_or_receive(const ProgramSource& source,
+// No file lock is held across a call to the exchange: the peer that would answer it may be waiting
+// for that very lock.
+std::shared_ptr<CompiledProgram> ProgramCache::receive_or_build(const ProgramSource& source,
                                                                 Entry& entry, const Key& key) {
-  if (!exchange_) return build(source, entry);
   if (const auto bytes = exchange_->fetch_or_claim(key.hex)) {
+    // The peer may share our folder, where its copy is at least as good.
+    if (auto program = find(source, entry, key).program) return program;
     try {
-      auto received = parse_entry(*bytes, key);
-      if (auto program = load(received, source.name)) {
-        entry = std::move(received);
+      const auto received = parse_entry(*bytes, key);
+      if (auto program = load(received, source)) {
         ++disk_hits_;
+        store_.put(received);
         return program;
       }
     } catch (const DamagedEntry&) {
       ++rejected_entries_;
     }
-    return build(source, entry);
+    return build_once(source, entry, key);
   }
   std::shared_ptr<CompiledProgram> program;
   try {
-    program = build(source, entry);
+    program = build_once(source, entry, key);
   } catch (...) {
     exchange_->publish(key.hex, "");
     throw;
   }
   exchange_->publish(key.hex, entry.payload.empty() ? "" : serialize(entry));
+  return program;
+}
+
+std::shared_ptr<CompiledProgram> ProgramCache::build_once(const ProgramSource& source, Entry& entry,
+                                                          const Key& key) {
+  const auto lock = store_.lock(key, source.name);
+  const auto found = find(source, entry, key);
+  if (found.program) return found.program;
+  rejected_entries_ += found.rejection.empty() ? 0 : 1;
+  report_miss(source, [&] {
+    if (!found.rejection.empty()) return "its entry was rejected: " + found.rejection;
+    return store_.explain_miss(entry.manifest) + describe_obstacles(source.obstacles);
+  });
+  auto program = build(source, entry);
+  if (!entry.payload.empty() || !store_.is_writable()) store_.put(entry);
   return program;
 }
 
@@ -130,25 +154,27 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
   ++source_builds_;
   auto notes = compiler_.take_notes(handle, source);
 
-  bool needs_rewrite = source.origin == Origin::library_sm90a;
   const bool is_kept = source.origin != Origin::user_opaque && (store_.is_writable() || exchange_);
-  if (is_kept || needs_rewrite) {
+  bool lacks_rewrite = source.origin == Origin::library_sm90a;
+  if (is_kept || lacks_rewrite || driver_.rewrites(source.text, source.flags)) {
     entry.notes = serialize(notes);
     entry.payload = compiler_.binary_of(handle);
     for (auto& binary : driver_.better_binaries(entry.payload, source.flags)) {
       // Running what is stored makes a miss behave exactly as the hits after it.
-      if (auto loaded = compiler_.load(binary)) {
+      if (auto loaded = compiler_.load(binary, source.flags)) {
         handle = std::move(loaded);
         entry.payload = std::move(binary);
-        needs_rewrite = false;
+        lacks_rewrite = false;
         break;
       }
     }
   }
-  if (needs_rewrite)
+  if (lacks_rewrite)
     fail<BuildError>("build: the driver refused the sm_90a code of {}", source.name);
-  auto program = wrap(source.name, std::move(handle), std::move(notes));
-  if (is_kept && store_.is_writable() && driver_.specialises_at_launch()) program->source = source;
+  auto program = wrap(source, std::move(handle), std::move(notes));
+  program->improves_with_launches =
+      is_kept && store_.is_writable() && driver_.keeps_launched_code();
+  if (program->improves_with_launches) program->source = source;
   return program;
 }
 
@@ -160,6 +186,7 @@ void ProgramCache::store_specialised(const CompiledProgram& program) {
               .notes = serialize(program.notes)};
   if (!programs_.find(key_of(entry.manifest).hex)) return;  // The environment has changed since.
   try {
+    driver_.check_workspace();
     // PoCL freezes a binary at the first query, so ask a new program. Its own cache makes one
     // quickly.
     entry.payload = compiler_.binary_of(compiler_.compile(*program.source));
@@ -190,27 +217,30 @@ CacheStats ProgramCache::stats() const {
 }
 
 Manifest ProgramCache::complete(Manifest manifest) const {
+  if (epoch > 1) manifest["epoch"] = std::to_string(epoch);  // The first one goes without saying.
   manifest.insert(identity_.begin(), identity_.end());
   manifest.merge(build_environment());
   return manifest;
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::wrap(const std::string& name, ProgramHandle handle,
+std::shared_ptr<CompiledProgram> ProgramCache::wrap(const ProgramSource& source,
+                                                    ProgramHandle handle,
                                                     ProgramNotes notes) const {
   auto program = std::make_shared<CompiledProgram>();
-  program->name = name;
+  program->name = source.name;
   program->context = compiler_.context();
   program->device = compiler_.device();
   program->handle = std::move(handle);
   program->notes = std::move(notes);
+  if (source.origin == Origin::user) program->source = source;
   return program;
 }
 
 std::shared_ptr<CompiledProgram> ProgramCache::load(const Entry& entry,
-                                                    const std::string& name) const {
+                                                    const ProgramSource& source) const {
   auto notes = parse_notes(entry.notes);
-  auto handle = notes ? compiler_.load(entry.payload) : ProgramHandle();
-  return handle ? wrap(name, std::move(handle), std::move(*notes)) : nullptr;
+  auto handle = notes ? compiler_.load(entry.payload, source.flags) : ProgramHandle();
+  return handle ? wrap(source, std::move(handle), std::move(*notes)) : nullptr;
 }
 
 void ProgramCache::report_miss(const ProgramSource& source,

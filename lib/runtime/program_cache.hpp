@@ -34,7 +34,8 @@ class ProgramCache {
     return made;
   }
 
-  /// Runs `check` on the device, unless the cache remembers what it said for this `subject`.
+  /// Runs `check` on the device, unless the cache remembers what it said for this `subject`. A
+  /// check that cannot tell must throw, and is then run again next time.
   std::string verdict(const std::string& name, Manifest subject,
                       const std::function<std::string()>& check);
 
@@ -49,15 +50,23 @@ class ProgramCache {
   class Turn;
 
   Manifest complete(Manifest manifest) const;
-  std::shared_ptr<CompiledProgram> wrap(const std::string& name, ProgramHandle handle,
+  std::shared_ptr<CompiledProgram> wrap(const ProgramSource& source, ProgramHandle handle,
                                         ProgramNotes notes) const;
-  std::shared_ptr<CompiledProgram> load(const Entry& entry, const std::string& name) const;
-  std::shared_ptr<CompiledProgram> find_or_build(const ProgramSource& source, Entry& entry,
-                                                 const Key& key);
-  std::shared_ptr<CompiledProgram> build_or_receive(const ProgramSource& source, Entry& entry,
+  std::shared_ptr<CompiledProgram> load(const Entry& entry, const ProgramSource& source) const;
+
+  // Each of these fills in the entry's binary and notes.
+  struct Found {
+    std::shared_ptr<CompiledProgram> program;
+    std::string rejection;  // Why a copy was passed over, if one was.
+  };
+  Found find(const ProgramSource& source, Entry& entry, const Key& key);
+  std::shared_ptr<CompiledProgram> receive_or_build(const ProgramSource& source, Entry& entry,
                                                     const Key& key);
-  /// Fills in the entry's binary and notes.
+  /// Of all the processes that share the folder, one builds and the others wait for it.
+  std::shared_ptr<CompiledProgram> build_once(const ProgramSource& source, Entry& entry,
+                                              const Key& key);
   std::shared_ptr<CompiledProgram> build(const ProgramSource& source, Entry& entry);
+
   void report_miss(const ProgramSource& source, const std::function<std::string()>& reason) const;
 
   Compiler compiler_;

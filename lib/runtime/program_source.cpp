@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "runtime/source_lines.hpp"
 
 namespace gpucompute {
 
@@ -35,7 +36,7 @@ std::vector<std::string> words_of(std::string_view flags) {
 struct SplitFlags {
   std::vector<fs::path> include_dirs;
   std::string others;
-  bool reads_other_files = false;
+  std::string file_reading_flag = {};
 };
 
 SplitFlags split_flags(const BuildOptions& options) {
@@ -47,7 +48,7 @@ SplitFlags split_flags(const BuildOptions& options) {
       split.include_dirs.emplace_back(
           replace_all(*word == "-I" ? *++word : word->substr(2), "\"", ""));
     } else {
-      split.reads_other_files |= word->starts_with("-i");  // -include, -isystem, ...
+      if (word->starts_with("-i")) split.file_reading_flag = *word;  // -include, -isystem, ...
       split.others += (split.others.empty() ? "" : " ") + *word;
     }
   }
@@ -69,8 +70,9 @@ ProgramSource assemble(std::string name, Expansion expansion, const BuildOptions
   for (const auto& [macro, constant] : options.constants)
     expansion.manifest["constant " + macro] = constant.text();
   expansion.manifest["flags"] = flags;
-  return {std::move(name), definitions(options) + expansion.text, flags,
-          std::move(expansion.manifest), origin};
+  return {std::move(name), definitions(options) + expansion.text,
+          flags,           std::move(expansion.manifest),
+          origin,          std::move(expansion.obstacles)};
 }
 
 void check_encoding(const SourceFile& file) {
@@ -100,13 +102,16 @@ ProgramSource library_source(const std::string& file, const BuildOptions& option
                                           : SourceFile{name, std::string(embedded_kernel(name))};
   };
   auto expansion = expand_includes({file, std::string(embedded_kernel(file))}, find);
-  if (!expansion) fail("apply: a formula may depend on nothing but its arguments");
-  return assemble(file, std::move(*expansion), options, options.flags + " -w", Origin::library);
+  if (!expansion.obstacles.empty())
+    fail("apply: a formula may depend on nothing but its arguments");
+  return assemble(file, std::move(expansion), options, options.flags + " -w", Origin::library);
 }
 
-std::optional<ProgramSource> user_source(const SourceFile& file, const BuildOptions& options) {
+ProgramSource user_source(const SourceFile& file, const BuildOptions& options) {
   check_encoding(file);
   const auto flags = split_flags(options);
+  if (!flags.file_reading_flag.empty())
+    return opaque_user_source(file, options, "its flags hold " + flags.file_reading_flag);
   const IncludeFinder find = [&](const std::string& name, IncludeStyle style,
                                  const SourceFile& from) -> std::optional<SourceFile> {
     auto folders = flags.include_dirs;
@@ -126,13 +131,14 @@ std::optional<ProgramSource> user_source(const SourceFile& file, const BuildOpti
     }
     return std::nullopt;
   };
-  auto expansion = flags.reads_other_files ? std::nullopt : expand_includes(file, find);
-  if (!expansion) return std::nullopt;
-  return assemble(fs::path(file.path).filename().string(), std::move(*expansion), options,
+  auto expansion = expand_includes(file, find);
+  if (expansion.is_blocked) return opaque_user_source(file, options, expansion.obstacles.back());
+  return assemble(fs::path(file.path).filename().string(), std::move(expansion), options,
                   flags.others, Origin::user);
 }
 
-ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& options) {
+ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& options,
+                                 std::string obstacle) {
   auto flags = split_flags(options);
   auto& folders = flags.include_dirs;
   folders.insert(file.path == unnamed_source ? folders.end() : folders.begin(), folder_of(file));
@@ -144,8 +150,12 @@ ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& opt
   std::random_device random;
   auto text = fmt::format("// {} {}\n{}{}{}", random(), random(), definitions(options),
                           line_directive(1, file.path), without_byte_order_mark(file.text));
-  return plain_source(fs::path(file.path).filename().string(), std::move(text), flags.others,
-                      Origin::user_opaque);
+  return {fs::path(file.path).filename().string(),
+          std::move(text),
+          flags.others,
+          {},
+          Origin::user_opaque,
+          {std::move(obstacle)}};
 }
 
 }  // namespace detail

@@ -24,6 +24,9 @@ struct ProgramSource {
   std::string flags;
   Manifest manifest;
   Origin origin;
+  /// What would keep it out of the cache, as in Expansion. Of `user_opaque`, the one thing that
+  /// does.
+  std::vector<std::string> obstacles = {};
 };
 
 /// Text that is complete as it stands.
@@ -35,9 +38,11 @@ ProgramSource plain_source(std::string name, std::string text, std::string flags
 ProgramSource library_source(const std::string& file, const BuildOptions& options = {},
                              const std::vector<SourceFile>& generated = {});
 
-/// Nothing if the includes cannot be followed. `opaque_user_source` then leaves them to the driver.
-std::optional<ProgramSource> user_source(const SourceFile& file, const BuildOptions& options);
-ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& options);
+/// With the includes pasted in, unless they are sure to meet an obstacle.
+ProgramSource user_source(const SourceFile& file, const BuildOptions& options);
+/// Leaves the includes to the driver.
+ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& options,
+                                 std::string obstacle);
 
 /// The name in messages of source that came as a string.
 constexpr std::string_view unnamed_source = "<source>";

@@ -65,13 +65,14 @@ void Stream::check_output(const Tensor& tensor, const Dims& shape, DType dtype,
 void Stream::launch(CompiledKernel& kernel, const Range& range,
                     std::span<const RawArgument> arguments, const Access& access,
                     std::string_view name) {
+  const bool compiles =
+      compiles_at_launch_ && kernel.is_new_specialisation(range, device_->driver());
   submit({"kernel", name.empty() ? kernel.name() : name}, access, Completion::untracked,
          [&](const Ordering& ordering) {
            return kernel.enqueue(queue(), range, arguments, ordering);
          });
-  if (kernel.program().source && kernel.is_new_specialisation(range)) {
+  if (compiles && kernel.program().improves_with_launches)
     newly_specialised_.insert(kernel.program().shared_from_this());
-  }
 }
 
 void Stream::zero(const Tensor& contiguous) {

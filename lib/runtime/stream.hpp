@@ -83,6 +83,7 @@ class Stream {
   FinishedAtExit finished_at_exit_{queue_.get()};
   StreamId id_;
   std::optional<QueueTrace> trace_;
+  bool compiles_at_launch_ = device_->driver().compiles_at_launch();
   std::set<std::shared_ptr<CompiledProgram>> newly_specialised_;
   Staging staging_{*device_};
   std::deque<std::pair<EventHandle, std::shared_ptr<void>>> kept_;
