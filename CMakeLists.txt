@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpucompute VERSION 0.1.0 LANGUAGES CXX
+project(gpucompute VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Fused elementwise kernels, GEMM and FFTs on OpenCL, each compiled once")
+
+set(GPUCOMPUTE_SOVERSION 1)  # Raise it whenever the binary interface changes.
 
 option(BUILD_SHARED_LIBS "Build libgpucompute as a shared library" ON)
 option(GPUCOMPUTE_CLTOOL "Build cltool" ${PROJECT_IS_TOP_LEVEL})

@@ -28,7 +28,8 @@ struct ContextOptions {
   CacheOptions cache = {};
 };
 
-/// The devices that the options' names and type match, best first. Throws DeviceNotFound if none.
+/// The usable devices that the options' names and type match, best first. Throws DeviceNotFound if
+/// none.
 GPUCOMPUTE_API std::vector<DeviceInfo> matching_devices(const ContextOptions& options);
 
 struct MemoryStats {

@@ -7,6 +7,9 @@ namespace gpucompute::detail {
 namespace {
 
 std::unique_ptr<Driver> make_driver(const FoundDevice& device) {
+  if (!device.info.unusable_because.empty())
+    fail<Unsupported>("Context: {} is unusable: {}", device.info.name,
+                      device.info.unusable_because);
   if (is_pocl(device.info)) return make_pocl_driver();
   if (device.info.platform == "NVIDIA CUDA") return make_nvidia_driver(device.id);
   return std::make_unique<Driver>();

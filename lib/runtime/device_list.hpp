@@ -21,8 +21,7 @@ bool is_pocl(const DeviceInfo& info);
 FoundDevice select_device(const ContextOptions& options);
 FoundDevice find_device(const DeviceInfo& info);
 
-constexpr std::string_view no_driver_advice =
-    "no OpenCL driver is installed; install your GPU vendor's (nvidia-opencl-icd, "
-    "intel-opencl-icd or mesa-opencl-icd), or pocl-opencl-icd to run on the CPU";
+/// The cause and the remedy, for when the list is empty.
+std::string why_there_is_no_device();
 
 }  // namespace gpucompute::detail

@@ -64,11 +64,7 @@ class Doctor {
                     "/etc/OpenCL/vendors && "
                     "echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd");
     }
-    if (devices.empty())
-      problem(
-          libraries_ == 0
-              ? std::string(no_driver_advice)
-              : "no driver offers a device; PoCL offers none if it cannot create POCL_CACHE_DIR");
+    if (devices.empty()) problem(isolated(why_there_is_no_device));
     check_cache();
     for (std::size_t index = 0; index < devices.size(); ++index) {
       const auto name = devices[index]["name"].get<std::string>();

@@ -23,7 +23,9 @@ void list(bool as_json) {
                        {"f16", info.has_f16},
                        {"f64", info.has_f64},
                        {"spirv", info.has_spirv},
-                       {"default", id == chosen}});
+                       {"default", id == chosen},
+                       {"unusable_because",
+                        info.unusable_because.empty() ? Json() : Json(info.unusable_because)}});
     if (as_json) continue;
     const auto answer = [](bool has) { return has ? "yes" : "no"; };
     fmt::print(
@@ -32,9 +34,11 @@ void list(bool as_json) {
         info.name, id == chosen ? " (default)" : "", info.platform, to_string(info.type),
         info.compute_units, info.driver_version, format_bytes(info.memory_bytes),
         answer(info.has_f16), answer(info.has_f64), answer(info.has_spirv));
+    if (!info.unusable_because.empty()) fmt::print("  unusable  {}\n", info.unusable_because);
   }
   if (as_json) print_json(devices);
-  if (devices.empty()) fail<DeviceNotFound>("{}. `cltool doctor` looks closer", no_driver_advice);
+  if (devices.empty())
+    fail<DeviceNotFound>("{}. `cltool doctor` looks closer", why_there_is_no_device());
 }
 
 }  // namespace
