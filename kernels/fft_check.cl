@@ -28,6 +28,12 @@ static ulong mix(ulong x) {
   return x ^ (x >> 32);
 }
 
+// For numbers up to 2^36, whose product may not fit 64 bits.
+static ulong product_modulo(ulong a, ulong b, ulong modulus) {
+  if ((a | b) >> 32 == 0) return a * b % modulus;
+  return ((a * (b >> 18) % modulus << 18) + a * (b & 0x3FFFF)) % modulus;
+}
+
 static bool is_edge(const Check check, long place) {
   return place == check.edges[0] || place == check.edges[1];
 }
@@ -39,43 +45,49 @@ static T2 impulse(const Check check, long line, int number, long* place) {
   return check.input.is_complex && !is_edge(check, *place) ? height : (T2)(height.x, 0);
 }
 
-// Finds this work-item's element, counted in T. False past the end.
-static bool locate(const Check check, const Side side, long* line, long* j, long* at) {
-  const long item = (long)get_group_id(0) * get_local_size(0) + get_local_id(0);
+// Some drivers launch fewer work-items than a large array has elements, so each takes several.
+#define EACH_ITEM(side) \
+  for (long item = get_global_id(0); item < check.lines * (side).length; item += get_global_size(0))
+
+// Finds an element, counted in T.
+static void locate(const Check check, const Side side, long item, long* line, long* j, long* at) {
   const long inner = item % check.inner_count, outer = item / check.inner_count / side.length;
   *j = item / check.inner_count % side.length;
   *line = outer * check.inner_count + inner;
   *at = (side.offset + (outer * side.pitch + *j) * check.inner_count + inner) << side.is_complex;
-  return *line < check.lines;
 }
 
 kernel void fill_signal(global T* input, const Check check) {
-  long line, j, at, place;
-  if (!locate(check, check.input, &line, &j, &at)) return;
-  T2 value = 0;
-  for (int number = 0; number < IMPULSES; ++number) {
-    const T2 height = impulse(check, line, number, &place);
-    if (place == j) value += height;
+  EACH_ITEM(check.input) {
+    long line, j, at, place;
+    locate(check, check.input, item, &line, &j, &at);
+    T2 value = 0;
+    for (int number = 0; number < IMPULSES; ++number) {
+      const T2 height = impulse(check, line, number, &place);
+      if (place == j) value += height;
+    }
+    input[at] = value.x;
+    if (check.input.is_complex) input[at + 1] = value.y;
   }
-  input[at] = value.x;
-  if (check.input.is_complex) input[at + 1] = value.y;
 }
 
 kernel void compare_transform(global const T* output, global int* is_wrong, const Check check) {
-  long line, k, at, j;
-  if (!locate(check, check.output, &line, &k, &at)) return;
-  T2 expected = 0;
-  for (int number = 0; number < IMPULSES; ++number) {
-    T2 height = impulse(check, line, number, &j);
-    if (!is_edge(check, j)) height *= check.weight;
-    const ulong turn = (ulong)(check.p_slope * j + check.p_start) *
-                       (check.q_slope * k + check.q_start) % check.period;
-    const T angle = check.sign * 2 * (T)turn / check.period;
-    const T c = cospi(angle), s = sinpi(angle);
-    expected += (T2)(height.x * c - height.y * s, height.x * s + height.y * c);
+  EACH_ITEM(check.output) {
+    long line, k, at, j;
+    locate(check, check.output, item, &line, &k, &at);
+    T2 expected = 0;
+    for (int number = 0; number < IMPULSES; ++number) {
+      T2 height = impulse(check, line, number, &j);
+      if (!is_edge(check, j)) height *= check.weight;
+      const ulong turn = product_modulo(check.p_slope * j + check.p_start,
+                                        check.q_slope * k + check.q_start, check.period);
+      const T angle = check.sign * 2 * (T)turn / check.period;
+      const T c = cospi(angle), s = sinpi(angle);
+      expected += (T2)(height.x * c - height.y * s, height.x * s + height.y * c);
+    }
+    if (check.takes_sine) expected.x = expected.y;
+    T error = fabs(output[at] * check.divisor - expected.x);
+    if (check.output.is_complex) error += fabs(output[at + 1] * check.divisor - expected.y);
+    if (!(error <= (sizeof(T) == 4 ? 3e-4f : 1e-11f))) atomic_or(is_wrong, 1);
   }
-  if (check.takes_sine) expected.x = expected.y;
-  T error = fabs(output[at] * check.divisor - expected.x);
-  if (check.output.is_complex) error += fabs(output[at + 1] * check.divisor - expected.y);
-  if (!(error <= (sizeof(T) == 4 ? 3e-4f : 1e-11f))) atomic_or(is_wrong, 1);
 }

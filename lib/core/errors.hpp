@@ -21,6 +21,14 @@ template <class E = InvalidArgument, class... Args>
   throw E(fmt::format(message, std::forward<Args>(args)...));
 }
 
+/// Whether other code for the same job might succeed. Not so for a lack of memory, a folder that
+/// cannot be written, or a cache that forbids compiling.
+inline bool is_fault_of_the_kernel(const Error& error) {
+  return dynamic_cast<const OutOfMemory*>(&error) == nullptr &&
+         dynamic_cast<const IoError*>(&error) == nullptr &&
+         dynamic_cast<const CacheMiss*>(&error) == nullptr;
+}
+
 /// Prints to stderr, once per process for each `topic`.
 void warn_once(const std::string& topic, std::string_view message);
 

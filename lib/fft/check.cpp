@@ -73,7 +73,10 @@ bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan) {
       library_source("fft_check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
   const auto check = describe(step, input, output);
   const auto covering = [&](const Check::Side& side) {
-    return linear_range(divide_up(check.lines * side.length, 64), 64);
+    const auto group = stream.device().group_size_up_to(64);
+    // Few enough that PoCL runs every size with one compile.
+    return linear_range(std::min(divide_up(check.lines * side.length, group), 65000 / group),
+                        group);
   };
   stream.launch(*program->kernel("fill_signal"), covering(check.input),
                 std::array{raw(memory_of(input)), raw(check)},

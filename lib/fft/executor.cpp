@@ -10,8 +10,7 @@ Tensor Executor::allocate(const Dims& shape, DType dtype, const Dims& order) {
   const Dims strides = contiguous_strides(pick(shape, order));
   for (int at = 0; at < rank_of(order); ++at)
     layout.strides[static_cast<int>(order[at])] = strides[at];
-  if (rehearsal_ == nullptr)
-    return with_layout(stream_.empty(shape, dtype, to_string(request_.transform)), layout);
+  if (rehearsal_ == nullptr) return with_layout(stream_.empty(shape, dtype, request_.name), layout);
   auto stand_in = with_layout(stream_.scratch(0), layout);
   rehearsal_->temporary_bytes += byte_size(stand_in);
   return stand_in;
@@ -23,7 +22,7 @@ void Executor::exclude_from_scratch(const Tensor& result) {
 
 void Executor::assign(const Tensor& out, const Expr& value) {
   routine.reset();
-  if (rehearsal_ == nullptr) detail::assign(stream_, out, value, to_string(request_.transform));
+  if (rehearsal_ == nullptr) detail::assign(stream_, out, value, request_.name);
 }
 
 Tensor Executor::materialize(const Expr& value) {

@@ -11,9 +11,16 @@ std::string_view to_string(Transform transform) {
   return names.at(static_cast<std::size_t>(transform));
 }
 
+std::string_view name_of_call(Transform transform, DefaultAxes default_axes) {
+  constexpr std::array<std::string_view, 4> over_all_axes{"fftn", "ifftn", "rfftn", "irfftn"};
+  return default_axes == DefaultAxes::all ? over_all_axes.at(static_cast<std::size_t>(transform))
+                                          : to_string(transform);
+}
+
 FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const FftOptions& options,
                        DefaultAxes default_axes, OnWrongPlan if_wrong)
     : transform(what),
+      name(name_of_call(what, default_axes)),
       x(input),
       norm(options.norm),
       out(options.out),
@@ -30,6 +37,7 @@ FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const 
 FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const DctOptions& options,
                        OnWrongPlan if_wrong)
     : transform(what),
+      name(to_string(what)),
       x(input),
       norm(options.norm),
       out(options.out),
@@ -45,7 +53,6 @@ FftRequest::FftRequest(Stream& stream, Transform what, const Expr& input, const 
 }
 
 void FftRequest::resolve_axes(const Dims& given_axes, const Dims& sizes, DefaultAxes default_axes) {
-  const auto name = to_string(transform);
   const Dims& shape = node_of(x).shape;
   const int rank = rank_of(shape);
   if (given_axes.empty()) {
@@ -67,12 +74,19 @@ void FftRequest::resolve_axes(const Dims& given_axes, const Dims& sizes, Default
     const bool is_last = at + 1 == rank_of(axes);
     auto length = sizes.empty() || sizes[at] == -1 ? shape[axis] : sizes[at];
     if (sizes.empty() && is_last && kind == StepKind::c2r) length = 2 * (length - 1);
+    // scipy.fft's irfftn takes a single bin for a single value, and its irfft refuses it.
+    if (sizes.empty() && length == 0 && shape[axis] == 1 && default_axes == DefaultAxes::all)
+      length = 1;
     const int least = kind == StepKind::dct1 ? 2 : 1;
     if (length < least) {
       fail(
           "{}: the length along axis {} of {} would be {}, and must be at least {}; `sizes` sets "
           "it",
           name, axis, shape, length, least);
+    }
+    if (length > max_fft_length) {
+      fail("{}: the length along axis {} of {} would be {}, and may be at most 2^32", name, axis,
+           shape, length);
     }
     lengths.push_back(length);
     input_shape[axis] = is_last && kind == StepKind::c2r ? length / 2 + 1 : length;
@@ -84,7 +98,8 @@ void FftRequest::resolve_types() {
   const DType given = x.dtype();
   const DType working = is_inexact(given) ? std::max(given, DType::f32) : DType::f64;
   if (kind == StepKind::r2c && is_complex(given))
-    fail("rfft: the input is {}, and must be real; fft takes complex values", given);
+    fail("{}: the input is {}, and must be real; {} takes complex values", name, given,
+         name.substr(1));
   const bool takes_complex = kind == StepKind::c2c || kind == StepKind::c2r;
   input_dtype = output_dtype = takes_complex ? complex_of(working) : working;
   if (kind == StepKind::r2c) output_dtype = complex_of(working);
@@ -92,7 +107,6 @@ void FftRequest::resolve_types() {
 }
 
 void FftRequest::check_against(Stream& stream) const {
-  const auto name = to_string(transform);
   stream.device().require(input_dtype, name);
   check_shape(output_shape, complex_of(output_dtype), name);
   if (const auto* tensor = as_tensor(x)) stream.check_input(*tensor, name);
@@ -100,7 +114,7 @@ void FftRequest::check_against(Stream& stream) const {
   if (tuning.empty()) return;
   auto checked = tuning;
   if (on_wrong == OnWrongPlan::ignore) checked.erase("disableReorderFourStep");
-  check_fft_settings(stream, checked);
+  check_fft_settings(stream, checked, name);
 }
 
 }  // namespace gpucompute::detail

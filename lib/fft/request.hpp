@@ -8,6 +8,8 @@ namespace gpucompute::detail {
 
 enum class DefaultAxes { last, all };
 
+constexpr std::int64_t max_fft_length = std::int64_t{1} << 32;
+
 /// A transform with its arguments checked and its defaults filled in.
 struct FftRequest {
   /// These throw InvalidArgument or Unsupported, and enqueue nothing.
@@ -20,6 +22,7 @@ struct FftRequest {
   bool is_inverse() const { return static_cast<int>(transform) % 2 == 1; }
 
   Transform transform;
+  std::string_view name;  // Of the call that was made.
   const Expr& x;
   Norm norm;
   const Tensor& out;
@@ -39,5 +42,6 @@ struct FftRequest {
 };
 
 std::string_view to_string(Transform transform);
+std::string_view name_of_call(Transform transform, DefaultAxes default_axes);
 
 }  // namespace gpucompute::detail

@@ -45,7 +45,7 @@ constexpr std::array<Limits, 26> parameters{{
 
 }  // namespace
 
-void check_fft_settings(Stream& stream, const Settings& settings) {
+void check_fft_settings(Stream& stream, const Settings& settings, std::string_view operation) {
   for (const auto& [name, value] : settings) {
     const auto* limits = std::ranges::find(parameters, name, &Limits::name);
     if (limits == parameters.end()) {
@@ -53,19 +53,19 @@ void check_fft_settings(Stream& stream, const Settings& settings) {
       for (const auto& parameter : parameters) {
         if (parameter.most != 0) names.push_back(parameter.name);
       }
-      fail("fft: '{}' is not a tuning parameter; the parameters are {}", name,
+      fail("{}: '{}' is not a tuning parameter; the parameters are {}", operation, name,
            fmt::join(names, ", "));
     }
     if (value == 0) continue;
     if (limits->most == 0)
-      fail("fft: {} would change the order of the result, so it must be 0", name);
+      fail("{}: {} would change the order of the result, so it must be 0", operation, name);
     auto most = limits->most;
     if (name == "sharedMemorySize") most = static_cast<std::int64_t>(usable_local_memory(stream));
     if (name == "maxThreadsNum")
       most = static_cast<std::int64_t>(stream.device().limits().group_size);
     if (value < limits->least || value > most ||
         (limits->is_power_of_two && !std::has_single_bit(static_cast<std::uint64_t>(value)))) {
-      fail("fft: {} is {}, and must be {}from {} to {}, or 0 for automatic", name, value,
+      fail("{}: {} is {}, and must be {}from {} to {}, or 0 for automatic", operation, name, value,
            limits->is_power_of_two ? "a power of two " : "", limits->least, most);
     }
   }
@@ -109,7 +109,12 @@ std::vector<Settings> fft_fallbacks(const Step& step) {
     fallbacks.push_back({{"useLUT", 1}, {"forceCallbackVersionRealTransforms", 1}});
   // Bluestein's algorithm in place of Rader's, and then small work-groups.
   fallbacks.push_back({{"useLUT", 1}, {"fixMaxRaderPrimeFFT", 17}, {"fixMaxRaderPrimeMult", 17}});
-  fallbacks.push_back({{"useLUT", 1}, {"registerBoost", 1}, {"sharedMemorySize", 16384}});
+  for (const std::int64_t bytes : {16384, 8192, 4096, 2048}) {
+    fallbacks.push_back({{"useLUT", 1},
+                         {"registerBoost", 1},
+                         {"sharedMemorySize", bytes},
+                         {"coalescedMemory", bytes > 8192 ? 0 : 16}});
+  }
   return fallbacks;
 }
 
@@ -118,7 +123,8 @@ std::vector<Settings> fft_moves(Stream& stream, const Step& step) {
   const auto vary = [&](const char* name, std::initializer_list<std::int64_t> values) {
     for (const auto value : values) moves.push_back({{name, value}});
   };
-  const auto local = static_cast<std::int64_t>(usable_local_memory(stream));
+  auto local = static_cast<std::int64_t>(usable_local_memory(stream));
+  if (stream.device().is_cpu()) local = std::min<std::int64_t>(local, cpu_local_memory);
   vary("coalescedMemory", {64, 128, 32});
   for (const std::int64_t bytes : {local, local / 2, local / 4, local / 8}) {
     if (bytes >= 16384) vary("sharedMemorySize", {bytes});

@@ -26,10 +26,10 @@ std::int64_t Step::round_trip_gain() const {
   return is_trigonometric() ? 2 * length : length;
 }
 
-bool Step::has_large_prime_factor() const {
+bool Step::has_prime_factor_over(std::int64_t bound) const {
   auto rest = round_trip_gain();
-  for (const int prime : {2, 3, 5, 7, 11, 13}) {
-    while (rest % prime == 0) rest /= prime;
+  for (std::int64_t factor = 2; factor <= std::min(bound, rest); ++factor) {
+    while (rest % factor == 0) rest /= factor;
   }
   return rest > 1;
 }

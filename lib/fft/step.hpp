@@ -50,7 +50,8 @@ struct Step {
   std::int64_t round_trip_gain() const;
 
   /// Whether VkFFT needs Rader's or Bluestein's algorithm.
-  bool has_large_prime_factor() const;
+  bool has_large_prime_factor() const { return has_prime_factor_over(13); }
+  bool has_prime_factor_over(std::int64_t bound) const;
 
   struct Side {
     DType dtype;

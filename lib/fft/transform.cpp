@@ -281,7 +281,7 @@ Tensor run_transform(Stream& stream, PlanCache& plans, Transform transform, cons
   add(options.axes);
   add(options.sizes);
   for (const Tensor* tensor : {input, &options.out}) {
-    stream.check_input(*tensor, to_string(transform));
+    stream.check_input(*tensor, name_of_call(transform, default_axes));
     const auto& layout = layout_of(*tensor);
     words.push_back(static_cast<int>(layout.dtype));
     words.push_back(layout.offset);

@@ -21,10 +21,10 @@ SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit,
       assign(stream, input, random_uniform(input.shape(), input.dtype(), 1));
       time = known->second = median(time_repetitions(
           {[&] { plan->run(stream, input, output); }, [&] { stream.finish(); }}, 7));
-    } catch (const CacheMiss&) {
-      throw;
-    } catch (const Error&) {
-      time = std::nullopt;
+    } catch (const OutOfMemory&) {
+      time = std::nullopt;  // Other settings may need less scratch.
+    } catch (const Error& error) {
+      if (!is_fault_of_the_kernel(error)) throw;
     }
     observe(settings, time);
     return time;

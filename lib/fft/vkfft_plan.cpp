@@ -1,130 +1,8 @@
-// The one file that includes VkFFT. Macros point its OpenCL calls at the functions below, so that
-// its programs come from the cache and its launches go through the Stream.
 #include "fft/vkfft_plan.hpp"
 
-#include <cinttypes>
-#include <cmath>
-#include <cstdio>
-#include <cstring>
-
 #include "core/inline_vector.hpp"
-
-namespace gpucompute::detail {
-namespace {
-
-/// What a call into VkFFT is working with. VkFFT is C, so exceptions wait here until it returns.
-struct Call {
-  Stream& stream;
-  std::string_view label;
-  Access access = {};
-
-  VkfftPlan::Facts* facts = nullptr;
-  std::string_view flags = {};
-  std::exception_ptr failure = {};
-};
-thread_local Call* current_call = nullptr;
-
-template <class Action>
-cl_int guarded(const Action& action) {
-  try {
-    action();
-    return CL_SUCCESS;
-  } catch (...) {
-    current_call->failure = std::current_exception();
-    return CL_INVALID_OPERATION;
-  }
-}
-
-/// What VkFFT holds in place of a cl_kernel.
-struct BoundKernel {
-  std::shared_ptr<CompiledKernel> kernel;
-  std::array<std::array<std::byte, 64>, 10> values = {};
-  std::array<RawArgument, 10> arguments = {};
-  std::size_t count = 0;
-};
-using ProgramPointer = std::shared_ptr<CompiledProgram>;
-
-cl_program create_program(cl_context, cl_uint, const char** text, const std::size_t* size,
-                          cl_int* status) {
-  ProgramPointer* program = nullptr;
-  *status = guarded([&] {
-    auto& call = *current_call;
-    const auto complete =
-        plain_source(fmt::format("VkFFT {}", call.label), {*text, *size}, std::string(call.flags));
-    call.facts->code_digest = digest(call.facts->code_digest + key_of(complete.manifest).hex);
-    program = new ProgramPointer(call.stream.device().programs().get(complete));
-  });
-  return reinterpret_cast<cl_program>(program);
-}
-
-cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
-  BoundKernel* kernel = nullptr;
-  *status = guarded([&] {
-    kernel = new BoundKernel{(*reinterpret_cast<ProgramPointer*>(program))->kernel(name)};
-  });
-  return reinterpret_cast<cl_kernel>(kernel);
-}
-
-template <class Object>
-cl_int release(void* object) {
-  delete static_cast<Object*>(object);
-  return CL_SUCCESS;
-}
-
-cl_int set_argument(cl_kernel handle, cl_uint index, std::size_t size, const void* value) {
-  auto& bound = *reinterpret_cast<BoundKernel*>(handle);
-  if (index >= bound.values.size() || size > bound.values[index].size()) return CL_INVALID_ARG_SIZE;
-  std::memcpy(bound.values[index].data(), value, size);
-  bound.arguments[index] = {bound.values[index].data(), size};
-  bound.count = index + 1;
-  return CL_SUCCESS;
-}
-
-cl_int launch(cl_kernel handle, const std::size_t* global, const std::size_t* local) {
-  const auto& bound = *reinterpret_cast<BoundKernel*>(handle);
-  return guarded([&] {
-    current_call->stream.launch(
-        *bound.kernel, {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
-        std::span(bound.arguments).first(bound.count), current_call->access, current_call->label);
-  });
-}
-
-cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
-                    cl_int* status) {
-  current_call->facts->table_bytes += size;
-  return clCreateBuffer(context, flags, size, host, status);
-}
-
-cl_command_queue borrow_queue(cl_int* status) {
-  *status = CL_SUCCESS;
-  return QueueHandle::retained(current_call->stream.queue()).release();
-}
-
-}  // namespace
-}  // namespace gpucompute::detail
-
-#define clCreateProgramWithSource gpucompute::detail::create_program
-#define clBuildProgram(...) CL_SUCCESS
-#define clReleaseProgram gpucompute::detail::release<gpucompute::detail::ProgramPointer>
-#define clCreateKernel gpucompute::detail::create_kernel
-#define clReleaseKernel gpucompute::detail::release<gpucompute::detail::BoundKernel>
-#define clSetKernelArg gpucompute::detail::set_argument
-#define clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, ...) \
-  gpucompute::detail::launch(kernel, global, local)
-#define clCreateBuffer gpucompute::detail::create_table
-#define clCreateCommandQueue(context, device, properties, status) \
-  gpucompute::detail::borrow_queue(status)
-#define VKFFT_BACKEND 3
-#define VKFFT_INITIALIZEAPP_H
-#include <vkFFT.h>
-
-#include <vkFFT/vkFFT_PlanManagement/vkFFT_HostFunctions/vkFFT_Scheduler.h>
-
-// VkFFT plans and compiles even the axes that it is told to omit, unless they have no schedule.
-#define VkFFTScheduler(app, plan, axis) \
-  ((app)->configuration.omitDimension[axis] ? VKFFT_SUCCESS : VkFFTScheduler(app, plan, axis))
-#undef VKFFT_INITIALIZEAPP_H
-#include <vkFFT/vkFFT_AppManagement/vkFFT_InitializeApp.h>
+#include "fft/settings.hpp"
+#include "fft/vkfft_library.hpp"
 
 namespace gpucompute::detail {
 
@@ -134,17 +12,17 @@ struct VkfftPlan::Application {
   Application(const Application&) = delete;
   Application& operator=(const Application&) = delete;
   ~Application() {
-    if (cl_mem* scratch = app.configuration.tempBuffer; borrows_scratch) *scratch = nullptr;
+    const vkfft::Call call(objects, nullptr);
     deleteVkFFT(&app);
   }
 
+  vkfft::Objects objects;
   VkFFTApplication app;
   cl_context context = nullptr;
   cl_device_id device = nullptr;
   cl_command_queue queue = nullptr;
   cl_mem work = nullptr;   // VkFFT's `buffer`: the output, or the spectrum of c2r.
   cl_mem other = nullptr;  // Its `inputBuffer`: the input, or the output of c2r.
-  bool borrows_scratch = false;
 };
 
 namespace {
@@ -201,20 +79,11 @@ VkFFTConfiguration configure(const Step& step) {
   return config;
 }
 
-void check_result(VkFFTResult result, const Call& call) {
+void check_result(VkFFTResult result, const vkfft::Call& call) {
   if (call.failure) std::rethrow_exception(call.failure);
-  if (result == VKFFT_ERROR_FAILED_TO_ALLOCATE || result == VKFFT_ERROR_MALLOC_FAILED) {
-    fail<OutOfMemory>("fft: there is no memory for the tables and scratch of {}", call.label);
-  }
+  if (result == VKFFT_ERROR_MALLOC_FAILED)
+    fail<OutOfMemory>("fft: the host has no memory for the tables of {}", call.label);
   if (result != VKFFT_SUCCESS) fail<Unsupported>("VkFFT reports {}", getVkFFTErrorString(result));
-}
-
-template <class Function>
-void call_vkfft(Call call, const Function& function) {
-  current_call = &call;
-  const VkFFTResult result = function();
-  current_call = nullptr;
-  check_result(result, call);
 }
 
 }  // namespace
@@ -226,6 +95,10 @@ VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
   state.device = stream.device().id();
   auto config = configure(step);
   apply_settings(settings, step, config);
+  if (stream.device().is_cpu()) {
+    config.sharedMemorySize = std::min<pfUINT>(config.sharedMemorySize, cpu_local_memory);
+    config.maxThreadsNum = std::min<pfUINT>(config.maxThreadsNum, cpu_group_size);
+  }
   config.context = &state.context;
   config.device = &state.device;
   std::string flags = "-w";
@@ -234,9 +107,10 @@ VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
     flags += fmt::format(" {}{}", resident_groups_flag, groups->second);
   }
   const ScopedCLocale locale;  // VkFFT prints constants with sprintf.
-
-  call_vkfft({.stream = stream, .label = label_, .facts = &facts_, .flags = flags},
-             [&] { return initializeVkFFT(&state.app, config); });
+  vkfft::Call call(state.objects, &stream, label_);
+  call.facts = &facts_;
+  call.flags = flags;
+  check_result(initializeVkFFT(&state.app, config), call);
 
   const std::size_t axis = step.inner > 1 ? 1 : 0;
   const auto& plan = step.is_inverse ? *state.app.localFFTPlan_inverse : *state.app.localFFTPlan;
@@ -257,8 +131,7 @@ VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
   if (auto& planned = state.app.configuration; planned.allocateTempBuffer != 0) {
     facts_.scratch_bytes = planned.tempBufferSize[0];
     facts_.table_bytes -= facts_.scratch_bytes;
-    clReleaseMemObject(*planned.tempBuffer);
-    state.borrows_scratch = true;
+    vkfft::release(*planned.tempBuffer);
   }
 }
 
@@ -290,8 +163,9 @@ void VkfftPlan::run(Stream& stream, const Tensor& input, const Tensor& output) {
     parameters.inputBuffer = &state.other;
     parameters.inputBufferOffset = byte_offset(other);
   }
-  call_vkfft({stream, label_, {reads, writes}},
-             [&] { return VkFFTAppend(&state.app, step_.is_inverse ? 1 : -1, &parameters); });
+  vkfft::Call call(state.objects, &stream, label_);
+  call.access = {reads, writes};
+  check_result(VkFFTAppend(&state.app, step_.is_inverse ? 1 : -1, &parameters), call);
 }
 
 std::string vkfft_version() {

@@ -57,10 +57,10 @@ SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds l
             {[&] { multiply_with_clblast(stream, square, settings); }, [&] { stream.finish(); }},
             5));
       }
-    } catch (const CacheMiss&) {
-      throw;
-    } catch (const Error&) {
-      time = std::nullopt;
+    } catch (const OutOfMemory&) {
+      time = std::nullopt;  // Other settings may need less scratch.
+    } catch (const Error& error) {
+      if (!is_fault_of_the_kernel(error)) throw;
     }
     observe(settings, time);
     return time;

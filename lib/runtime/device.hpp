@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <bit>
 #include <memory>
 
 #include "runtime/device_list.hpp"
@@ -43,6 +43,11 @@ class Device : public std::enable_shared_from_this<Device> {
     bool shares_host_memory;
   };
   const Limits& limits() const { return limits_; }
+  /// The largest power of two that a work-group of one dimension may have.
+  std::int64_t group_size_up_to(std::size_t preferred) const {
+    return static_cast<std::int64_t>(
+        std::bit_floor(std::min({preferred, limits_.group_size, limits_.group_shape[0]})));
+  }
 
   /// Throws Unsupported for f64 and c128 on a device without them.
   void require(DType dtype, std::string_view operation) const;
