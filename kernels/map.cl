@@ -44,7 +44,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(OUTPUT(OUTPUT
   const uint shift = job.tile_shift, width = 1 << shift, height = GROUP >> shift;
   const uint tiles_across = (walk.counts[RANK - 1] + width - 1) >> shift;
   const uint tiles_down = (((walk.counts[RANK - 2] + height - 1) << shift) / GROUP);
-  const uint tile = get_group_id(0), tile_row = tile / tiles_across;
+  const uint tile = group_id(walk), tile_row = tile / tiles_across;
   const long chunk = (long)(tile % tiles_across) * width + (get_local_id(0) & (width - 1));
   const long row = (long)(tile_row % tiles_down) * height + (get_local_id(0) >> shift);
   if (chunk >= walk.counts[RANK - 1] || row >= walk.counts[RANK - 2]) return;
@@ -52,8 +52,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(OUTPUT(OUTPUT
   cursor = advance(cursor, walk, RANK - 2, RANK - 1, row);
   cursor = advance(cursor, walk, RANK - 1, RANK, chunk);
 #else
-  // NVIDIA computes get_global_id in 32 bits.
-  const long chunk = (long)get_group_id(0) * GROUP + get_local_id(0);
+  const long chunk = group_id(walk) * GROUP + get_local_id(0);
   if (chunk >= job.chunks) return;
   const Cursor cursor = advance(origin(walk), walk, 0, RANK, chunk);
 #endif

@@ -79,8 +79,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Res
   const uint slice = LANES_ARE_KEPT ? item / width : item % depth;
   const uint column = LANES_ARE_KEPT ? item % width : item / depth;
   const uint groups_across = (((job.outputs + width - 1) << job.depth_shift) / GROUP);
-  const long part = (uint)get_group_id(0) / groups_across;
-  const long output = (long)((uint)get_group_id(0) % groups_across) * width + column;
+  const long part = (uint)group_id(walk) / groups_across;
+  const long output = (long)((uint)group_id(walk) % groups_across) * width + column;
   const Cursor start = advance(origin(walk), walk, 0, KEPT, output);
 
   Total totals[LANES];

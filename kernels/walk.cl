@@ -18,8 +18,9 @@ typedef struct {
   long counts[RANK];  // Of chunks on LANE_AXIS, and of elements on the others.
   long offsets[OPERANDS];
   long strides[OPERANDS][RANK];
-  long length;      // Of LANE_AXIS, in elements.
-  long is_aligned;  // Every whole chunk of every PACKED operand is.
+  long first_group;  // A very large job takes several launches.
+  long length;       // Of LANE_AXIS, in elements.
+  long is_aligned;   // Every whole chunk of every PACKED operand is.
   // Elements from one chunk to the next and from one lane to the next. Unaligned chunks interleave
   // on a GPU, so that neighbouring work-items still touch neighbouring elements.
   long chunk_gap, lane_gap;
@@ -75,6 +76,8 @@ typedef struct {
 #define CHUNK_POSITION CHUNK_BY_LANES
 #define CHUNK_POINTER CHUNK_BY_LANES
 #define LOAD_CHUNK(i, type, pack, way) CHUNK_##way(i, type, pack, way)
+
+INLINE long group_id(const Walk walk) { return walk.first_group + get_group_id(0); }
 
 INLINE Cursor origin(const Walk walk) {
   Cursor cursor;

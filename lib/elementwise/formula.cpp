@@ -5,7 +5,7 @@ namespace gpucompute::detail {
 Cost kernel_budget(int rank) {
   constexpr int argument_words = 1024 / 8;
   const int loop_rank = rank + 1;  // A reduction may add an axis of length 1.
-  const int fixed_words = loop_rank + 11 + max_scalar_words;
+  const int fixed_words = loop_rank + 12 + max_scalar_words;
   const int words_per_operand = loop_rank + 2;
   return {max_steps, std::min((argument_words - fixed_words) / words_per_operand, max_operands) - 2,
           max_scalar_words};

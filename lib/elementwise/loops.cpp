@@ -47,7 +47,7 @@ void Loops::move_next_to_last(std::size_t loop) {
 
 void Loops::set_lanes(std::size_t loop, int preferred_group) {
   lane_loop_ = loop;
-  group_ = std::min(preferred_group, static_cast<int>(std::bit_floor(device_.limits().group_size)));
+  group_ = static_cast<int>(device_.group_size_up_to(static_cast<std::size_t>(preferred_group)));
   std::int64_t widest = 1;
   for (const auto& operand : formula_.operands) {
     if (operand.tensor != nullptr) widest = std::max(widest, item_bytes(operand.dtype));
@@ -56,6 +56,11 @@ void Loops::set_lanes(std::size_t loop, int preferred_group) {
   const std::int64_t chunk_bytes = device_.is_cpu() ? 64 : 16;
   lanes_ = static_cast<int>(
       std::min<std::int64_t>(chunk_bytes / widest, formula_.steps.size() > 24 ? 4 : 16));
+}
+
+void Loops::fit_local_memory(std::int64_t bytes_per_item) {
+  constexpr std::int64_t guaranteed_bytes = 32 << 10;  // By OpenCL 1.2.
+  while (group_ > 1 && group_ * bytes_per_item > guaranteed_bytes) group_ /= 2;
 }
 
 std::int64_t Loops::count(std::size_t loop) const {
@@ -113,6 +118,7 @@ void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
   }
   const bool aligned = is_aligned();
   const bool interleaves = !aligned && !device_.is_cpu();
+  auto& first_group = words.push_back(0);
   words.push_back(loops_[lane_loop_].length);
   words.push_back(aligned ? 1 : 0);
   words.push_back(interleaves ? 1 : lanes_);
@@ -133,7 +139,11 @@ void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
   for (std::size_t operand = 1; operand < operands.size(); ++operand)
     pass(operands[operand].tensor, reads);
   arguments.push_back({words.begin(), words.size() * sizeof(std::int64_t)});
-  stream.launch(kernel, linear_range(groups, group_), arguments, {reads, writes});
+  const auto most = device_.limits().launch_size / group_;
+  for (; first_group < groups; first_group += most) {
+    stream.launch(kernel, linear_range(std::min(groups - first_group, most), group_), arguments,
+                  {reads, writes}, kernel.program().name);
+  }
 }
 
 }  // namespace gpucompute::detail

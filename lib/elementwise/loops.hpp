@@ -20,6 +20,8 @@ class Loops {
   void move_next_to_last(std::size_t loop);
   /// Call last. Work-items take several elements along `loop`.
   void set_lanes(std::size_t loop, int preferred_group);
+  /// Shrinks the work-group until any device has the local memory for it.
+  void fit_local_memory(std::int64_t bytes_per_item);
 
   std::size_t rank() const { return loops_.size(); }
   std::size_t lane_loop() const { return lane_loop_; }

@@ -111,6 +111,11 @@ void run(Stream& stream, const Pass& pass, const Tensor& out) {
     if (shape[static_cast<int>(axis)] != 1) lanes_are_kept = has(pass.kept, axis);
   }
   loops.set_lanes((lanes_are_kept ? kept_loops : loops.rank()) - 1, device.is_cpu() ? 16 : 256);
+  // Each work-item keeps a Total for each of its outputs. One with a place is aligned as a long is.
+  const auto value_bytes = item_bytes(pass.terms.dtype());
+  const auto total_bytes =
+      finds_place(pass.reduction) ? 2 * std::max<std::int64_t>(value_bytes, 8) : value_bytes;
+  loops.fit_local_memory(total_bytes * (lanes_are_kept ? loops.lanes() : 1));
 
   loops.append_key(formula.key);
   formula.key += {static_cast<char>(kept_loops),

@@ -21,7 +21,10 @@ Device::Limits limits_of(cl_device_id id) {
           device_property<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
           (device_property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-          device_property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0};
+          device_property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+          // ROCm counts them in 32 bits whatever the width of its addresses.
+          std::int64_t{1} << std::min<cl_uint>(
+              device_property<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) - 1, 31)};
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ class Device : public std::enable_shared_from_this<Device> {
     std::size_t buffer_alignment;  // Of a sub-buffer's start, in bytes.
     bool rounds_division_correctly;
     bool shares_host_memory;
+    std::int64_t launch_size;  // The most work-items to launch at once.
   };
   const Limits& limits() const { return limits_; }
   /// The largest power of two that a work-group of one dimension may have.
