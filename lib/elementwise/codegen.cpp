@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "elementwise/describe.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -161,13 +162,21 @@ std::string operands_file(const Formula& formula, const Loops& loops, const Devi
 
 std::string function_suffix(DType dtype) { return to_string(computed_as(dtype)); }
 
-ProgramSource elementwise_source(const std::string& file, const Formula& formula,
-                                 const Loops& loops, const Device& device, BuildOptions options) {
+std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& formula,
+                                                  const Loops& loops, Device& device) {
   if (device.limits().rounds_division_correctly)
-    options.flags = "-cl-fp32-correctly-rounded-divide-sqrt";
-  return library_source(file, options,
-                        {{"operands.cl", operands_file(formula, loops, device)},
-                         {"formula.cl", formula_file(formula, device)}});
+    frame.options.flags = "-cl-fp32-correctly-rounded-divide-sqrt";
+  auto source = library_source(fmt::format("{}.cl", frame.kernel), frame.options,
+                               {{"operands.cl", operands_file(formula, loops, device)},
+                                {"formula.cl", formula_file(formula, device)}});
+  source.name = fmt::format("{}: {}", frame.kernel, describe(formula, frame.reduction));
+  try {
+    return device.programs().get(source)->kernel(frame.kernel);
+  } catch (const BuildError& error) {
+    const auto message = describe_apply_error(formula, error.what());
+    if (!message) throw;
+    throw BuildError(*message);
+  }
 }
 
 }  // namespace gpucompute::detail

@@ -50,10 +50,10 @@ void run_map(Stream& stream, const Tensor& out, Formula& formula) {
 
   loops.append_key(formula.key);
   formula.key += crossing ? "T" : "M";
-  const auto kernel = device.programs().kernel(formula.key, "map", [&] {
-    return elementwise_source("map.cl", formula, loops, device,
-                              {.constants = {{"TILED", crossing.has_value()},
-                                             {"SEPARATES_WHOLE_CHUNKS", device.is_cpu()}}});
+  const auto kernel = device.programs().kernel(formula.key, [&] {
+    const BuildOptions options{.constants = {{"TILED", crossing.has_value()},
+                                             {"SEPARATES_WHOLE_CHUNKS", device.is_cpu()}}};
+    return build_elementwise({.kernel = "map", .options = options}, formula, loops, device);
   });
 
   const auto chunks = loops.count(0, rank);

@@ -120,9 +120,11 @@ void run(Stream& stream, const Pass& pass, const Tensor& out) {
   loops.append_key(formula.key);
   formula.key += {static_cast<char>(kept_loops),
                   static_cast<char>(std::max(pass.reduction, Reduction::mean)), 'R'};
-  const auto kernel = device.programs().kernel(formula.key, "reduce", [&] {
-    return elementwise_source("reduce.cl", formula, loops, device,
-                              constants_of(pass, formula, kept_loops));
+  const auto kernel = device.programs().kernel(formula.key, [&] {
+    // A mean runs the kernel of a sum.
+    const auto name = name_of(adds(pass.reduction) ? Reduction::sum : pass.reduction);
+    return build_elementwise({"reduce", name, constants_of(pass, formula, kept_loops)}, formula,
+                             loops, device);
   });
 
   const auto outputs = loops.count(0, kept_loops);

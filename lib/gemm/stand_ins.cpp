@@ -197,8 +197,8 @@ void replay_on(Stream& stream, const Access& access, const std::string& name,
   for (const auto& launch : recorded.launches) {
     const auto& source = *launch.source;
     const auto kernel = stream.device().programs().kernel(
-        source.manifest.at("source") + source.flags + launch.kernel, launch.kernel,
-        [&]() -> const ProgramSource& { return source; });
+        source.manifest.at("source") + source.flags + launch.kernel,
+        [&] { return stream.device().programs().get(source)->kernel(launch.kernel); });
     std::vector<RawArgument> arguments;
     for (const auto& argument : launch.arguments)
       arguments.push_back({argument.data(), argument.size()});

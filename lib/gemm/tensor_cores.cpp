@@ -169,7 +169,7 @@ class SplitProduct {
   std::shared_ptr<CompiledKernel> kernel(std::string_view name) const {
     const auto shortcut =
         fmt::format("split gemm {} {} {}", name, product_.c.dtype(), static_cast<int>(generation_));
-    return stream_.device().programs().kernel(shortcut, name, [&] {
+    return stream_.device().programs().kernel(shortcut, [&] {
       const auto stage_bytes =
           static_cast<std::uint64_t>(2 * tile * block_depth * (splits_ ? 4 : 2));
       const auto stages = std::min<std::uint64_t>(usable_local_memory(stream_) / stage_bytes, 6);
@@ -185,7 +185,7 @@ class SplitProduct {
                                                   {"SPLITS", splits_},
                                                   {"STAGES", static_cast<int>(stages)}}});
       if (generation_ == TensorCores::hopper) source.origin = Origin::library_sm90a;
-      return source;
+      return stream_.device().programs().get(source)->kernel(name);
     });
   }
 

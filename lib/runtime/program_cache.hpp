@@ -21,15 +21,15 @@ class ProgramCache {
   std::shared_ptr<CompiledProgram> get_user_program(const SourceFile& file,
                                                     const BuildOptions& options);
 
-  /// For launches that cannot afford to make their source each time. `shortcut` must decide it.
-  template <class MakeSource>
-  std::shared_ptr<CompiledKernel> kernel(std::string_view shortcut, std::string_view name,
-                                         const MakeSource& make_source) {
+  /// For launches that cannot afford to make their source each time. `shortcut` must decide what
+  /// `make` gives.
+  template <class MakeKernel>
+  std::shared_ptr<CompiledKernel> kernel(std::string_view shortcut, const MakeKernel& make) {
     if (auto found = kernels_.find(shortcut)) {
       memory_hits_.fetch_add(1, std::memory_order_relaxed);
       return found;
     }
-    auto made = get(make_source())->kernel(name);
+    auto made = make();
     kernels_.insert(shortcut, made);
     return made;
   }
