@@ -63,39 +63,65 @@ INLINE T OP(sqrt)(T a) {
   return a.x >= 0 ? (T)(root, copysign(other, a.y)) : (T)(other, copysign(root, a.y));
 }
 
-// A product in which an exact zero wins over an infinity.
-INLINE PART OP(damped)(PART factor, PART growth) {
-  return factor == 0 ? factor * copysign((PART)1, growth) : factor * growth;
+// factor * exp(power), also where only the product is in range. An exact zero wins over an
+// infinity.
+INLINE PART OP(grown)(PART factor, PART power) {
+  if (factor == 0 && power == power) return factor;
+  if (!(power > 80)) return factor * exp(power);
+  const PART root = exp(power / 4);
+  return factor * root * root * root * root;
+}
+
+// Past 20, cosh and sinh are half of exp to the last bit.
+INLINE PART OP(times_cosh)(PART factor, PART a) {
+  if (factor == 0) return factor;
+  return fabs(a) > 20 ? OP(grown)(factor * exp(fabs(a) / 2) / 2, fabs(a) / 2) : factor * cosh(a);
+}
+INLINE PART OP(times_sinh)(PART factor, PART a) {
+  if (a == 0 && factor != factor) return a;
+  return fabs(a) > 20 || factor == 0 ? OP(times_cosh)(factor * copysign((PART)1, a), a)
+                                     : factor * sinh(a);
 }
 
 INLINE T OP(exp)(T a) {
   if (isinf(a.x) && !isfinite(a.y)) return a.x < 0 ? (T)(0) : (T)(a.x, NAN);
-  // Near overflow, the cosine may bring the result back into range.
-  const PART rest = a.x > 80 ? exp(a.x / 2) : 1;
-  const PART size = a.x > 80 ? rest : exp(a.x);
-  return (T)(size * cos(a.y) * rest, a.y == 0 ? a.y : size * sin(a.y) * rest);
+  return (T)(OP(grown)(cos(a.y), a.x), a.y == 0 ? a.y : OP(grown)(sin(a.y), a.x));
+}
+
+// The rounded sum, and exactly what rounding lost (Knuth).
+INLINE T OP(two_sum)(PART a, PART b) {
+  const PART sum = a + b, b_share = sum - a;
+  return (T)(sum, (a - (sum - b_share)) + (b - b_share));
+}
+
+// |a|^2 - 1. On the unit circle nearly all of it cancels, so every rounding error is carried along.
+INLINE PART OP(norm_minus_one)(T a) {
+  const T squares = a * a;
+  const T lost = fma(a, a, -squares);
+  const T first = OP(two_sum)(squares.x, -1), second = OP(two_sum)(first.x, squares.y);
+  const T errors = OP(two_sum)(first.y, second.y), losses = OP(two_sum)(lost.x, lost.y);
+  const T small = OP(two_sum)(errors.x, losses.x);
+  return (second.x + small.x) + (small.y + errors.y + losses.y);
 }
 
 INLINE T OP(log)(T a) {
-  const PART larger = OP(larger_part)(a), smaller = fmin(fabs(a.x), fabs(a.y));
-  if (larger > PART_MAX / 2) return (T)(log(OP(abs)(a / 2)) + log((PART)2), OP(angle)(a));
-  const PART size = OP(abs)(a);
+  // Scaling keeps the modulus from overflowing, and from losing bits as a subnormal.
+  const PART larger = OP(larger_part)(a);
+  const PART scale = larger > PART_MAX / 2 ? 0.5f : (larger < 0x1p-100f ? 0x1p60f : 1);
+  const PART size = OP(abs)(a * scale);
   const bool is_near_one = size > 0.7f && size < 1.4f;
-  return (T)(is_near_one ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2 : log(size),
-             OP(angle)(a));
+  return (T)(is_near_one ? log1p(OP(norm_minus_one)(a)) / 2 : log(size) - log(scale), OP(angle)(a));
 }
 
-INLINE T OP(sin)(T a) {
-  return (T)(OP(damped)(sin(a.x), cosh(a.y)), a.y == 0 ? a.y : cos(a.x) * sinh(a.y));
-}
-INLINE T OP(cos)(T a) {
-  return (T)(cos(a.x) * cosh(a.y), a.y == 0 ? a.y : -OP(damped)(sin(a.x), sinh(a.y)));
-}
+INLINE T OP(sin)(T a) { return (T)(OP(times_cosh)(sin(a.x), a.y), OP(times_sinh)(cos(a.x), a.y)); }
+INLINE T OP(cos)(T a) { return (T)(OP(times_cosh)(cos(a.x), a.y), -OP(times_sinh)(sin(a.x), a.y)); }
 
 // Kahan's formula.
 INLINE T OP(tanh)(T a) {
-  if (fabs(a.x) > 20)
-    return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 2 * sin(2 * a.y) * exp(-2 * fabs(a.x)));
+  if (fabs(a.x) > 20) {
+    const PART decay = exp(-fabs(a.x));
+    return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 4 * sin(a.y) * cos(a.y) * decay * decay);
+  }
   const PART t = tan(a.y), s = sinh(a.x), beta = 1 + t * t;
   return (T)(beta * sqrt(1 + s * s) * s, t) / (1 + beta * s * s);
 }
