@@ -11,7 +11,8 @@ namespace detail {
 struct Node;
 }
 
-/// An elementwise formula. Building one runs nothing; a Queue runs it as a single kernel.
+/// An elementwise formula. Building one runs nothing; a Queue runs it as a single kernel, which
+/// reads the tensors as they are then.
 /// Scalars take the tensor's precision and travel as arguments, so new values never recompile.
 /// One departure from NumPy: an integer tensor with a `float` scalar gives f32, not f64.
 class GPUCOMPUTE_API Expr {
@@ -100,7 +101,8 @@ Expr random_uniform(const Dims& shape, DType dtype, std::uint64_t seed);
 /// Mean 0 and variance 1, each part of a complex number.
 Expr random_normal(const Dims& shape, DType dtype, std::uint64_t seed);
 
-/// An OpenCL C expression over `$0`, `$1`, ..., fused like any other node.
+/// An OpenCL C expression over `$0`, `$1`, ..., fused like any other node. A complex value is a
+/// float2 or a double2 there, so `$0 * $1` multiplies part by part; `cmul($0, $1)` is the product.
 Expr apply(std::string_view formula, DType result, const std::vector<Expr>& arguments);
 
 #pragma GCC visibility pop

@@ -120,14 +120,17 @@ std::string functions_of(DType dtype) {
 std::string formula_file(const Formula& formula, const Device& device) {
   std::set<DType> types;
   std::string body;
+  bool applies = false;
   for (std::size_t at = 0; at < formula.steps.size(); ++at) {
     const DType dtype = formula.steps[at].node->dtype;
     device.require(dtype, "eval");
     types.insert(computed_as(dtype));
+    applies |= formula.steps[at].node->operation == Operation::apply;
     body += fmt::format("  const {} v{} = {};\n", value_type(dtype), at,
                         step_value(formula, formula.steps[at]));
   }
   std::string text = "#include \"walk.cl\"\n";
+  if (applies && std::ranges::any_of(types, is_complex)) text += "#include \"complex.cl\"\n";
   for (const DType dtype : types) text += functions_of(dtype);
   const DType result = formula.steps[formula.steps.size() - 1].node->dtype;
   return fmt::format(

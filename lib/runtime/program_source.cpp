@@ -87,6 +87,11 @@ fs::path folder_of(const SourceFile& file) {
   return folder.empty() ? "." : folder;
 }
 
+constexpr std::string_view complex_header = "gpucompute/complex.cl";
+
+/// As one file, so that it can stand in a user's source.
+std::string complex_header_text() { return library_source("complex.cl").text; }
+
 }  // namespace
 
 ProgramSource plain_source(std::string name, std::string text, std::string flags, Origin origin) {
@@ -114,6 +119,7 @@ ProgramSource user_source(const SourceFile& file, const BuildOptions& options) {
     return opaque_user_source(file, options, "its flags hold " + flags.file_reading_flag);
   const IncludeFinder find = [&](const std::string& name, IncludeStyle style,
                                  const SourceFile& from) -> std::optional<SourceFile> {
+    if (name == complex_header) return SourceFile{name, complex_header_text()};
     auto folders = flags.include_dirs;
     // A string has no folder, so the working directory comes last for it.
     if (style == IncludeStyle::quoted) {
@@ -146,10 +152,17 @@ ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& opt
     const auto path = fs::absolute(folder.empty() ? "." : folder).string();
     flags.others += contains(path, " ") ? fmt::format(" -I \"{}\"", path) : " -I " + path;
   }
+  // The driver cannot find the library's header.
+  std::string body;
+  for (const auto& line : split_lines(with_plain_line_ends(file.text))) {
+    const bool is_ours = line.directive == "include" && contains(line.argument, complex_header);
+    body += is_ours ? complex_header_text() + line_directive(line.next_number(), file.path)
+                    : line.text + '\n';
+  }
   // The random comment keeps the driver's own cache from answering with an old header.
   std::random_device random;
   auto text = fmt::format("// {} {}\n{}{}{}", random(), random(), definitions(options),
-                          line_directive(1, file.path), without_byte_order_mark(file.text));
+                          line_directive(1, file.path), body);
   return {fs::path(file.path).filename().string(),
           std::move(text),
           flags.others,
