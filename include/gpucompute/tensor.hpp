@@ -33,7 +33,14 @@ class GPUCOMPUTE_API Tensor {
   /// Rebinds the handle. Queue::assign writes elements.
   Tensor& operator=(const Tensor& other) & = default;
   Tensor& operator=(Tensor&& other) & noexcept = default;
-  explicit operator bool() const { return allocation_ != nullptr; }
+  /// Whether the handle refers to a tensor. It says nothing of the values.
+  explicit operator bool() const& { return allocation_ != nullptr; }
+  [[deprecated(
+      "this asks whether there is a tensor, and of a result that is always true; for its value, "
+      "write queue.item<bool>(tensor)")]] explicit
+  operator bool() const&& {
+    return allocation_ != nullptr;
+  }
 
   DType dtype() const { return layout().dtype; }
   Dims shape() const { return layout().shape; }
