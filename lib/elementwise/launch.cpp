@@ -1,6 +1,6 @@
 #include "elementwise/launch.hpp"
 
-#include "elementwise/evaluate.hpp"
+#include "elementwise/pointers.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -24,29 +24,11 @@ class Binding {
 
   std::size_t local_bytes() const { return local_bytes_; }
 
-  /// Gives a tensor a buffer that starts at its first element, and notes the access.
-  RawArgument stage(Stream& stream, std::vector<History*>& reads, std::vector<History*>& writes) {
+  /// Of all but a tensor, which is for Pointers.
+  RawArgument raw_value() const {
     if (local_bytes_ != 0) return {nullptr, local_bytes_};
-    if (tensor_ == nullptr)
-      return bytes_.empty() ? RawArgument{number_.bytes.data(), size_of(number_.dtype)}
-                            : RawArgument{bytes_.data(), bytes_.size()};
-    if (tensor_->size() == 0) return raw(memory_);
-    const auto offset = byte_offset(*tensor_);
-    if (tensor_->is_contiguous() && offset != 0 &&
-        offset % stream.device().limits().buffer_alignment == 0) {
-      const cl_buffer_region region{offset, byte_size(*tensor_)};
-      sub_buffer_ = MemoryHandle(clCreateSubBuffer(memory_of(*tensor_), 0,
-                                                   CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
-    }
-    if (!sub_buffer_ && (offset != 0 || !tensor_->is_contiguous())) copy_ = eval(stream, *tensor_);
-    const Tensor& passed = copy_ ? copy_ : *tensor_;
-    (parameter_.is_const ? reads : writes).push_back(history_of(passed));
-    memory_ = sub_buffer_ ? sub_buffer_.get() : memory_of(passed);
-    return raw(memory_);
-  }
-
-  void copy_back(Stream& stream) const {
-    if (copy_ && !parameter_.is_const) assign(stream, *tensor_, copy_);
+    return bytes_.empty() ? RawArgument{number_.bytes.data(), size_of(number_.dtype)}
+                          : RawArgument{bytes_.data(), bytes_.size()};
   }
 
  private:
@@ -71,7 +53,6 @@ class Binding {
     }
     if (!parameter_.is_const && overlaps_itself(layout_of(*tensor)))
       refuse("a broadcast view cannot be written; declare the pointer const");
-    tensor_ = tensor;
   }
 
   void bind(LocalMemory memory) {
@@ -108,10 +89,6 @@ class Binding {
 
   const CompiledKernel& kernel_;
   const Parameter& parameter_;
-  const Tensor* tensor_ = nullptr;
-  Tensor copy_;
-  MemoryHandle sub_buffer_;
-  cl_mem memory_ = nullptr;
   Scalar number_;
   std::span<const std::byte> bytes_;
   std::size_t local_bytes_ = 0;
@@ -134,12 +111,15 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
   }
   std::vector<Binding> bindings;
   bindings.reserve(arguments.size());
+  Pointers pointers(stream, kernel);
   const auto available = device.info().local_memory_bytes;
   auto local_bytes = kernel.limits().local_bytes;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const auto asked = bindings.emplace_back(kernel, signature[at], arguments[at]).local_bytes();
-    if (const auto* tensor = std::get_if<const Tensor*>(&arguments[at]))
+    if (const auto* tensor = std::get_if<const Tensor*>(&arguments[at])) {
       stream.check_input(**tensor, kernel.name());
+      pointers.add(at, signature[at], **tensor);
+    }
     if (asked != 0 && (asked > available || (local_bytes += asked) > available)) {
       fail(
           "launch of {}: the {} bytes for parameter `{}` take the kernel past the device's {} "
@@ -150,13 +130,10 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
   const auto range = range_of(grid, kernel, device);
   if (!range) return;
 
-  std::vector<History*> reads;
-  std::vector<History*> writes;
   std::vector<RawArgument> raw_arguments;
   raw_arguments.reserve(bindings.size());
-  for (auto& binding : bindings) raw_arguments.push_back(binding.stage(stream, reads, writes));
-  stream.launch(kernel, *range, raw_arguments, {reads, writes});
-  for (const auto& binding : bindings) binding.copy_back(stream);
+  for (const auto& binding : bindings) raw_arguments.push_back(binding.raw_value());
+  pointers.launch(*range, std::move(raw_arguments));
 }
 
 }  // namespace gpucompute::detail

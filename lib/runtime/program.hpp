@@ -67,6 +67,13 @@ class CompiledKernel {
   /// Whether no earlier call gave a range that PoCL would run with the same code. Throws
   /// IoError if the driver would have nowhere to put the new code.
   bool is_new_specialisation(const Range& range, const Driver& driver);
+  /// Keeps what `build` gives the first time, which may be null.
+  template <class Build>
+  std::shared_ptr<CompiledKernel> with_offsets(const Build& build) {
+    const std::scoped_lock lock(offsets_mutex_);
+    if (!with_offsets_) with_offsets_ = build();
+    return *with_offsets_;
+  }
 
  private:
   CompiledProgram& program_;
@@ -75,6 +82,8 @@ class CompiledKernel {
   Limits limits_;
   std::mutex mutex_;  // A cl_kernel holds its arguments from clSetKernelArg to the launch.
   std::set<std::pair<WorkSize, bool>> specialisations_;
+  std::mutex offsets_mutex_;
+  std::optional<std::shared_ptr<CompiledKernel>> with_offsets_;
 };
 
 struct CompiledProgram : std::enable_shared_from_this<CompiledProgram> {

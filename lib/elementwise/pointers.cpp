@@ -1,0 +1,118 @@
+#include "elementwise/pointers.hpp"
+
+#include "elementwise/evaluate.hpp"
+#include "runtime/offset_kernel.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+/// The bits of each real or imaginary part, which compare equal only if they are the same.
+std::vector<Tensor> bits_of(const Tensor& tensor) {
+  const auto parts = is_complex(tensor.dtype()) ? 2 : 1;
+  auto layout = layout_of(tensor);
+  layout.dtype = *std::ranges::find_if(all_dtypes, [&](DType dtype) {
+    return kind_of(dtype) == Kind::unsigned_integer &&
+           size_of(dtype) == size_of(real_of(tensor.dtype()));
+  });
+  for (int axis = 0; axis < rank_of(layout.shape); ++axis) layout.strides[axis] *= parts;
+  layout.offset *= parts;
+  std::vector<Tensor> views;
+  for (int part = 0; part < parts; ++part, ++layout.offset)
+    views.push_back(with_layout(tensor, layout));
+  return views;
+}
+
+}  // namespace
+
+void Pointers::add(std::size_t index, const Parameter& parameter, const Tensor& tensor) {
+  pointers_.push_back({index, parameter, tensor});
+}
+
+void Pointers::launch(const Range& range, std::vector<RawArgument> arguments) {
+  for (auto& pointer : pointers_) {
+    if (!pointer.is_placed() && pointer.tensor.is_contiguous())
+      place_directly(pointer, pointer.tensor);
+  }
+  const auto offset_kernel = place_by_offsets();
+  std::vector<History*> reads;
+  std::vector<History*> writes;
+  for (auto& pointer : pointers_) {
+    if (!pointer.is_placed()) place_copy(pointer);
+    arguments[pointer.index] = raw(pointer.memory);
+    if (offset_kernel && pointer.parameter.space == Space::global)
+      arguments.push_back(raw(pointer.offset));
+    (pointer.parameter.is_const ? reads : writes)
+        .push_back(history_of(pointer.copy ? pointer.copy : pointer.tensor));
+  }
+  stream_.launch(offset_kernel ? *offset_kernel : kernel_, range, arguments, {reads, writes},
+                 kernel_.name());
+  for (const auto& pointer : pointers_) copy_back(pointer);
+}
+
+bool Pointers::place_directly(Pointer& pointer, const Tensor& contiguous) const {
+  const auto offset = byte_offset(contiguous);
+  const auto alignment = stream_.device().limits().buffer_alignment;
+  // The application's own memory may be too oddly placed for the vectors that are pointed to.
+  if (offset % alignment != 0 ||
+      !is_aligned(contiguous, std::max<std::size_t>(pointer.parameter.bytes, 1)))
+    return false;
+  // All of a buffer counts against the limit on constant memory, however little of it is the view.
+  if (offset == 0 && pointer.parameter.space != Space::constant) {
+    pointer.memory = memory_of(contiguous);
+    return true;
+  }
+  const cl_buffer_region region{offset, byte_size(contiguous)};
+  pointer.sub_buffer =
+      MemoryHandle::create(kernel_.name(), clCreateSubBuffer, memory_of(contiguous), cl_mem_flags{},
+                           cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region);
+  pointer.memory = pointer.sub_buffer.get();
+  return true;
+}
+
+std::shared_ptr<CompiledKernel> Pointers::place_by_offsets() {
+  std::shared_ptr<CompiledKernel> offset_kernel;
+  for (auto& pointer : pointers_) {
+    const auto& parameter = pointer.parameter;
+    if (pointer.is_placed() || !pointer.tensor.is_contiguous() ||
+        parameter.space != Space::global || parameter.type_class != TypeClass::numeric ||
+        !is_aligned(pointer.tensor, parameter.bytes)) {
+      continue;
+    }
+    offset_kernel = kernel_.with_offsets(
+        [&] { return build_offset_kernel(stream_.device().programs(), kernel_); });
+    if (!offset_kernel) break;
+    pointer.memory = memory_of(pointer.tensor);
+    pointer.offset = byte_offset(pointer.tensor);
+  }
+  return offset_kernel;
+}
+
+void Pointers::place_copy(Pointer& pointer) {
+  const auto is_twin = [&](const Pointer& other) {
+    return is_same_view(other.tensor, pointer.tensor);
+  };
+  // One view that is passed twice is one piece of memory to the kernel too.
+  const auto twin = std::ranges::find_if(
+      pointers_, [&](const Pointer& other) { return other.copy && is_twin(other); });
+  pointer.copy = twin != pointers_.end() ? twin->copy : eval(stream_, pointer.tensor);
+  const bool has_rival = std::ranges::any_of(pointers_, [&](const Pointer& other) {
+    const bool shares_the_copy = is_twin(other) && (other.copy || !other.is_placed());
+    return !other.parameter.is_const && !shares_the_copy &&
+           may_overlap(other.tensor, pointer.tensor);
+  });
+  if (has_rival && !pointer.parameter.is_const) pointer.original = eval(stream_, pointer.copy);
+  place_directly(pointer, pointer.copy);
+}
+
+void Pointers::copy_back(const Pointer& pointer) const {
+  if (!pointer.copy || pointer.parameter.is_const) return;
+  if (!pointer.original) return assign(stream_, pointer.tensor, pointer.copy);
+  // Only what the kernel changed goes back, so that its writes through other pointers stay.
+  const auto target = bits_of(pointer.tensor);
+  const auto after = bits_of(pointer.copy);
+  const auto before = bits_of(pointer.original);
+  for (std::size_t part = 0; part < target.size(); ++part)
+    assign(stream_, target[part], where(after[part] != before[part], after[part], target[part]));
+}
+
+}  // namespace gpucompute::detail
