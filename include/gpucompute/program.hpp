@@ -67,6 +67,8 @@ struct Grid {
   DesignatedOnly _ = {};
   Dims global = {};  // In OpenCL's order: global[0] is get_global_id(0).
   Dims local = {};   // Empty: the library chooses a divisor of `global`.
+  /// Raises `global` to whole work-groups of a good size. The kernel must ignore the extra items.
+  bool round_up = false;
 };
 
 /// A `local` pointer argument.
