@@ -36,6 +36,6 @@ target_include_directories(gpucompute INTERFACE
 target_compile_features(gpucompute INTERFACE cxx_std_20)
 target_link_libraries(gpucompute PRIVATE ${dependencies})
 set_target_properties(gpucompute PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${GPUCOMPUTE_SOVERSION})
-# CLBlast releases our stand-ins when the process exits, so the library must never be unloaded.
+# CLBlast calls into the library until the process exits, so it must never be unloaded.
 target_link_options(gpucompute PRIVATE
   LINKER:-z,nodelete LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)

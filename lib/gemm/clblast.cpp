@@ -10,9 +10,15 @@ namespace {
 
 using Parameters = std::unordered_map<std::string, std::size_t>;
 
-/// CLBlast's caches are not safe against a first use from two threads. Behind stand-ins a call only
-/// plans, so this is held briefly.
-std::mutex clblast_mutex;
+/// Every call into CLBlast goes through this. It only plans, so the lock is held briefly.
+Recording plan(std::string name, const std::function<void()>& call) {
+  static std::mutex mutex;  // CLBlast's caches are not safe against a first use from two threads.
+  const std::scoped_lock lock(mutex);
+  static std::once_flag once;
+  std::call_once(once, redirect_clblast,
+                 reinterpret_cast<const void*>(clblast::OverrideParameters));
+  return record(std::move(name), call);
+}
 
 clblast::Precision precision_of(DType dtype) {
   using enum clblast::Precision;
@@ -24,18 +30,73 @@ void check_status(clblast::StatusCode status) {
   check(static_cast<cl_int>(status), "gemm in CLBlast");
 }
 
-/// Overrides last for the process, so each device needs them only when they change.
-void apply(cl_device_id device, DType dtype, const Settings& settings) {
-  static auto& applied = *new std::map<std::pair<cl_device_id, DType>, Settings>;
-  auto& current = applied[{device, dtype}];
-  if (current == settings) return;
+Parameters retrieve(cl_device_id device, const char* kernel, DType dtype) {
+  Parameters parameters;
+  check_status(clblast::RetrieveParameters(device, kernel, precision_of(dtype), parameters));
+  return parameters;
+}
+
+/// CLBlast chooses by the device's name, and never looks at its limits. These are the kernels that
+/// Settings do not cover.
+void fit_small_kernels(cl_device_id stand_in, const Device& device, DType dtype) {
+  const auto side = static_cast<std::size_t>(modest_group_side(device));
+  const auto fit = [&](const char* kernel, const auto& items_and_elements,
+                       const Parameters& modest) {
+    auto parameters = retrieve(stand_in, kernel, dtype);
+    const auto [items, local_elements] = items_and_elements(parameters);
+    if (items <= device.limits().group_size &&
+        local_elements * size_of(dtype) <= device.info().local_memory_bytes)
+      return;
+    for (const auto& [name, value] : modest) parameters[name] = value;
+    check_status(clblast::OverrideParameters(stand_in, kernel, precision_of(dtype), parameters));
+  };
+  using Needs = std::pair<std::size_t, std::size_t>;
+  fit("XgemmDirect",
+      [](Parameters& of) {
+        return Needs{of["MDIMCD"] * of["NDIMCD"],
+                     of["WGD"] * (2 * of["WGD"] + of["PADA"] + of["PADB"])};
+      },
+      {{"WGD", 16},
+       {"KWID", 2},
+       {"MDIMAD", side},
+       {"MDIMCD", side},
+       {"NDIMBD", side},
+       {"NDIMCD", side},
+       {"VWMD", 1},
+       {"VWND", 1}});
+  fit("Copy",
+      [](Parameters& of) {
+        return Needs{of["COPY_DIMX"] * of["COPY_DIMY"], 0};
+      },
+      {{"COPY_DIMX", side}, {"COPY_DIMY", side}});
+  fit("Pad",
+      [](Parameters& of) {
+        return Needs{of["PAD_DIMX"] * of["PAD_DIMY"], 0};
+      },
+      {{"PAD_DIMX", side}, {"PAD_DIMY", side}});
+  for (const auto& [kernel, items, each, padding] :
+       {std::array{"Transpose", "TRA_DIM", "TRA_WPT", "TRA_PAD"},
+        std::array{"Padtranspose", "PADTRA_TILE", "PADTRA_WPT", "PADTRA_PAD"}}) {
+    const auto needs = [items = items, each = each, padding = padding](Parameters& of) {
+      return Needs{of[items] * of[items],
+                   of[items] * of[each] * of[each] * (of[items] + of[padding])};
+    };
+    fit(kernel, needs, {{items, side}, {each, 1}});
+  }
+}
+
+/// Overrides last for the process, and a stand-in has one set of settings, so it needs them once.
+void apply(cl_device_id stand_in, const Device& device, DType dtype, const Settings& settings) {
+  static auto& applied = *new std::set<std::pair<cl_device_id, DType>>;
+  if (applied.contains({stand_in, dtype})) return;
   Parameters kernel;
   Parameters routine;
   for (const auto& [name, value] : settings)
     (name == indirect_threshold ? routine : kernel)[name] = static_cast<std::size_t>(value);
-  check_status(clblast::OverrideParameters(device, "Xgemm", precision_of(dtype), kernel));
-  check_status(clblast::OverrideParameters(device, "GemmRoutine", precision_of(dtype), routine));
-  current = settings;
+  check_status(clblast::OverrideParameters(stand_in, "Xgemm", precision_of(dtype), kernel));
+  check_status(clblast::OverrideParameters(stand_in, "GemmRoutine", precision_of(dtype), routine));
+  fit_small_kernels(stand_in, device, dtype);
+  applied.emplace(stand_in, dtype);
 }
 
 std::size_t leading_dimension(const Tensor& matrices) {
@@ -82,12 +143,8 @@ clblast::StatusCode gemm(const Product& product, cl_command_queue queue) {
       size(c.strides()[0]), size(product.batch()), &queue);
 }
 
-void gemm(const Product& product, const Settings& settings, cl_device_id device,
-          cl_command_queue queue) {
-  const DType dtype = product.c.dtype();
-  const std::scoped_lock lock(clblast_mutex);
-  apply(device, dtype, settings);
-  switch (dtype) {
+void gemm_of_any_dtype(const Product& product, cl_command_queue queue) {
+  switch (product.c.dtype()) {
     case DType::f32: return check_status(gemm<float>(product, queue));
     case DType::f64: return check_status(gemm<double>(product, queue));
     case DType::c64: return check_status(gemm<std::complex<float>>(product, queue));
@@ -98,16 +155,21 @@ void gemm(const Product& product, const Settings& settings, cl_device_id device,
 }  // namespace
 
 Settings clblast_defaults(const Device& device, DType dtype) {
-  cl_device_id handle =
-      stand_ins_work() ? stand_ins_for(device.id(), "defaults").device : device.id();
-  const std::scoped_lock lock(clblast_mutex);
   Settings settings;
-  for (const char* kernel : {"Xgemm", "GemmRoutine"}) {
-    Parameters parameters;
-    check_status(clblast::RetrieveParameters(handle, kernel, precision_of(dtype), parameters));
-    for (const auto& [name, value] : parameters) settings[name] = static_cast<std::int64_t>(value);
-  }
+  plan("", [&] {
+    for (const char* kernel : {"Xgemm", "GemmRoutine"}) {
+      for (const auto& [name, value] :
+           retrieve(stand_ins_for(device.id(), "defaults").device, kernel, dtype))
+        settings[name] = static_cast<std::int64_t>(value);
+    }
+  });
   return settings;
+}
+
+std::int64_t modest_group_side(const Device& device) {
+  std::size_t side = 8;
+  while (side * side > device.limits().group_size) side /= 2;
+  return static_cast<std::int64_t>(side);
 }
 
 bool is_row_major(const Tensor& matrices) { return is_stored_by(matrices, 2); }
@@ -118,25 +180,16 @@ bool is_blas_layout(const Tensor& matrices) {
 }
 
 void call_clblast(Stream& stream, const Product& product, const Settings& settings) {
-  const std::array reads{history_of(product.a), history_of(product.b)};
-  const std::array writes{history_of(product.c)};
-  if (!stand_ins_work()) {
-    stream.mark({reads, writes}, Completion::untracked);
-    gemm(product, settings, stream.device().id(), stream.queue());
-    stream.mark({reads, writes}, Completion::untracked);
-    return;
-  }
-  const auto name =
-      fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", product.c.dtype());
+  const DType dtype = product.c.dtype();
   const auto handles = stand_ins_for(stream.device().id(), to_string(settings));
-  replay_on(stream, {reads, writes}, name,
-            [&] { gemm(product, settings, handles.device, handles.queue); });
-}
-
-void release_clblast_programs() {
-  if (stand_ins_work()) return;
-  const std::scoped_lock lock(clblast_mutex);
-  clblast::ClearCache();
+  const auto recording =
+      plan(fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", dtype), [&] {
+        apply(handles.device, stream.device(), dtype, settings);
+        gemm_of_any_dtype(product, handles.queue);
+      });
+  replay(stream, recording,
+         {std::array{history_of(product.a), history_of(product.b)},
+          std::array{history_of(product.c)}});
 }
 
 std::string clblast_version() { return GPUCOMPUTE_CLBLAST_VERSION; }

@@ -12,6 +12,9 @@ constexpr const char* indirect_threshold = "XGEMM_MIN_INDIRECT_SIZE";
 /// CLBlast's own choice for this device.
 Settings clblast_defaults(const Device& device, DType dtype);
 
+/// Of a small square work-group that the device can run.
+std::int64_t modest_group_side(const Device& device);
+
 /// Whether BLAS can address these matrices as they are: by rows or by columns, with no negative
 /// step.
 bool is_blas_layout(const Tensor& matrices);
@@ -20,9 +23,6 @@ bool is_row_major(const Tensor& matrices);
 /// One CLBlast call. The tensors have a BLAS layout, their indices fit an int, and an operand is
 /// conjugated only if it is stored in the other order than c.
 void call_clblast(Stream& stream, const Product& product, const Settings& settings);
-
-/// Lets go of real contexts that CLBlast holds, which it does only where stand-ins do not work.
-void release_clblast_programs();
 
 std::string clblast_version();
 

@@ -68,8 +68,6 @@ void scale(Stream& stream, const Tensor& c, std::complex<double> beta) {
 
 }  // namespace
 
-Multiplier::~Multiplier() { release_clblast_programs(); }
-
 GemmResult Multiplier::gemm(Stream& stream, const Tensor& a, const Tensor& b,
                             const GemmOptions& options) {
   const Tensor left = with_op(stream, a, options.op_a, "a");

@@ -16,11 +16,6 @@ struct GemmResult {
 /// A context's matrix products.
 class Multiplier {
  public:
-  Multiplier() = default;
-  Multiplier(const Multiplier&) = delete;
-  Multiplier& operator=(const Multiplier&) = delete;
-  ~Multiplier();
-
   GemmResult gemm(Stream& stream, const Tensor& a, const Tensor& b, const GemmOptions& options);
 
  private:

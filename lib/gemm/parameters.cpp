@@ -33,7 +33,10 @@ Settings settings_of(const Tiling& tiling) {
           {"STRN", local}};
 }
 
-constexpr Tiling modest{32, 32, 16, 8, 8, 1, 1, 2, false};
+Settings modest_settings(const Device& device) {
+  const auto side = modest_group_side(device);
+  return settings_of({32, 32, 16, side, side, 1, 1, 2, false});
+}
 
 /// Found on an H100.
 Settings for_recent_nvidia(DType dtype) {
@@ -46,7 +49,7 @@ Settings for_recent_nvidia(DType dtype) {
 }  // namespace
 
 bool is_sound(const Settings& settings, const Device& device, DType dtype) {
-  const auto complete = settings_of(modest);
+  const auto complete = modest_settings(device);
   const auto is_plausible = [&](const auto& parameter) {
     const auto found = settings.find(parameter.first);
     return found != settings.end() &&
@@ -80,7 +83,7 @@ Settings choose_gemm_settings(Device& device, DType dtype) {
   if (device.driver().nvidia_architecture() >= 80) return for_recent_nvidia(dtype);
   auto settings = clblast_defaults(device, dtype);
   if (is_sound(settings, device, dtype)) return settings;
-  auto fallback = settings_of(modest);
+  auto fallback = modest_settings(device);
   fallback.merge(settings);  // Brings the threshold.
   return fallback;
 }

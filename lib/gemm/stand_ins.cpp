@@ -1,51 +1,37 @@
 #include "gemm/stand_ins.hpp"
 
-#include <CL/cl_icd.h>
 #include <dlfcn.h>
 
-#include <bit>
 #include <cstring>
 
+#include "core/imports.hpp"
 #include "core/text.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
-const cl_icd_dispatch* dispatch_table();
-
-/// The loader takes the first word of any handle for its driver's table.
-struct Object {
-  const cl_icd_dispatch* dispatch = dispatch_table();
-};
-
 /// One object is the platform, the device, the context and the queue.
-struct StandInDevice : Object {
+struct StandInDevice {
   cl_device_id real = nullptr;
 };
 
-struct StandInProgram : Object {
+struct StandInProgram {
   std::string text;
-  std::shared_ptr<const ProgramSource> source;
+  std::shared_ptr<const ProgramSource> source = {};
 };
 
-struct Launch {
-  std::shared_ptr<const ProgramSource> source;
-  std::string kernel;
-  std::vector<std::string> arguments = {};
-  Range range = {};
+/// Never destroyed: CLBlast releases its programs while the process exits.
+struct StandIns {
+  std::mutex mutex;
+  std::map<std::pair<cl_device_id, std::string>, StandInDevice> devices;
+  std::map<const void*, std::unique_ptr<StandInProgram>> programs;
 };
+StandIns& stand_ins() {
+  static auto& all = *new StandIns;
+  return all;
+}
 
-struct StandInKernel : Object {
-  Launch launch;
-};
-
-struct Recording {
-  Stream& stream;
-  const std::string& name;
-  std::vector<Launch> launches = {};
-  std::vector<Tensor> scratch = {};
-};
-thread_local Recording* recording = nullptr;
+thread_local Recording* in_progress = nullptr;
 
 template <class StandIn>
 StandIn& as(void* handle) {
@@ -53,9 +39,9 @@ StandIn& as(void* handle) {
 }
 
 template <class Raw>
-Raw hand_out(Object* object, cl_int* status) {
+Raw hand_out(void* stand_in, cl_int* status = nullptr) {
   if (status != nullptr) *status = CL_SUCCESS;
-  return reinterpret_cast<Raw>(object);
+  return static_cast<Raw>(stand_in);
 }
 
 template <class T>
@@ -66,143 +52,174 @@ cl_int answer(const T& value, std::size_t size, void* into, std::size_t* size_ne
   return CL_SUCCESS;
 }
 
-void add_device_calls(cl_icd_dispatch& table) {
-  table.clGetCommandQueueInfo = [](cl_command_queue queue, cl_command_queue_info, std::size_t size,
-                                   void* into, std::size_t* needed) {
+/// An imported function: ours while this thread records, and the real one otherwise.
+template <auto Function>
+struct Import;
+template <class Result, class... Args, Result (*Function)(Args...)>
+struct Import<Function> {
+  static inline Result (*real)(Args...) = nullptr;
+  static inline Result (*stand_in)(Args...) = nullptr;
+  static Result call(Args... args) { return (in_progress != nullptr ? stand_in : real)(args...); }
+};
+
+using Imports = std::map<std::string, void*, std::less<>>;
+
+template <auto Function>
+void replace(Imports& imports, const char* name, decltype(Function) stand_in) {
+  Import<Function>::real = reinterpret_cast<decltype(Function)>(::dlsym(RTLD_DEFAULT, name));
+  Import<Function>::stand_in = stand_in;
+  imports[name] = reinterpret_cast<void*>(Import<Function>::call);
+}
+#define REPLACE(function, ...) replace<function>(imports, #function, __VA_ARGS__)
+
+void replace_device_calls(Imports& imports) {
+  REPLACE(clGetCommandQueueInfo, [](cl_command_queue queue, cl_command_queue_info, std::size_t size,
+                                    void* into, std::size_t* needed) {
     return answer(queue, size, into, needed);  // CLBlast asks only for the context and the device.
-  };
-  table.clGetDeviceInfo = [](cl_device_id device, cl_device_info name, std::size_t size, void* into,
-                             std::size_t* needed) {
+  });
+  REPLACE(clGetDeviceInfo, [](cl_device_id device, cl_device_info name, std::size_t size,
+                              void* into, std::size_t* needed) {
     // A platform of its own keeps our programs apart from those of the application's CLBlast calls.
     if (name == CL_DEVICE_PLATFORM) return answer(device, size, into, needed);
-    return clGetDeviceInfo(as<StandInDevice>(device).real, name, size, into, needed);
-  };
-  table.clCreateBuffer = [](cl_context, cl_mem_flags, std::size_t size, void*, cl_int* status) {
-    cl_mem memory = nullptr;
-    *status = CL_SUCCESS;
-    try {
-      memory = memory_of(recording->scratch.emplace_back(
-          recording->stream.scratch(std::max<std::size_t>(size, 1))));
-    } catch (const Error&) {
-      *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    }
-    return MemoryHandle::retained(memory).release();
-  };
+    return Import<clGetDeviceInfo>::real(as<StandInDevice>(device).real, name, size, into, needed);
+  });
+  REPLACE(clCreateBuffer, [](cl_context, cl_mem_flags, std::size_t size, void*, cl_int* status) {
+    return hand_out<cl_mem>(&in_progress->scratch.emplace_back(size), status);
+  });
+  REPLACE(clGetMemObjectInfo,
+          [](cl_mem memory, cl_mem_info name, std::size_t size, void* into, std::size_t* needed) {
+            for (auto& bytes : in_progress->scratch) {
+              if (hand_out<cl_mem>(&bytes) == memory)
+                return answer(bytes, size, into, needed);  // It asks only for sizes.
+            }
+            return Import<clGetMemObjectInfo>::real(memory, name, size, into, needed);
+          });
+  REPLACE(clReleaseMemObject, [](cl_mem) { return CL_SUCCESS; });
 }
 
-void add_program_calls(cl_icd_dispatch& table) {
-  table.clCreateProgramWithSource = [](cl_context, cl_uint, const char** text,
-                                       const std::size_t* size, cl_int* status) {
-    // In this order, a complex multiply-add is four fused instructions and not six.
-    auto faster = replace_all({*text, *size}, "c.x += MulReal(a,b); c.y += MulImag(a,b)",
-                              "c.x = c.x + a.x*b.x - a.y*b.y; c.y = c.y + a.x*b.y + a.y*b.x");
-    return hand_out<cl_program>(new StandInProgram{{}, std::move(faster), {}}, status);
-  };
-  table.clBuildProgram = [](cl_program handle, cl_uint, const cl_device_id*, const char* flags,
-                            void (*)(cl_program, void*), void*) {
+/// CLBlast keeps programs after the call, so they are told apart by their handles.
+cl_int release_program(cl_program program) {
+  std::unique_lock lock(stand_ins().mutex);
+  if (stand_ins().programs.erase(program) != 0) return CL_SUCCESS;
+  lock.unlock();
+  return Import<clReleaseProgram>::real(program);
+}
+
+void replace_program_calls(Imports& imports) {
+  REPLACE(clCreateProgramWithSource,
+          [](cl_context, cl_uint, const char** text, const std::size_t* size, cl_int* status) {
+            // In this order, a complex multiply-add is four fused instructions and not six.
+            auto program = std::make_unique<StandInProgram>(StandInProgram{
+                replace_all({*text, *size}, "c.x += MulReal(a,b); c.y += MulImag(a,b)",
+                            "c.x = c.x + a.x*b.x - a.y*b.y; c.y = c.y + a.x*b.y + a.y*b.x")});
+            auto* handle = hand_out<cl_program>(program.get(), status);
+            const std::scoped_lock lock(stand_ins().mutex);
+            stand_ins().programs[handle] = std::move(program);
+            return handle;
+          });
+  REPLACE(clBuildProgram, [](cl_program handle, cl_uint, const cl_device_id*, const char* flags,
+                             void (*)(cl_program, void*), void*) {
     auto& program = as<StandInProgram>(handle);
     program.source = std::make_shared<ProgramSource>(plain_source(
-        "CLBlast " + recording->name, std::move(program.text), flags + std::string(" -w")));
+        "CLBlast " + in_progress->name, std::move(program.text), flags + std::string(" -w")));
     return CL_SUCCESS;
-  };
+  });
   // CLBlast keeps a binary of each program, for other contexts on its platform. There are none.
-  table.clGetProgramInfo = [](cl_program, cl_program_info name, std::size_t size, void* into,
-                              std::size_t* needed) {
-    if (name == CL_PROGRAM_NUM_DEVICES) return answer(cl_uint{1}, size, into, needed);
-    return name == CL_PROGRAM_BINARY_SIZES ? answer(std::size_t{1}, size, into, needed)
-                                           : CL_SUCCESS;
-  };
-  table.clReleaseProgram = [](cl_program program) {
-    delete &as<StandInProgram>(program);
-    return CL_SUCCESS;
-  };
+  REPLACE(clGetProgramInfo,
+          [](cl_program, cl_program_info name, std::size_t size, void* into, std::size_t* needed) {
+            if (name == CL_PROGRAM_NUM_DEVICES) return answer(cl_uint{1}, size, into, needed);
+            return name == CL_PROGRAM_BINARY_SIZES ? answer(std::size_t{1}, size, into, needed)
+                                                   : CL_SUCCESS;
+          });
+  REPLACE(clReleaseProgram, release_program);
+  imports["clReleaseProgram"] = reinterpret_cast<void*>(release_program);
 }
 
-void add_kernel_calls(cl_icd_dispatch& table) {
-  table.clCreateKernel = [](cl_program program, const char* name, cl_int* status) {
-    return hand_out<cl_kernel>(new StandInKernel{{}, {as<StandInProgram>(program).source, name}},
-                               status);
-  };
-  table.clSetKernelArg = [](cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
-    auto& arguments = as<StandInKernel>(kernel).launch.arguments;
+void replace_kernel_calls(Imports& imports) {
+  using Launch = Recording::Launch;
+  REPLACE(clCreateKernel, [](cl_program program, const char* name, cl_int* status) {
+    return hand_out<cl_kernel>(new Launch{as<StandInProgram>(program).source, name}, status);
+  });
+  REPLACE(clSetKernelArg, [](cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
+    auto& arguments = as<Launch>(kernel).arguments;
     arguments.resize(std::max<std::size_t>(arguments.size(), index + 1));
     arguments[index].assign(static_cast<const char*>(value), size);
     return CL_SUCCESS;
-  };
-  table.clGetKernelWorkGroupInfo = [](cl_kernel, cl_device_id, cl_kernel_work_group_info,
-                                      std::size_t size, void* into, std::size_t* needed) {
-    return answer(cl_ulong{0}, size, into,
-                  needed);  // Its use of local memory; the real launch decides.
-  };
+  });
+  // CLBlast asks for its use of local memory, which the real launch will check.
+  REPLACE(clGetKernelWorkGroupInfo,
+          [](cl_kernel, cl_device_id, cl_kernel_work_group_info, std::size_t size, void* into,
+             std::size_t* needed) { return answer(cl_ulong{0}, size, into, needed); });
   // CLBlast gets no events. It chains its kernels with them, which an in-order queue does anyway.
-  table.clEnqueueNDRangeKernel = [](cl_command_queue, cl_kernel kernel, cl_uint rank,
-                                    const std::size_t*, const std::size_t* global,
-                                    const std::size_t* local, cl_uint, const cl_event*, cl_event*) {
-    auto& range = recording->launches.emplace_back(as<StandInKernel>(kernel).launch).range;
-    range.rank = rank;
-    std::copy_n(global, rank, range.global.begin());
-    if (local != nullptr) std::copy_n(local, rank, range.local.begin());
+  REPLACE(
+      clEnqueueNDRangeKernel,
+      [](cl_command_queue, cl_kernel kernel, cl_uint rank, const std::size_t*,
+         const std::size_t* global, const std::size_t* local, cl_uint, const cl_event*, cl_event*) {
+        auto& range = in_progress->launches.emplace_back(as<Launch>(kernel)).range;
+        range.rank = rank;
+        std::copy_n(global, rank, range.global.begin());
+        if (local != nullptr) std::copy_n(local, rank, range.local.begin());
+        return CL_SUCCESS;
+      });
+  REPLACE(clReleaseKernel, [](cl_kernel kernel) {
+    delete &as<Launch>(kernel);
     return CL_SUCCESS;
-  };
-  table.clReleaseKernel = [](cl_kernel kernel) {
-    delete &as<StandInKernel>(kernel);
-    return CL_SUCCESS;
-  };
-}
-
-const cl_icd_dispatch* dispatch_table() {
-  static const cl_icd_dispatch table = [] {
-    // An empty slot would crash. The first stays empty, because newer loaders read a tag there.
-    std::array<cl_int (*)(), sizeof(cl_icd_dispatch) / sizeof(void*)> slots{};
-    std::fill(
-        slots.begin() + 1, slots.end(), +[]() -> cl_int { return CL_INVALID_OPERATION; });
-    auto filled = std::bit_cast<cl_icd_dispatch>(slots);
-    add_device_calls(filled);
-    add_program_calls(filled);
-    add_kernel_calls(filled);
-    return filled;
-  }();
-  return &table;
+  });
 }
 
 }  // namespace
 
-bool stand_ins_work() {
-  static const bool work = [] {
-    Dl_info library{};
-    return ::dladdr(::dlsym(RTLD_DEFAULT, "clGetKernelWorkGroupInfo"), &library) != 0 &&
-           contains(library.dli_fname, "libOpenCL") && environment("OPENCL_LAYERS").empty();
-  }();
-  return work;
+void redirect_clblast(const void* function) {
+  Imports imports;
+  replace_device_calls(imports);
+  replace_program_calls(imports);
+  replace_kernel_calls(imports);
+  redirect_imports(function, imports);
 }
 
 StandInHandles stand_ins_for(cl_device_id device, const std::string& variant) {
-  static auto& devices = *new std::map<std::pair<cl_device_id, std::string>, StandInDevice>;
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  auto& stand_in = devices[{device, variant}];
+  const std::scoped_lock lock(stand_ins().mutex);
+  auto& stand_in = stand_ins().devices[{device, variant}];
   stand_in.real = device;
-  return {hand_out<cl_device_id>(&stand_in, nullptr),
-          hand_out<cl_command_queue>(&stand_in, nullptr)};
+  return {hand_out<cl_device_id>(&stand_in), hand_out<cl_command_queue>(&stand_in)};
 }
 
-void replay_on(Stream& stream, const Access& access, const std::string& name,
-               const std::function<void()>& call_clblast) {
-  Recording recorded{stream, name};
-  recording = &recorded;
-  call_clblast();
+Recording record(std::string name, const std::function<void()>& call_clblast) {
+  Recording recorded{std::move(name)};
+  in_progress = &recorded;
+  try {
+    call_clblast();
+  } catch (...) {
+    in_progress = nullptr;
+    throw;
+  }
+  in_progress = nullptr;
+  return recorded;
+}
 
+void replay(Stream& stream, const Recording& recording, const Access& access) {
   std::vector<History*> writes(access.writes.begin(), access.writes.end());
-  for (const auto& scratch : recorded.scratch) writes.push_back(history_of(scratch));
-  for (const auto& launch : recorded.launches) {
+  std::vector<Tensor> scratch;
+  std::map<std::string, cl_mem, std::less<>> buffers;  // By the bytes of their stand-ins.
+  for (const auto& bytes : recording.scratch) {
+    writes.push_back(history_of(scratch.emplace_back(stream.scratch(bytes))));
+    buffers.emplace(bytes_of(&bytes), memory_of(scratch.back()));
+  }
+  auto& programs = stream.device().programs();
+  std::vector<std::shared_ptr<CompiledKernel>> kernels;
+  for (const auto& launch : recording.launches) {
     const auto& source = *launch.source;
-    const auto kernel = stream.device().programs().kernel(
-        source.manifest.at("source") + source.flags + launch.kernel,
-        [&] { return stream.device().programs().get(source)->kernel(launch.kernel); });
+    kernels.push_back(programs.kernel(source.manifest.at("source") + source.flags + launch.kernel,
+                                      [&] { return programs.get(source)->kernel(launch.kernel); }));
+  }
+  for (std::size_t at = 0; at < kernels.size(); ++at) {
     std::vector<RawArgument> arguments;
-    for (const auto& argument : launch.arguments)
-      arguments.push_back({argument.data(), argument.size()});
-    stream.launch(*kernel, launch.range, arguments, {access.reads, writes});
+    for (const auto& argument : recording.launches[at].arguments) {
+      const auto buffer = buffers.find(argument);
+      arguments.push_back(buffer != buffers.end() ? raw(buffer->second)
+                                                  : RawArgument{argument.data(), argument.size()});
+    }
+    stream.launch(*kernels[at], recording.launches[at].range, arguments, {access.reads, writes});
   }
 }
 

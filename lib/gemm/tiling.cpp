@@ -45,7 +45,11 @@ std::pair<Product, Product> halves(const Product& whole) {
 
 void multiply_with_clblast(Stream& stream, const Product& product, const Settings& settings,
                            std::int64_t index_limit) {
-  if (padded_elements(product, settings) > index_limit) {
+  const auto buffer_elements =
+      stream.device().info().max_allocation_bytes / size_of(product.c.dtype());
+  const auto padded = padded_elements(product, settings);
+  const bool can_be_cut = std::max({product.batch(), product.m(), product.n(), product.k()}) > 1;
+  if (can_be_cut && (padded > index_limit || std::cmp_greater(padded, buffer_elements))) {
     const auto [first, second] = halves(product);
     multiply_with_clblast(stream, first, settings, index_limit);
     multiply_with_clblast(stream, second, settings, index_limit);
