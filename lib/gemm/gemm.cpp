@@ -1,8 +1,8 @@
 #include "gemm/gemm.hpp"
 
 #include "elementwise/evaluate.hpp"
+#include "gemm/check.hpp"
 #include "gemm/parameters.hpp"
-#include "gemm/tensor_cores.hpp"
 #include "gemm/tiling.hpp"
 
 namespace gpucompute::detail {
@@ -107,11 +107,12 @@ GemmResult Multiplier::gemm(Stream& stream, const Tensor& a, const Tensor& b,
 
 GemmBackend Multiplier::multiply(Stream& stream, const Product& product, GemmBackend wanted) {
   if (wanted == GemmBackend::tensor_cores) {
-    if (multiply_on_tensor_cores(stream, product, tensor_cores_of(stream.device()))) return wanted;
+    const auto cores = trusted_tensor_cores(stream, product.c.dtype());
+    if (!cores->generation) throw Unsupported(cores->why_none);
+    if (multiply_on_tensor_cores(stream, product, *cores->generation)) return wanted;
     throw Unsupported(
         "gemm: the operands hold infinities or NaN, or span too wide a range for tensor cores to "
-        "keep "
-        "the accuracy of f32; GemmBackend::automatic takes them");
+        "keep the accuracy of f32; GemmBackend::automatic takes them");
   }
   if (wanted == GemmBackend::automatic && try_tensor_cores(stream, product))
     return GemmBackend::tensor_cores;
@@ -119,24 +120,41 @@ GemmBackend Multiplier::multiply(Stream& stream, const Product& product, GemmBac
   return GemmBackend::clblast;
 }
 
+std::shared_ptr<const Multiplier::Trusted> Multiplier::trusted_tensor_cores(Stream& stream,
+                                                                            DType dtype) {
+  if (auto known = trusted_.find(bytes_of(dtype))) return known;
+  std::vector generations{tensor_cores_of(stream.device())};
+  if (generations[0] == TensorCores::hopper) generations.push_back(TensorCores::ampere);
+  auto trusted = std::make_shared<Trusted>();
+  std::exception_ptr miss;  // What was never built may be what this driver refuses.
+  for (const auto generation : generations) {
+    try {
+      if (gives_known_answer(stream, dtype, generation)) trusted->generation = generation;
+      trusted->why_none = fmt::format(
+          "gemm: the tensor-core kernels give a wrong answer in {} on this driver", dtype);
+    } catch (const BuildError& error) {
+      if (!is_fault_of_the_kernel(error)) miss = std::current_exception();
+      trusted->why_none = error.what();
+    } catch (const Unsupported& error) {
+      trusted->why_none = error.what();
+    }
+    if (trusted->generation) break;
+  }
+  if (!trusted->generation && miss) std::rethrow_exception(miss);
+  trusted_.insert(bytes_of(dtype), trusted);
+  return trusted;
+}
+
 bool Multiplier::try_tensor_cores(Stream& stream, const Product& product) {
-  if (tensor_cores_failed_ || !is_faster_on_tensor_cores(stream.device(), product)) return false;
-  const auto give_up = [&](const Error& error) {
-    tensor_cores_failed_ = true;
-    warn_once("tensor cores", fmt::format("gemm uses CLBlast alone: {}", error.what()));
-  };
+  if (!is_faster_on_tensor_cores(stream.device(), product)) return false;
   try {
-    return multiply_on_tensor_cores(stream, product, tensor_cores_of(stream.device()));
-  } catch (const CacheMiss&) {
-    throw;
-  } catch (const BuildError& error) {
-    give_up(error);
-  } catch (const Unsupported& error) {
-    give_up(error);
+    const auto cores = trusted_tensor_cores(stream, product.c.dtype());
+    if (cores->generation) return multiply_on_tensor_cores(stream, product, *cores->generation);
+    warn_once("tensor cores", fmt::format("gemm uses CLBlast alone: {}", cores->why_none));
+    return false;
   } catch (const OutOfMemory&) {
     return false;  // CLBlast needs less scratch.
   }
-  return false;
 }
 
 void Multiplier::use_clblast(Stream& stream, const Product& product) {

@@ -3,7 +3,7 @@
 #include <gpucompute/gemm.hpp>
 
 #include "core/lru.hpp"
-#include "gemm/product.hpp"
+#include "gemm/tensor_cores.hpp"
 #include "tuning/search.hpp"
 
 namespace gpucompute::detail {
@@ -19,12 +19,19 @@ class Multiplier {
   GemmResult gemm(Stream& stream, const Tensor& a, const Tensor& b, const GemmOptions& options);
 
  private:
+  /// The newest instructions that build and give a known answer.
+  struct Trusted {
+    std::optional<TensorCores> generation;
+    std::string why_none;
+  };
+  std::shared_ptr<const Trusted> trusted_tensor_cores(Stream& stream, DType dtype);
+
   GemmBackend multiply(Stream& stream, const Product& product, GemmBackend wanted);
   bool try_tensor_cores(Stream& stream, const Product& product);
   void use_clblast(Stream& stream, const Product& product);
 
   LruCache<std::shared_ptr<const Settings>> settings_{all_dtypes.size()};
-  std::atomic<bool> tensor_cores_failed_ = false;
+  LruCache<std::shared_ptr<const Trusted>> trusted_{all_dtypes.size()};
 };
 
 /// Searches for the fastest CLBlast parameters that multiply matrices of side `size` rightly, and

@@ -169,23 +169,10 @@ class SplitProduct {
   std::shared_ptr<CompiledKernel> kernel(std::string_view name) const {
     const auto shortcut =
         fmt::format("split gemm {} {} {}", name, product_.c.dtype(), static_cast<int>(generation_));
-    return stream_.device().programs().kernel(shortcut, [&] {
-      const auto stage_bytes =
-          static_cast<std::uint64_t>(2 * tile * block_depth * (splits_ ? 4 : 2));
-      const auto stages = std::min<std::uint64_t>(usable_local_memory(stream_) / stage_bytes, 6);
-      if (stages < 3 || stream_.device().limits().group_size < group) {
-        fail<Unsupported>(
-            "gemm: the tensor-core back end needs {} bytes of local memory and {} items in a "
-            "work-group, which {} lacks",
-            3 * stage_bytes, group, stream_.device().info().name);
-      }
-      auto source = library_source("split_gemm.cl",
-                                   {.constants = {{"GENERATION", static_cast<int>(generation_)},
-                                                  {"PARTS", static_cast<int>(parts_)},
-                                                  {"SPLITS", splits_},
-                                                  {"STAGES", static_cast<int>(stages)}}});
-      if (generation_ == TensorCores::hopper) source.origin = Origin::library_sm90a;
-      return stream_.device().programs().get(source)->kernel(name);
+    auto& programs = stream_.device().programs();
+    return programs.kernel(shortcut, [&] {
+      return programs.get(split_gemm_source(stream_, product_.c.dtype(), generation_))
+          ->kernel(name);
     });
   }
 
@@ -200,6 +187,25 @@ class SplitProduct {
 };
 
 }  // namespace
+
+ProgramSource split_gemm_source(Stream& stream, DType dtype, TensorCores generation) {
+  const bool splits = dtype != DType::f16;
+  const auto stage_bytes = static_cast<std::uint64_t>(2 * tile * block_depth * (splits ? 4 : 2));
+  const auto stages = std::min<std::uint64_t>(usable_local_memory(stream) / stage_bytes, 6);
+  if (stages < 3 || stream.device().limits().group_size < group) {
+    fail<Unsupported>(
+        "gemm: the tensor-core back end needs {} bytes of local memory and {} items in a "
+        "work-group, which {} lacks",
+        3 * stage_bytes, group, stream.device().info().name);
+  }
+  auto source =
+      library_source("split_gemm.cl", {.constants = {{"GENERATION", static_cast<int>(generation)},
+                                                     {"PARTS", static_cast<int>(parts_of(dtype))},
+                                                     {"SPLITS", splits},
+                                                     {"STAGES", static_cast<int>(stages)}}});
+  if (generation == TensorCores::hopper) source.origin = Origin::library_sm90a;
+  return source;
+}
 
 TensorCores tensor_cores_of(const Device& device) {
   const int architecture = device.driver().nvidia_architecture();
