@@ -34,7 +34,7 @@ CLI::App& add_benchmark(CLI::App& bench, const std::string& name, const std::str
   command
       .add_option("--fail-below", options.fail_below,
                   "Fail if a case is under this percentage of the reference")
-      ->check(CLI::NonNegativeNumber)
+      ->check(number_from_to(0, 1e9))
       ->needs(command.add_option("--compare", options.compare,
                                  "Show each case as a percentage of this saved file"));
   command.add_option("--plot", options.plot, "Plot these saved files, and run nothing");
@@ -45,7 +45,7 @@ CLI::App& add_benchmark(CLI::App& bench, const std::string& name, const std::str
   command
       .add_option("--timeout", options.timeout_seconds,
                   "Seconds allowed for one case (default 300)")
-      ->check(CLI::Range(1e-3, 1e6));
+      ->check(number_from_to(1e-3, 1e6));
   return command;
 }
 
@@ -108,6 +108,7 @@ void add_systematic_options(CLI::App& command, FftArguments& arguments) {
         command
             .add_option_function<std::vector<std::string>>(
                 "--radix", set_radix, "Only lengths made of these primes (bare: 2 3 5 7 11 13)")
+            ->type_name("INT")
             ->expected(0, 6),
         command
             .add_flag("--bluestein,--rader", systematic.is_bluestein,

@@ -101,22 +101,41 @@ class CacheTool {
       if (found.entry) writer.add(found.file.key, serialize(*found.entry));
       ++counts.at(found.entry ? 0 : 1);
     });
+    if (counts[0] == 0) {
+      fail<IoError>(
+          "there is nothing to export: the cache folder {} {}", settings_.dir.string(),
+          std::filesystem::exists(settings_.dir) ? "holds no whole entry" : "does not exist");
+    }
     writer.commit();
     return moved("exported", counts);
   }
 
   Outcome import_from(const std::string& path) const {
     const Bundle bundle(path);
+    std::map<Key, Shelf> whole;
+    std::uint64_t kernel_bytes = 0;
     std::array<std::size_t, 2> counts{};
     for (const auto& key : bundle.keys()) {
       try {
         const auto bytes = bundle.find(key).value_or("");
-        folder_.write(shelf_of(parse_entry(bytes, key).kind), key, bytes);
+        const auto shelf = shelf_of(parse_entry(bytes, key).kind);
+        whole[key] = shelf;
+        kernel_bytes += shelf == Shelf::kernels ? bytes.size() : 0;
         ++counts[0];
       } catch (const DamagedEntry&) {
         ++counts[1];
       }
     }
+    if (kernel_bytes > settings_.max_bytes) {
+      fail<IoError>(
+          "the kernels of {} take {}, and the cache may hold {}; raise GPUCOMPUTE_CACHE_SIZE", path,
+          format_bytes(kernel_bytes), format_bytes(settings_.max_bytes));
+    }
+    // One eviction at the end takes only older entries, where one on the way might take new ones.
+    const Folder unlimited(settings_.dir, UINT64_MAX);
+    for (const auto& [key, shelf] : whole)
+      unlimited.write(shelf, key, bundle.find(key).value_or(""));
+    folder_.prune(settings_.max_bytes);
     auto outcome = moved("imported", counts);
     if (counts[1] > 0)
       outcome.failure = fmt::format("{} entries of {} are damaged", counts[1], path);

@@ -30,10 +30,8 @@ void warm_product(Rig& rig, GemmCase one) {
   warm_product(rig, one);
 }
 
-void warm(const Arguments& arguments) {
-  if (arguments.transforms.shapes.empty() && arguments.sizes.empty() && arguments.files.empty())
-    fail("cache warm: name something to build, with --fft, --gemm or --cl");
-  Rig rig(arguments.context);
+CacheStats run_cases(const Arguments& arguments, const ContextOptions& options) {
+  Rig rig(options);
   const auto& context = rig.queue().context();
   for (const auto& file : arguments.files)
     context.build_file(file, arguments.source.build_options());
@@ -43,12 +41,25 @@ void warm(const Arguments& arguments) {
     if (!arguments.transforms.is_in_place) warm_transform(rig, one);
   }
   for (const auto& size : arguments.sizes) warm_product(rig, arguments.product.with_size(size));
+  return context.cache_stats();
+}
 
-  const auto stats = context.cache_stats();
-  const auto& store = rig.device().programs().store();
-  if (stats.source_builds > 0 && (stats.failed_writes > 0 || !store.is_writable())) {
-    fail<IoError>("cache warm: the kernels could not be stored in '{}', whose mode is {}",
-                  store.settings().dir.string(), to_string(store.settings().mode));
+void warm(const Arguments& arguments) {
+  if (arguments.transforms.shapes.empty() && arguments.sizes.empty() && arguments.files.empty())
+    fail("cache warm: name something to build, with --fft, --gemm or --cl");
+  const auto stats = run_cases(arguments, arguments.context);
+  // The proof is that a second run compiles nothing.
+  const auto settings = resolve(arguments.context.cache);
+  auto strict = arguments.context;
+  if (settings.mode != CacheMode::off) strict.cache.mode = CacheMode::require;
+  try {
+    if (run_cases(arguments, strict).source_builds > 0) throw CacheMiss("it is off");
+  } catch (const CacheMiss& miss) {
+    fail<IoError>(
+        "cache warm: the kernels could not be stored in '{}', whose mode is {} and whose limit is "
+        "{}: {}",
+        settings.dir.string(), to_string(settings.mode), format_bytes(settings.max_bytes),
+        miss.what());
   }
   if (arguments.as_json)
     return print_json({{"built", stats.source_builds}, {"already_cached", stats.disk_hits}});

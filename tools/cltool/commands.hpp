@@ -24,6 +24,12 @@ void add_verify(CLI::App& app);
 
 void add_device_options(CLI::App& command, ContextOptions& options);
 
+/// Lets every option that takes several whole numbers have them as `0,1` too.
+void allow_commas_in_number_lists(CLI::App& command);
+
+/// CLI11's own ranges let NaN through.
+CLI::Validator number_from_to(double least, double most);
+
 struct FftKindOptions {
   void add_to(CLI::App& command);
   StepKind kind() const;

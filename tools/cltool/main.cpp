@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "bench/cache_bench.hpp"
 #include "commands.hpp"
 
@@ -11,6 +14,24 @@ constexpr auto examples = R"(Examples:
   cltool fft image.npy spectrum.npy --r2c --axes 0 1
   cltool compile blur.cl -D RADIUS=3 -I include
   cltool cache export kernels.bundle)";
+
+/// The next file that anyone opens would otherwise take a closed stream's number, and get its text.
+/// Writing to these stand-ins fails, as it would have.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
+/// In the reverse order, as CLI11 takes them. `help bench fft` means `bench fft --help`.
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  return {words.rbegin(), words.rend()};
+}
 
 void run(int argc, char** argv) {
   using namespace cltool;
@@ -29,8 +50,9 @@ void run(int argc, char** argv) {
   add_device_options(*first_result, options);
   first_result->callback([&] { print_json(time_first_result(options, workload)); });
 
+  allow_commas_in_number_lists(app);
   try {
-    app.parse(argc, argv);
+    app.parse(arguments_of(argc, argv));
     if (app.get_subcommands().empty()) fail("name a subcommand; `cltool --help` lists them");
   } catch (const CLI::Success& request) {
     app.exit(request);
@@ -46,6 +68,7 @@ int main(int argc, char** argv) {
     std::fflush(stdout);
     std::fputs(("cltool: " + message + '\n').c_str(), stderr);
   };
+  occupy_closed_streams();
   try {
     run(argc, argv);
     return 0;

@@ -29,6 +29,25 @@ void add_device_options(CLI::App& command, ContextOptions& options) {
   command.add_option("--index", options.index, "Which of the matching devices, from 0");
 }
 
+void allow_commas_in_number_lists(CLI::App& command) {
+  for (auto* option : command.get_options()) {
+    if (option->get_items_expected_max() > 1 && option->get_type_name().starts_with("INT"))
+      option->delimiter(',');
+  }
+  for (auto* subcommand : command.get_subcommands({})) allow_commas_in_number_lists(*subcommand);
+}
+
+CLI::Validator number_from_to(double least, double most) {
+  const auto range = fmt::format("from {:g} to {:g}", least, most);
+  return {[=](const std::string& text) {
+            double number = NAN;
+            const bool fits =
+                CLI::detail::lexical_cast(text, number) && number >= least && number <= most;
+            return fits ? "" : fmt::format("{} is not a number {}", text, range);
+          },
+          range};
+}
+
 void FftKindOptions::add_to(CLI::App& command) {
   auto* real_flag = command.add_flag("--r2c", is_real, "Real to complex");
   auto* dct_flag = command.add_option("--dct", dct, "Cosine transform of this type")

@@ -19,7 +19,7 @@ struct Arguments {
     auto& command = *tune.add_subcommand(name, help);
     add_device_options(command, context);
     command.add_option("--seconds", seconds, "The time limit of the whole search (default 60)")
-        ->check(CLI::Range(1e-3, 1e6));
+        ->check(number_from_to(1e-3, 1e6));
     command.add_flag("--verbose", is_verbose, "Show every trial");
     return command;
   }
