@@ -1,4 +1,5 @@
 #include "bench/cache_bench.hpp"
+#include "bench/database.hpp"
 #include "bench/elementwise_bench.hpp"
 #include "bench/fft_bench.hpp"
 #include "bench/gemm_bench.hpp"
@@ -13,6 +14,22 @@ std::vector<std::string> values_of(const std::vector<std::string>& given) {
   auto values = given;
   std::erase_if(values, [](const std::string& value) { return value.empty() || value == "{}"; });
   return values;
+}
+
+bool has_any(const CLI::App& command, std::initializer_list<const char*> options) {
+  return std::ranges::any_of(options, [&](const char* name) { return command.count(name) > 0; });
+}
+
+/// The distinct cases of `benchmark` in the file that is compared with, if there is one.
+std::vector<std::string> reference_cases(const std::string& benchmark,
+                                         const BenchOptions& options) {
+  std::vector<std::string> names;
+  if (options.compare.empty()) return names;
+  for (const auto& row : load_results(options.compare)) {
+    if (row.benchmark == benchmark && std::ranges::count(names, row.name) == 0)
+      names.push_back(row.name);
+  }
+  return names;
 }
 
 CLI::App& add_benchmark(CLI::App& bench, const std::string& name, const std::string& help,
@@ -35,9 +52,10 @@ CLI::App& add_benchmark(CLI::App& bench, const std::string& name, const std::str
       .add_option("--fail-below", options.fail_below,
                   "Fail if a case is under this percentage of the reference")
       ->check(number_from_to(0, 1e9))
-      ->needs(command.add_option("--compare", options.compare,
-                                 "Show each case as a percentage of this saved file"));
-  command.add_option("--plot", options.plot, "Plot these saved files, and run nothing");
+      ->needs(command.add_option(
+          "--compare", options.compare,
+          "Show each case as a percentage of this saved file; with no cases named, run its cases"));
+  command.add_option("--plot", options.plot, "Plot these saved files; without --save, run nothing");
   command.add_option("--plot-prefix", options.plot_prefix, "The start of the pictures' names");
   command.add_flag("--dry-run", options.is_dry_run, "List the cases, and run nothing");
   command.add_flag("--serial", options.is_serial,
@@ -55,9 +73,13 @@ struct FftArguments {
   FftBenchOptions fft;
   Systematic systematic;
   bool is_systematic = false;
+  bool names_cases = false;
 
   Sweep plan(Rig& rig, const std::function<bool()>& is_cpu) const {
     auto chosen = cases.cases();
+    if (!names_cases)
+      std::ranges::transform(reference_cases("fft", common), std::back_inserter(chosen),
+                             FftCase::named);
     const bool is_standard = !is_systematic && chosen.empty();
     for (const int ndim : cases.ndims.empty() ? std::vector{2} : cases.ndims) {
       if (is_systematic)
@@ -153,7 +175,10 @@ void add_fft_benchmark(CLI::App& bench) {
       "--ndim 1 --radix 2 3 --range 2 4096 --save a.sql\n"
       "  cltool bench fft --compare before.sql --fail-below 90\n  cltool bench fft --plot a.sql "
       "b.sql");
-  command.callback([arguments] {
+  command.callback([arguments, &command] {
+    arguments->names_cases =
+        has_any(command, {"--shape", "--systematic", "--ndim", "--precision", "--inplace",
+                          "--outofplace", "--r2c", "--dct", "--dst"});
     run_benchmark("fft", arguments->common, std::bind_front(&FftArguments::plan, arguments));
   });
 }
@@ -177,16 +202,20 @@ void add_gemm_benchmark(CLI::App& bench) {
   command.add_option("--runtimes", arguments->runtimes,
                      "Write every repetition's seconds to this file, tab-separated");
   command.footer("Example:\n  cltool bench gemm --dtype f32 --sizes 1024 3000x200x512 --op-b none");
-  command.callback([arguments] {
+  command.callback([arguments, &command] {
     std::optional<OutputFile> runtimes;
     if (!arguments->runtimes.empty())
       runtimes.emplace(arguments->runtimes);  // Fails before the run, not after it.
     const auto plan = [&](Rig& rig, const std::function<bool()>& is_cpu) {
-      auto sizes = arguments->sizes;
-      for (int size = 2; arguments->sizes.empty() && size <= (is_cpu() ? 512 : 8192); size *= 2)
-        sizes.push_back(std::to_string(size));
       std::vector<GemmCase> cases;
-      for (const auto& size : sizes) cases.push_back(arguments->pattern.with_size(size));
+      for (const auto& size : arguments->sizes) cases.push_back(arguments->pattern.with_size(size));
+      if (!has_any(command, {"--sizes", "--dtype", "--op-a", "--op-b", "--batch", "--backend"}))
+        std::ranges::transform(reference_cases("gemm", arguments->common),
+                               std::back_inserter(cases), GemmCase::named);
+      if (cases.empty()) {
+        for (int size = 2; size <= (is_cpu() ? 512 : 8192); size *= 2)
+          cases.push_back(arguments->pattern.with_size(std::to_string(size)));
+      }
       return gemm_sweep(rig, cases, arguments->repetitions);
     };
     run_benchmark("gemm", arguments->common, plan, [&](const std::vector<Row>& rows) {
@@ -207,6 +236,7 @@ void add_elementwise_benchmark(CLI::App& bench) {
       ->check(CLI::Range(4, 34));
   command.callback([=] {
     run_benchmark("elementwise", *common, [&](Rig& rig, const std::function<bool()>& is_cpu) {
+      if (powers->empty()) *powers = powers_of(reference_cases("elementwise", *common));
       if (powers->empty()) *powers = is_cpu() ? std::vector{23} : std::vector{23, 28};
       return elementwise_sweep(rig, *powers);
     });
@@ -220,7 +250,14 @@ void add_cache_benchmark(CLI::App& bench) {
       add_benchmark(bench, "cache", "Time a new process's first result with each cache", *common);
   command.add_option("--workload", *workloads, "Default: all")
       ->check(CLI::IsMember(first_result_workloads));
-  command.callback([=] {
+  command.callback([=, &command] {
+    if (const auto names = reference_cases("cache", *common);
+        !names.empty() && command.count("--workload") == 0) {
+      std::erase_if(*workloads, [&](const std::string& workload) {
+        return std::ranges::none_of(
+            names, [&](const std::string& name) { return name.starts_with(workload + " "); });
+      });
+    }
     const TemporaryFolder scratch;
     run_benchmark("cache", *common, [&](Rig&, const auto&) {
       return cache_sweep(common->context, *workloads, scratch.path());

@@ -166,6 +166,17 @@ void measure_call(Row& row, Rig& rig, bool is_fft) {
 
 }  // namespace
 
+std::vector<int> powers_of(const std::vector<std::string>& names) {
+  constexpr std::string_view first_case = "f32 add 2^";
+  std::vector<int> powers;
+  for (const auto& name : names) {
+    const auto power =
+        name.starts_with(first_case) ? parse_integer(name.substr(first_case.size())) : std::nullopt;
+    if (power && *power >= 4 && *power <= 34) powers.push_back(static_cast<int>(*power));
+  }
+  return powers;
+}
+
 Sweep elementwise_sweep(Rig& rig, const std::vector<int>& powers) {
   Sweep sweep;
   const auto add = [&](const std::string& name, const char* group, const char* unit,

@@ -59,9 +59,14 @@ void check_outcome(const std::vector<Row>& rows, const Report& report,
 
 void run_benchmark(const std::string& benchmark, const BenchOptions& options, const Planner& plan,
                    const std::function<void(const std::vector<Row>&)>& finished) {
-  if (!options.plot.empty())
+  const auto plot = [&] {
     return plot_results(benchmark, options.plot,
                         options.plot_prefix.empty() ? "cltool-" + benchmark : options.plot_prefix);
+  };
+  if (!options.plot.empty() && !options.save) {
+    for (const auto& picture : plot()) print_line("wrote " + picture);
+    return;
+  }
   Report report(options.format, options.compare.empty()
                                     ? std::nullopt
                                     : std::optional(load_results(options.compare)));
@@ -111,6 +116,9 @@ void run_benchmark(const std::string& benchmark, const BenchOptions& options, co
   }
   report.end();
   if (finished) finished(rows);
+  if (!options.plot.empty() && std::ranges::any_of(rows, &Row::is_ok)) {
+    for (const auto& picture : plot()) report.note("wrote " + picture);
+  }
   check_outcome(rows, report, options);
 }
 

@@ -99,8 +99,9 @@ class Plot {
 
 }  // namespace
 
-void plot_results(const std::string& benchmark, const std::vector<std::string>& files,
-                  const std::string& prefix) {
+std::vector<std::string> plot_results(const std::string& benchmark,
+                                      const std::vector<std::string>& files,
+                                      const std::string& prefix) {
   std::map<std::string, Plot> plots;
   for (const auto& file : files) {
     auto rows = load_results(file);
@@ -112,6 +113,7 @@ void plot_results(const std::string& benchmark, const std::vector<std::string>& 
       plots[row.group].add(std::filesystem::path(file).filename().string(), row);
     }
   }
+  std::vector<std::string> written;
   const TemporaryFolder folder;
   const auto script_path = folder.path() / "plot.gp";
   for (const auto& [group, plot] : plots) {
@@ -126,9 +128,10 @@ void plot_results(const std::string& benchmark, const std::vector<std::string>& 
       OutputFile picture(name);
       picture.append(read_file(drawn));
       picture.commit();
-      fmt::print("wrote {}\n", name);
+      written.push_back(name);
     }
   }
+  return written;
 }
 
 }  // namespace cltool

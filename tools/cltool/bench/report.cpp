@@ -38,8 +38,7 @@ void Report::begin(const Json& device, const std::vector<std::string>& notes,
     name_width_ = std::max(name_width_, row.name.size());
     shows_backend_ |= row.backend != "opencl";
   }
-  for (const auto& note : notes)
-    fmt::print(format_ == ReportFormat::table ? stdout : stderr, "note: {}\n", note);
+  for (const auto& text : notes) note(text);
   if (format_ == ReportFormat::csv) {
     std::vector<std::string> names;
     const auto record = record_of({}, {});
@@ -52,6 +51,10 @@ void Report::begin(const Json& device, const std::vector<std::string>& notes,
                            name_width_ + (shows_backend_ ? 7 : 0), "time", "rate", "error",
                            "algorithm", "ratio", "to"));
   }
+}
+
+void Report::note(const std::string& text) const {
+  fmt::print(format_ == ReportFormat::table ? stdout : stderr, "note: {}\n", text);
 }
 
 Report::Comparison Report::compare(const Row& row) const {

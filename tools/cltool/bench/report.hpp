@@ -16,6 +16,8 @@ class Report {
              const std::vector<Row>& planned);
   void add(const Row& row);
   void end() const;
+  /// For people, so it stays out of JSON and CSV.
+  void note(const std::string& text) const;
 
   /// Of the rows that had a reference.
   const std::vector<double>& percentages() const { return percentages_; }

@@ -10,6 +10,20 @@ std::string FftCase::name() const {
                      is_double ? "double" : "single", is_in_place ? "in-place" : "out-of-place");
 }
 
+FftCase FftCase::named(const std::string& name) {
+  const auto words = split(name, ' ');
+  for (auto kind = StepKind::c2c; words.size() == 5 && kind <= StepKind::dst4;
+       kind = static_cast<StepKind>(static_cast<int>(kind) + 1)) {
+    if (kind == StepKind::c2r || to_string(kind) != lowercase(words[0])) continue;
+    FftCase found{kind, parse_shape(words[1]), words[2][0] - '0', words[3] == "double",
+                  words[4] == "in-place"};
+    if (found.ndim >= 1 && found.ndim <= rank_of(found.shape) &&
+        lowercase(found.name()) == lowercase(name))
+      return found;
+  }
+  fail("'{}' is not a transform that cltool can run", one_line(name));
+}
+
 double FftCase::round_trip_gain() const {
   double gain = 1;
   Step step = last_axis();

@@ -16,6 +16,7 @@ struct FftCase {
 
   /// "c2c 100x1024 1D single in-place". Saved results are matched by it, so it must not change.
   std::string name() const;
+  static FftCase named(const std::string& name);
   Dims lengths() const { return pick(shape, axis_range(rank_of(shape) - ndim, rank_of(shape))); }
   std::int64_t batch() const { return product(shape) / product(lengths()); }
   Step last_axis() const { return {1, shape[-1], 1, kind, is_double, false, false, is_in_place}; }

@@ -78,6 +78,25 @@ std::string GemmCase::name() const {
                      data_names.at(static_cast<std::size_t>(data)));
 }
 
+GemmCase GemmCase::named(const std::string& name) {
+  const auto words = split(name, ' ');
+  if (words.size() >= 3 && words[2].size() == 2) {
+    GemmCase found;
+    for (const auto dtype : all_dtypes) {
+      if (is_inexact(dtype) && gpucompute::to_string(dtype) == words[0]) found.dtype = dtype;
+    }
+    for (const auto& [letter, op] : op_names) {
+      if (letter == lowercase(words[2].substr(0, 1))) found.op_a = op;
+      if (letter == lowercase(words[2].substr(1))) found.op_b = op;
+    }
+    found.batch =
+        std::max<std::int64_t>(parse_integer(words.size() > 3 ? words.back() : "").value_or(1), 1);
+    found = found.with_size(words[1]);
+    if (found.name() == name) return found;
+  }
+  fail("'{}' is not a product that cltool can run", one_line(name));
+}
+
 GemmCase GemmCase::with_size(const std::string& size) const {
   const Dims sizes = parse_shape(size);
   if (sizes.size() != 1 && sizes.size() != 3)

@@ -36,6 +36,7 @@ struct GemmCase {
 
   /// "c64 1024x1024x1024 NH". Saved results are matched by it, so it must not change.
   std::string name() const;
+  static GemmCase named(const std::string& name);
   /// Reads "N" or "MxNxK".
   GemmCase with_size(const std::string& size) const;
   Dims a_shape() const { return op_a == Op::none ? Dims{batch, m, k} : Dims{batch, k, m}; }
