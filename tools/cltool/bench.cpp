@@ -154,7 +154,9 @@ void add_fft_benchmark(CLI::App& bench) {
   arguments->cases.add_to(command);
   command.add_option("--backend", arguments->fft.backends,
                      "One or more of opencl (this library), cufft, fftw, clfft");
-  command.add_option("--nthreads", arguments->fft.threads, "Threads for FFTW (default: all)")
+  command
+      .add_option("--nthreads", arguments->fft.threads,
+                  "Threads for FFTW (default: the fastest number)")
       ->check(CLI::Range(0, 4096));
   add_systematic_options(command, *arguments);
   const std::string group =

@@ -88,12 +88,19 @@ void measure_pattern(Row& row, Rig& rig, Pattern pattern, int power) {
 
   const auto finish = [&] { queue.finish(); };
   const bool races_the_host = rig.device().is_cpu() && pattern == Pattern::add;
-  const auto host_add = [&] {
-#pragma omp parallel for
-    for (std::size_t at = 0; at < actual.size(); ++at) actual[at] = on.host_a[at] + on.host_b[at];
+  const auto host_add = [&]([[maybe_unused]] bool uses_threads) {
+    const auto add = [&, uses_threads] {
+#pragma omp parallel for simd if (parallel : uses_threads)
+      for (std::size_t at = 0; at < actual.size(); ++at) actual[at] = on.host_a[at] + on.host_b[at];
+    };
+    return Workload{add, [] {}};
   };
-  const Workload ceiling = races_the_host ? Workload{host_add, [] {}}
-                                          : Workload{[&] { queue.assign(on.out, on.a); }, finish};
+  const auto time_of = [](const Workload& workload) {
+    return median(time_repetitions(workload, 3));
+  };
+  const Workload ceiling = races_the_host
+                               ? host_add(time_of(host_add(true)) < time_of(host_add(false)))
+                               : Workload{[&] { queue.assign(on.out, on.a); }, finish};
   const double arrays =
       pattern >= Pattern::sum_first ? 1 : (pattern == Pattern::broadcast_row ? 2 : 3);
   time_beside_peer(row, arrays * static_cast<double>(byte_size(on.a)) / 1e9,

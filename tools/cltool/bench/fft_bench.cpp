@@ -1,5 +1,7 @@
 #include "bench/fft_bench.hpp"
 
+#include <thread>
+
 #include "fft/settings.hpp"
 #include "peers/peers.hpp"
 
@@ -70,9 +72,23 @@ void check_and_time(Row& row, const FftCase& of_case, const HostArray& input, Ff
   row.seconds /= 2;
 }
 
+/// Small transforms are many times faster on one thread than on all.
+std::unique_ptr<FftEngine> make_fastest_fftw(const FftCase& of_case, const HostArray& input) {
+  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  std::map<Seconds, int> threads_by_time;
+  for (const int threads : std::set{1, std::min(4, cores), std::max(cores / 2, 1), cores}) {
+    const auto engine = make_fftw(of_case, input, threads, FftwPlanning::measure);
+    threads_by_time[median(time_repetitions(round_trips(*engine), 3))] = threads;
+  }
+  // FFTW remembers its plans, so this costs only fresh data.
+  return make_fftw(of_case, input, threads_by_time.begin()->second, FftwPlanning::measure);
+}
+
 std::unique_ptr<FftEngine> make_other(Rig& rig, const std::string& backend, const FftCase& of_case,
                                       const HostArray& input, int threads) {
-  if (backend == "fftw") return make_fftw(of_case, input, threads, FftwPlanning::measure);
+  if (backend == "fftw")
+    return threads > 0 ? make_fftw(of_case, input, threads, FftwPlanning::measure)
+                       : make_fastest_fftw(of_case, input);
   return backend == "cufft" ? make_cufft(rig, of_case, input) : make_clfft(rig, of_case, input);
 }
 

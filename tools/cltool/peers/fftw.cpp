@@ -32,8 +32,8 @@ class Fftw : public FftEngine {
     for (void* made : plans_) call("destroy_plan", made);
   }
 
-  void forward() override { call("execute", plans_[0]); }
-  void inverse() override { call("execute", plans_[1]); }
+  void forward() override { execute_(plans_[0]); }
+  void inverse() override { execute_(plans_[1]); }
   HostArray input() override { return input_; }
   HostArray output() override {
     if (!case_.is_in_place) return output_;
@@ -87,6 +87,10 @@ class Fftw : public FftEngine {
   FftCase case_;
   HostArray input_, output_;
   std::array<void*, 2> plans_ = {};
+  // A small transform takes less time than looking up a name.
+  void (*execute_)(void*) = fftw_library(case_.is_double)
+                                .find<void(void*)>(case_.is_double ? "fftw_execute"
+                                                                   : "fftwf_execute");
 };
 
 }  // namespace

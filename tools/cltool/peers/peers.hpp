@@ -31,13 +31,18 @@ class PeerLibrary {
         library_(environment("GPUCOMPUTE_PEERS") == "none" ? std::vector<std::string>() : files) {}
   explicit operator bool() const { return static_cast<bool>(library_); }
 
-  template <class Result = void, class... Args>
-  Result call(const std::string& function, Args... args) const {
+  template <class Function>
+  Function* find(const std::string& function) const {
     auto*& address =
         functions_[function];  // Looked up once, so that the peer's timing does not pay.
     if (address == nullptr) address = library_.find<void>(function);
     if (address == nullptr) fail<Unsupported>("{} is not installed", name_);
-    return reinterpret_cast<Result (*)(Args...)>(address)(args...);
+    return reinterpret_cast<Function*>(address);
+  }
+
+  template <class Result = void, class... Args>
+  Result call(const std::string& function, Args... args) const {
+    return find<Result(Args...)>(function)(args...);
   }
 
   /// For functions that return 0 on success.
