@@ -10,18 +10,34 @@ if(GPUCOMPUTE_MPI)
   find_package(MPI 3 COMPONENTS CXX)
 endif()
 
-set(vkfft_hints ${PROJECT_SOURCE_DIR}/.deps/vkfft/include)
-find_path(VKFFT_INCLUDE_DIR vkFFT.h HINTS ${vkfft_hints} PATH_SUFFIXES vkFFT)
-set(vkfft_version 0)
-if(EXISTS ${VKFFT_INCLUDE_DIR}/vkFFT.h)
-  file(STRINGS ${VKFFT_INCLUDE_DIR}/vkFFT.h line REGEX "return [0-9]+; *//X.XX.XX")
-  string(REGEX MATCH "[0-9]+" vkfft_version "${line}")
+# Debian 12's own VkFFT is too old. ci/setup installs a newer one; without one, it is downloaded.
+function(check_vkfft_version is_recent folder)
+  set(version 0)
+  if(EXISTS ${folder}/vkFFT.h)
+    file(STRINGS ${folder}/vkFFT.h line REGEX "return [0-9]+; *//X.XX.XX")
+    string(REGEX MATCH "[0-9]+" version "${line}")
+  endif()
+  if(NOT version GREATER_EQUAL 10304)
+    set(${is_recent} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VALIDATOR check_vkfft_version)
+if(NOT VKFFT_INCLUDE_DIR)
+  message(STATUS "VkFFT 1.3.4 is not installed, so it is downloaded; -DVKFFT_INCLUDE_DIR=... names a copy")
+  include(FetchContent)
+  FetchContent_Declare(vkfft GIT_REPOSITORY https://github.com/DTolm/VkFFT.git
+                       GIT_TAG 066a17c17068c0f11c9298d848c2976c71fad1c1  # v1.3.4
+                       GIT_SUBMODULES "" SOURCE_SUBDIR headers-only)  # Its own build is not run.
+  FetchContent_MakeAvailable(vkfft)
+  set(VKFFT_INCLUDE_DIR ${vkfft_SOURCE_DIR}/vkFFT)
 endif()
-if(NOT vkfft_version GREATER_EQUAL 10304)
-  set(found "${VKFFT_INCLUDE_DIR}")
+set(vkfft_is_recent TRUE)
+check_vkfft_version(vkfft_is_recent ${VKFFT_INCLUDE_DIR})
+if(NOT vkfft_is_recent)
+  set(given "${VKFFT_INCLUDE_DIR}")
   unset(VKFFT_INCLUDE_DIR CACHE)
   message(FATAL_ERROR
-    "gpucompute needs VkFFT 1.3.4 or later, and found an older one or none (${found}). "
-    "On Debian, run ${PROJECT_SOURCE_DIR}/ci/setup, which takes it from the backports. Elsewhere, "
-    "download https://github.com/DTolm/VkFFT and pass -DVKFFT_INCLUDE_DIR=<the folder of vkFFT.h>.")
+    "gpucompute needs VkFFT 1.3.4 or later, and ${given} holds an older one or none. Leave "
+    "VKFFT_INCLUDE_DIR unset to have it downloaded, or on Debian run ${PROJECT_SOURCE_DIR}/ci/setup.")
 endif()
