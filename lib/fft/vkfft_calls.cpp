@@ -87,11 +87,13 @@ cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
   });
 }
 
-cl_mem create_table(cl_context context, cl_mem_flags, std::size_t size, void*, cl_int* status) {
+cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* contents,
+                    cl_int* status) {
   return create<cl_mem>(status, [&] {
+    if (contents == nullptr) flags = buffer_flags(current->stream->device().info());
     const auto table = std::make_shared<MemoryHandle>(MemoryHandle::create(
         fmt::format("fft: allocating {} for {}", format_bytes(size), current->label),
-        clCreateBuffer, context, buffer_flags(current->stream->device().info()), size, nullptr));
+        clCreateBuffer, context, flags, size, contents));
     current->facts->table_bytes += size;
     return std::shared_ptr<void>(table, table->get());
   });

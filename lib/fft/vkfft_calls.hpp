@@ -35,7 +35,8 @@ cl_command_queue borrow_queue(cl_int* status);
 cl_program create_program(cl_context, cl_uint, const char** text, const std::size_t* size,
                           cl_int* status);
 cl_kernel create_kernel(cl_program program, const char* name, cl_int* status);
-cl_mem create_table(cl_context context, cl_mem_flags, std::size_t size, void*, cl_int* status);
+cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* contents,
+                    cl_int* status);
 cl_int release(const void* handle);
 cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value);
 cl_int launch(cl_kernel kernel, const std::size_t* global, const std::size_t* local);

@@ -6,6 +6,7 @@
 // kernel. So both decisions are checked as soon as they are made, and a bad one fails the plan.
 #pragma once
 
+#include <bit>
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
@@ -46,6 +47,11 @@ namespace gpucompute::detail::vkfft {
 inline VkFFTResult schedule(VkFFTApplication* app, VkFFTPlan* plan, int axis) {
   // VkFFT plans and compiles even the axes that it is told to omit, unless they have no schedule.
   if (app->configuration.omitDimension[axis] != 0) return VKFFT_SUCCESS;
+  // With room for fewer points than this in a strided pass, the scheduler may never end.
+  constexpr pfUINT least_points = 64;
+  auto& settings = app->configuration;
+  settings.coalescedMemory =
+      std::min(settings.coalescedMemory, std::bit_floor(settings.sharedMemorySize / least_points));
   if (const auto result = VkFFTScheduler(app, plan, axis); result != VKFFT_SUCCESS) return result;
   const auto passes = plan->numAxisUploads[axis];
   pfUINT points = 1;
@@ -63,10 +69,13 @@ inline bool has_sound_group(const VkFFTApplication& app, const VkFFTAxis& pass,
   const auto& kernel = pass.specializationConstants;
   const auto items = pass.axisBlock[0] * pass.axisBlock[1];
   const auto items_along = pass.axisBlock[is_contiguous && kernel.axisSwapped == 0 ? 0 : 1];
+  // Its code for registerBoostNonPow2 overruns the list of registers in a strided pass.
+  const auto points = static_cast<pfUINT>(kernel.fftDim.data.i);
+  if (kernel.registerBoost > 1 && !std::has_single_bit(points) && !is_contiguous) return false;
   return items > 0 && items <= app.configuration.maxThreadsNum &&
-         std::cmp_greater_equal(items_along * static_cast<pfUINT>(kernel.min_registers_per_thread *
-                                                                  kernel.registerBoost),
-                                kernel.fftDim.data.i);
+         items_along *
+                 static_cast<pfUINT>(kernel.min_registers_per_thread * kernel.registerBoost) >=
+             points;
 }
 
 }  // namespace gpucompute::detail::vkfft
