@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ class Driver {
  public:
   virtual ~Driver() = default;
 
+  /// Runs `query`, which asks the driver for a program's binary.
+  virtual std::string fetch_binary(const std::function<std::string()>& query) const {
+    return query();
+  }
   /// Forms of a freshly built binary that load faster or run better, best first.
   virtual std::vector<std::string> better_binaries(const std::string& /*binary*/,
                                                    const std::string& /*flags*/) {

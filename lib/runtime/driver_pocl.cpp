@@ -1,8 +1,13 @@
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <mutex>
+
 #include "core/errors.hpp"
 #include "core/file.hpp"
+#include "core/imports.hpp"
 #include "core/text.hpp"
 #include "runtime/driver.hpp"
 
@@ -11,6 +16,8 @@ namespace fs = std::filesystem;
 namespace {
 
 bool has_own_cache() { return environment("POCL_KERNEL_CACHE") != "0"; }
+
+bool specialises() { return environment("POCL_WORK_GROUP_SPECIALIZATION") != "0"; }
 
 /// As PoCL chooses it.
 fs::path pocl_folder() {
@@ -21,14 +28,48 @@ fs::path pocl_folder() {
   return caches / "pocl" / (has_own_cache() ? "kcache" : "uncached");
 }
 
+// Asked for a binary, PoCL first compiles a generic version of every kernel in the program, which
+// can take ten times as long as the build. No launch ever runs one: each takes a version for its
+// own work-group size, made from the bitcode that the binary also holds. OpenCL has no way to
+// decline that work, so PoCL's CPU module is made to compile through this function, which skips it
+// during our queries alone. The signature is the same from PoCL 1.8 to 7.1.
+void* (*pocl_compile_kernel)(void* command, int retain, int specialise) = nullptr;
+thread_local bool skips_generic_code = false;
+
+void* compile_kernel(void* command, int retain, int specialise) {
+  if (skips_generic_code && specialise == 0) return command;  // Only tested against null.
+  return pocl_compile_kernel(command, retain, specialise);
+}
+
+/// A PoCL that is built another way keeps compiling the generic versions.
+void redirect_pocl() {
+  constexpr const char* import = "pocl_check_kernel_dlhandle_cache";
+  void* cpu_module = ::dlopen("libpocl-devices-basic.so", RTLD_LAZY | RTLD_NOLOAD);
+  const link_map* loaded = nullptr;
+  if (cpu_module == nullptr || ::dlinfo(cpu_module, RTLD_DI_LINKMAP, &loaded) != 0) return;
+  pocl_compile_kernel =
+      reinterpret_cast<decltype(pocl_compile_kernel)>(::dlsym(cpu_module, import));
+  redirect_imports(loaded->l_ld, {{import, reinterpret_cast<void*>(compile_kernel)}});
+}
+
 class PoclDriver : public Driver {
  public:
+  PoclDriver() {
+    static std::once_flag once;
+    std::call_once(once, redirect_pocl);
+  }
+
+  std::string fetch_binary(const std::function<std::string()>& query) const override {
+    skips_generic_code = specialises();
+    auto binary = query();
+    skips_generic_code = false;
+    return binary;
+  }
+
   bool compiles_at_launch() const override { return true; }
 
   // The specialised code is found again through PoCL's own cache, so that must be on.
-  bool keeps_launched_code() const override {
-    return has_own_cache() && environment("POCL_WORK_GROUP_SPECIALIZATION") != "0";
-  }
+  bool keeps_launched_code() const override { return has_own_cache() && specialises(); }
 
   // PoCL takes a failed write for an error in the source, or aborts.
   void check_workspace() const override {

@@ -158,7 +158,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
   bool lacks_rewrite = source.origin == Origin::library_sm90a;
   if (is_kept || lacks_rewrite || driver_.rewrites(source.text, source.flags)) {
     entry.notes = serialize(notes);
-    entry.payload = compiler_.binary_of(handle);
+    entry.payload = binary_of(handle);
     for (auto& binary : driver_.better_binaries(entry.payload, source.flags)) {
       // Running what is stored makes a miss behave exactly as the hits after it.
       if (auto loaded = compiler_.load(binary, source.flags)) {
@@ -178,6 +178,10 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
   return program;
 }
 
+std::string ProgramCache::binary_of(const ProgramHandle& program) const {
+  return driver_.fetch_binary([&] { return compiler_.binary_of(program); });
+}
+
 void ProgramCache::store_specialised(const CompiledProgram& program) {
   if (is_in_phase(Phase::exiting)) return;  // The compiler's statics may be gone.
   const TraceSpan span("store specialised", program.name);
@@ -189,7 +193,7 @@ void ProgramCache::store_specialised(const CompiledProgram& program) {
     driver_.check_workspace();
     // PoCL freezes a binary at the first query, so ask a new program. Its own cache makes one
     // quickly.
-    entry.payload = compiler_.binary_of(compiler_.compile(*program.source));
+    entry.payload = binary_of(compiler_.compile(*program.source));
   } catch (const Error&) {
     return;  // The binary that is already stored works.
   }

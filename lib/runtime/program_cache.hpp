@@ -66,6 +66,7 @@ class ProgramCache {
   std::shared_ptr<CompiledProgram> build_once(const ProgramSource& source, Entry& entry,
                                               const Key& key);
   std::shared_ptr<CompiledProgram> build(const ProgramSource& source, Entry& entry);
+  std::string binary_of(const ProgramHandle& program) const;
 
   void report_miss(const ProgramSource& source, const std::function<std::string()>& reason) const;
 
