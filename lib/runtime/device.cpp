@@ -12,6 +12,8 @@ std::unique_ptr<Driver> make_driver(const FoundDevice& device) {
                       device.info.unusable_because);
   if (is_pocl(device.info)) return make_pocl_driver();
   if (device.info.platform == "NVIDIA CUDA") return make_nvidia_driver(device.id);
+  // At exit, Intel's CPU runtime waits for queues that only its own threads could finish.
+  if (device.info.platform == "Intel(R) OpenCL") cut_short_exits_of_forked_children();
   return std::make_unique<Driver>();
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <gpucompute/error.hpp>
 #include <mutex>
@@ -57,6 +58,16 @@ void refuse_forked_child() {
   throw Unsupported(
       "this process was forked after its parent had used OpenCL, and no driver survives that; "
       "fork before the first call, or start the child with exec");
+}
+
+void cut_short_exits_of_forked_children() {
+  static std::once_flag once;
+  const auto end_child = [](int status, void*) {
+    if (!is_in_phase(Phase::forked)) return;
+    std::fflush(nullptr);
+    std::_Exit(status);
+  };
+  std::call_once(once, ::on_exit, +end_child, nullptr);
 }
 
 FinishedAtExit::FinishedAtExit(cl_command_queue queue) : queue_(queue) {

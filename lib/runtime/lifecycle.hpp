@@ -22,6 +22,10 @@ void watch_for_forks();
 /// Throws Unsupported in a forked child, where the driver would hang.
 void refuse_forked_child();
 
+/// For a driver whose own clean-up at exit would hang in a forked child. The child then ends before
+/// that, and before the exit handlers that are older than this call.
+void cut_short_exits_of_forked_children();
+
 /// Call after a build. It covers an `exit` from a thread other than the main one.
 void watch_for_exit();
 
