@@ -21,7 +21,7 @@ Staging::Piece Staging::take(std::size_t bytes) {
 }
 
 Staging::Slab Staging::make_slab(std::size_t bytes) const {
-  bytes = std::bit_ceil(bytes);
+  bytes = std::min<std::size_t>(std::bit_ceil(bytes), device_.info().max_allocation_bytes);
   if (!device_.is_cpu()) return {allocate_pinned(device_, bytes), bytes};
   // Mapping a buffer would wait for one of the threads that are running kernels.
   std::shared_ptr<void> memory(std::malloc(bytes), std::free);
