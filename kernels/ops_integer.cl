@@ -16,7 +16,7 @@ INLINE T OP(add)(T a, T b) { return (WRAPPING)a + (WRAPPING)b; }
 INLINE T OP(subtract)(T a, T b) { return (WRAPPING)a - (WRAPPING)b; }
 INLINE T OP(multiply)(T a, T b) { return (WRAPPING)a * (WRAPPING)b; }
 INLINE T OP(negative)(T a) { return -(WRAPPING)a; }
-INLINE T OP(abs)(T a) { return a < 0 ? OP(negative)(a) : a; }
+INLINE T OP(abs)(T a) { return (T)abs(a); }
 INLINE uchar OP(isfinite)(T a) { return 1; }
 
 INLINE T OP(mod)(T a, T b) {

@@ -32,7 +32,8 @@ Manifest build_environment() {
       "IGC_",         "CL_CONFIG_", "RUSTICL_",
       "CLOVER_",      "OCLGRIND_",  "OverrideDefaultFP64Settings",
       "HSA_OVERRIDE_"};
-  constexpr std::array<std::string_view, 13> harmless{"AMD_COMGR_CACHE_DIR",
+  constexpr std::array<std::string_view, 14> harmless{"AMD_COMGR_CACHE_DIR",
+                                                      "OCLGRIND_LOG",
                                                       "POCL_CACHE_DIR",
                                                       "POCL_KERNEL_CACHE",
                                                       "POCL_DEBUG",

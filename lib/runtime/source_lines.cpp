@@ -145,14 +145,18 @@ std::string line_directive(std::size_t line, const std::string& path) {
 }
 
 std::string locate_errors(const std::string& log, std::string_view text) {
-  constexpr std::string_view prefix = "<kernel>:";
+  // NVIDIA and Oclgrind ignore #line, and call the text <kernel> and input.cl.
+  const bool names_such_a_file = contains(text, "\"input.cl\"");
   std::string located;
   for (const auto& row : split(log, '\n')) {
     // NVIDIA says this of every kernel.
     if (contains(row, "is a kernel, so overriding noinline attribute")) continue;
-    const auto stop = row.find(':', prefix.size());
-    const auto line = row.starts_with(prefix) && stop != std::string::npos
-                          ? parse_integer(row.substr(prefix.size(), stop - prefix.size()))
+    const bool is_unplaced =
+        row.starts_with("<kernel>:") || (row.starts_with("input.cl:") && !names_such_a_file);
+    const auto start = row.find(':') + 1;
+    const auto stop = row.find(':', start);
+    const auto line = is_unplaced && stop != std::string::npos
+                          ? parse_integer(row.substr(start, stop - start))
                           : std::nullopt;
     located += (line ? origin_of(text, *line) + row.substr(stop) : row) + '\n';
   }
