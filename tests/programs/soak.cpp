@@ -30,7 +30,7 @@ void work(const gc::Context& context, std::int64_t steps) {
 
 int main(int argc, char** argv) {
   const std::int64_t steps =
-      (argc > 1 ? std::stoll(argv[1]) : 1'000'000) / rounds / threads / calls_per_step + 1;
+      (argc > 1 ? std::stoll(argv[1]) : 100'000) / rounds / threads / calls_per_step + 1;
   const gc::Context lasting;
   std::vector<std::size_t> host_bytes;
   for (int round = 0; round < rounds; ++round) {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <optional>
+#include <string>
+
+#include "spy.hpp"
+
+/// The function that the spy's own of that name hides.
+#define REAL(name)                                                                         \
+  [] {                                                                                     \
+    static const auto real = reinterpret_cast<decltype(&name)>(::dlsym(RTLD_NEXT, #name)); \
+    return real;                                                                           \
+  }()
+
+namespace spy {
+
+inline bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+
+inline std::optional<cl_ulong> number(const char* variable) {
+  return is_set(variable) ? std::optional(std::stoul(std::getenv(variable))) : std::nullopt;
+}
+
+/// Does to a source what the variables ask, before the driver sees it.
+std::string disturbed(std::string source);
+
+}  // namespace spy
