@@ -18,6 +18,8 @@ def environment(variables):
 
 
 class Case(unittest.TestCase):
+    group = "pocl"  # The label in CTest. ci/test runs this one, and .ci/run all.
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)

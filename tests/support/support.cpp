@@ -1,15 +1,62 @@
 #include "support/support.hpp"
 
-#include <fstream>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include <fstream>
+#include <iostream>
+
+#include "core/file.hpp"
 #include "runtime/internals.hpp"
 
 namespace test {
 namespace detail = gc::detail;
 
 const gc::Context& shared_context() {
-  static const auto& context = *new gc::Context;  // Oclgrind cannot release objects during exit.
+  static const gc::Context context;
   return context;
+}
+
+boost::unit_test::precondition needs(const std::string& what,
+                                     const std::function<bool(const gc::DeviceInfo&)>& holds) {
+  return boost::unit_test::precondition([=](boost::unit_test::test_unit_id) {
+    const bool can_run = holds(shared_context().device());
+    if (!can_run) std::cout << "Skipped: it needs " << what << '\n';
+    return can_run;
+  });
+}
+
+bool is_simulator(const gc::DeviceInfo& device) { return device.platform == "Oclgrind"; }
+
+boost::unit_test::precondition needs_speed() {
+  return needs("a faster device than a simulator", std::not_fn(is_simulator));
+}
+
+std::filesystem::path source_file(const std::string& name) {
+  // tests/isolated says where the tree is now, which may not be where it was built.
+  const char* tree = std::getenv("SOURCE_DIR");
+  return (tree != nullptr ? tree : std::filesystem::path(__FILE__).parent_path() / "../..") / name;
+}
+
+std::filesystem::path built_file(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+}
+
+int number_from_environment(const char* name, int otherwise) {
+  const char* given = std::getenv(name);
+  return given != nullptr ? std::stoi(given) : otherwise;
+}
+
+std::string warnings_of(const std::function<void()>& action) {
+  const TemporaryFolder folder;
+  const int real = ::dup(STDERR_FILENO);
+  const int log = ::creat((folder / "log").c_str(), 0600);
+  ::dup2(log, STDERR_FILENO);
+  action();
+  ::dup2(real, STDERR_FILENO);
+  ::close(real);
+  ::close(log);
+  return detail::read_file(folder / "log");
 }
 
 Host::Host(const Dims& of_shape)

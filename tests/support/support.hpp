@@ -3,6 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <complex>
 #include <filesystem>
+#include <functional>
 #include <gpucompute/gpucompute.hpp>
 #include <numeric>
 #include <random>
@@ -28,6 +29,39 @@ using cdouble = std::complex<double>;
 
 /// One context for the whole run, so that no test compiles what another already has.
 const gc::Context& shared_context();
+
+/// For tests/discover.cmake.
+using boost::unit_test::label;
+
+/// Skips a case, with this reason, on a device that `holds` turns down.
+boost::unit_test::precondition needs(const std::string& what,
+                                     const std::function<bool(const gc::DeviceInfo&)>& holds);
+/// Oclgrind takes minutes over what real drivers do at once.
+bool is_simulator(const gc::DeviceInfo& device);
+boost::unit_test::precondition needs_speed();
+
+/// In the source tree, and beside the test program.
+std::filesystem::path source_file(const std::string& name);
+std::filesystem::path built_file(const std::string& name);
+
+int number_from_environment(const char* name, int otherwise);
+
+/// Sets an environment variable while it lives.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value) : name_(name) {
+    ::setenv(name, value.c_str(), 1);
+  }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable() { ::unsetenv(name_); }
+
+ private:
+  const char* name_;
+};
+
+/// What `action` prints to standard error.
+std::string warnings_of(const std::function<void()>& action);
 
 /// An array on the host, in C order.
 struct Host {

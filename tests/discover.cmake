@@ -1,0 +1,65 @@
+# CTest runs this with BUILD_DIR, TEST_CACHE and DEVICES set. Tests are found, never listed: every
+# case of unit_tests runs on each device of tests/isolated, as DEVICE/SUITE/CASE with the label DEVICE.
+# A label on a suite or a case changes that:
+#   host    it uses no device, so once is enough
+#   modest  it runs on modest-gpu, where nothing else does
+#   alone   it fills the device's memory
+cmake_policy(VERSION 3.25)
+set(tests ${CMAKE_CURRENT_LIST_DIR})
+list(GET DEVICES 0 first_device)
+
+function(add_isolated_test name device)
+  add_test(${name} ${tests}/isolated ${device} ${ARGN})
+  string(REGEX REPLACE "/.*" "" label ${name})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
+    ENVIRONMENT "BUILD_DIR=${BUILD_DIR};TEST_CACHE=${TEST_CACHE}"
+    SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
+endfunction()
+
+execute_process(COMMAND ${BUILD_DIR}/unit_tests --list-cases OUTPUT_VARIABLE cases COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n]+" cases "${cases}")
+foreach(line IN LISTS cases)
+  string(REPLACE " " ";" labels "${line}")
+  list(POP_FRONT labels case)
+  set(devices ${DEVICES})
+  if("host" IN_LIST labels)
+    set(devices ${first_device})
+  elseif("modest" IN_LIST labels)
+    list(FILTER devices INCLUDE REGEX modest-gpu)
+  else()
+    list(REMOVE_ITEM devices modest-gpu)
+  endif()
+  foreach(device IN LISTS devices)
+    add_isolated_test(${device}/${case} ${device} ${BUILD_DIR}/unit_tests --run_test=${case})
+    if("alone" IN_LIST labels)
+      set_tests_properties(${device}/${case} PROPERTIES RUN_SERIAL ON)
+    endif()
+  endforeach()
+endforeach()
+
+# Each of these checks its own answer.
+file(GLOB programs ${tests}/../examples/*.cpp ${tests}/released/*.cpp ${tests}/programs/soak.cpp)
+foreach(source IN LISTS programs)
+  get_filename_component(name ${source} NAME_WE)
+  add_isolated_test(${first_device}/programs/${name} ${first_device} ${BUILD_DIR}/${name})
+endforeach()
+
+if(first_device STREQUAL "gpu")
+  foreach(options IN ITEMS "fft" "fft;--c2c;--lengths;30030;100000;262147;--ndim;1;--outofplace"
+          "gemm;--dtype;c64" "gemm;--dtype;f32" "gemm;--dtype;f16" "gemm;--dtype;f64" "gemm;--dtype;c128")
+    string(REGEX REPLACE "[;-]+" "_" name "${options}")
+    add_isolated_test(gpu/verify/${name} gpu ${BUILD_DIR}/cltool verify ${options})
+  endforeach()
+  return()
+endif()
+
+# Whole programs on PoCL, as GROUP/FILE/METHOD. Debian's own Python is the one that sees Debian's SciPy.
+set(python env PYTHONPATH=${tests}/cltool /usr/bin/python3 -B)
+execute_process(COMMAND env BUILD_DIR=${BUILD_DIR} SOURCE_DIR=${tests}/.. ${python} ${tests}/cltool/list_tests.py
+                OUTPUT_VARIABLE methods COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n]+" methods "${methods}")
+foreach(line IN LISTS methods)
+  string(REPLACE " " ";" words "${line}")
+  list(POP_FRONT words name)
+  add_isolated_test(${name} pocl ${python} -m unittest ${words})
+endforeach()
