@@ -58,4 +58,16 @@ BOOST_AUTO_TEST_CASE(handles_that_do_not_fit_are_refused) {
   CHECK_FAILS(InvalidArgument, "in-order", adopt(ours, unordered.get()));
 }
 
+BOOST_AUTO_TEST_CASE(a_buffer_of_ours_comes_back_as_the_same_memory) {
+  gc::Queue own(ours);
+  constexpr int count = 5000;
+  auto original = own.eval(gc::arange(count, DType::i32));
+  const auto adopted = adopt(ours, native(own, original), {count}, DType::i32);
+  own.assign(adopted, original.slice(0, {}, {}, -1));
+  original = Tensor();
+  own.zeros({count}, DType::i32);  // Would take the buffer, if the pool had it back.
+  const auto reversed = own.download<int>(adopted);
+  BOOST_CHECK(std::ranges::equal(reversed, std::views::iota(0, count) | std::views::reverse));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

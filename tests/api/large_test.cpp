@@ -1,9 +1,11 @@
-// These need a GPU with 60 GB, so CTest leaves them out. Run `unit_tests --run_test=large`.
 #include "support/support.hpp"
 
 using namespace test;
 
-BOOST_FIXTURE_TEST_SUITE(large, Fixture)
+BOOST_FIXTURE_TEST_SUITE(
+    large, Fixture, *label("alone") * needs("a GPU with 60 GB", [](const gc::DeviceInfo& device) {
+      return device.type == gc::DeviceType::gpu && device.memory_bytes > 60'000'000'000;
+    }))
 
 BOOST_AUTO_TEST_CASE(more_than_2_to_the_32_elements) {
   constexpr std::int64_t count = (5L << 30) + 3;

@@ -24,7 +24,7 @@ bool holds(const Store& store, const Entry& entry) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(store)
+BOOST_AUTO_TEST_SUITE(store, *boost::unit_test::label("host"))
 
 BOOST_AUTO_TEST_CASE(every_cut_and_every_flipped_bit_is_caught) {
   const auto entry = entry_named("a", 20);
@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(every_cut_and_every_flipped_bit_is_caught) {
 }
 
 BOOST_AUTO_TEST_CASE(version_1_bundles_and_tuning_entries_still_open) {
-  const Bundle bundle(GPUCOMPUTE_TEST_DATA "/version1.bundle");
+  const Bundle bundle(source_file("tests/data/version1.bundle"));
   const auto key = key_of({{"device", "example"}, {"tuning 1", "gemm c64"}});
   const auto entry = parse_entry(bundle.find(key).value(), key);
   BOOST_CHECK(entry.kind == EntryKind::tuning);

@@ -97,6 +97,26 @@ class Bench(Case):
         self.old_file(1000, precision="double")
         self.assertIn("not compared", self.cltool(SMALL + " --compare old.sql", fails=True).stdout)
 
+    def test_a_compared_file_brings_its_own_cases(self):
+        self.old_file(1, precision="double")
+        self.assertEqual(self.json("bench fft --compare old.sql --dry-run")["cases"],
+                         ["opencl c2c 4x16 1D double in-place"])
+        self.cltool("bench gemm --dtype f32 --sizes 3x5x7 --batch 2 --op-a t --save gemm.sql")
+        self.assertEqual(self.json("bench gemm --compare gemm.sql --dry-run")["cases"],
+                         ["opencl f32 3x5x7 TH batch 2"])
+        for option in ("--compare old.sql --fail-below", "--timeout"):
+            self.refuses("nan is not a number", f"{SMALL} {option} nan")
+
+    def test_a_run_plots_what_it_saves(self):
+        self.json(SMALL + " 4x64 --save run.sql --plot run.sql")
+        self.assertIn("FFT, c2c 1D single in-place, on pthread",
+                      (self.dir / "cltool-fft-1D.svg").read_text())
+
+    def test_a_closed_standard_output_spoils_no_file(self):
+        self.run_program("sh", "-c", '"$0" bench gemm --dtype f32 --sizes 4 --runtimes t.tsv >&-',
+                         CLTOOL, fails=True)
+        self.assertEqual((self.dir / "t.tsv").read_text().splitlines()[0], "4")
+
     def test_plots_keep_names_as_text(self):
         self.old_file(5, gpu="x'; system('touch owned'); `touch owned`\nsystem 'touch owned")
         self.cltool("bench fft --plot old.sql")

@@ -1,6 +1,8 @@
 import json
 import os
 import random
+import select
+import signal
 import time
 
 from support import BUILD, CLTOOL, SPY, Case
@@ -33,10 +35,19 @@ class Cache(Case):
         self.assertNotIn("llvm_codegen", again.stderr)
         events = json.loads((self.dir / "trace.json").read_text())
         names = " ".join(event["name"] for event in events if event["ph"] == "X")
-        for part in ("cache hit", "upload", "download", "scale", "map", "Xgemm", "c2c f32"):
+        for part in ("cache hit", "upload", "download", "scale", "map: ", "Xgemm", "c2c f32"):
             self.assertIn(part, names)
 
-    def test_eight_processes_compile_once(self):
+    def test_a_miss_makes_no_machine_code_for_kernels_that_are_never_launched(self):
+        def generated(**variables):
+            return "llvm_codegen" in self.cltool(self.command, POCL_DEBUG="llvm", **variables,
+                                                 POCL_CACHE_DIR=self.dir / "pocl").stderr
+        self.assertFalse(generated())
+        # Launches then take the generic code, so it belongs in the entry.
+        self.assertTrue(generated(POCL_WORK_GROUP_SPECIALIZATION=0))
+
+    def test_eight_processes_compile_once_even_on_nfs(self):
+        self.spy["LD_PRELOAD"] = f"{SPY} {BUILD}/libstale_names.so"
         processes = [self.start(CLTOOL, *self.command.split(), **self.spy) for _ in range(8)]
         for process in processes:
             self.assertIn("fill(global float* x, int n)", process.communicate()[0])
@@ -58,6 +69,46 @@ class Cache(Case):
             writer.kill()
             writer.communicate()
             self.assertEqual(self.json("cache verify")["damaged"], [])
+
+    def test_a_stopped_holder_is_reported_within_seconds(self):
+        holder = self.start(CLTOOL, *self.command.split(), SPY_HANG=1, **self.spy)
+        while self.builds() == 0:
+            time.sleep(0.01)
+        holder.send_signal(signal.SIGSTOP)
+        waiter = self.start(CLTOOL, *self.command.split())
+        has_warned = select.select([waiter.stderr], [], [], 30)[0]
+        holder.kill()
+        holder.communicate()
+        self.assertIn("waits up to 120 s", waiter.communicate()[1])
+        self.assertTrue(has_warned)
+
+    def test_gemm_under_layers_and_require_compiles_nothing(self):
+        command = "bench gemm --dtype f32 --sizes 4 --serial"
+        strict = dict(GPUCOMPUTE_CACHE_MODE="require", OPENCL_LAYERS="absent.so", **self.spy)
+        self.assertIn("not in the cache", self.cltool(command, fails=True, **strict).stdout)
+        self.cltool(command)
+        self.cltool(command, **strict)
+        self.assertEqual(self.builds(), 0)
+
+    def test_pocls_own_folder_is_named_when_it_cannot_be_written(self):
+        for folder in ("/proc/sys", "/proc/absent"):  # It cannot be written to, or created.
+            for command in (self.command, "cache warm --fft 8"):
+                self.refuses(f"its own folder {folder} ", command, POCL_CACHE_DIR=folder)
+        self.refuses("/proc/.cache/pocl/kcache", "list-devices", HOME="/proc", POCL_CACHE_DIR=None,
+                     XDG_CACHE_HOME=None)
+
+    def test_no_command_reports_success_for_what_it_lost(self):
+        warm = "cache warm --cl a.cl -I include -D GAIN=2"
+        self.refuses("could not be stored", warm, GPUCOMPUTE_CACHE_SIZE="1K")
+        self.cltool(warm)
+        self.cltool("cache export good.bundle")
+        good = (self.dir / "good.bundle").read_bytes()
+        self.refuses("does not exist", "cache export --dir typo good.bundle")
+        self.refuses("no whole entry", "cache export --dir include good.bundle")
+        self.assertEqual((self.dir / "good.bundle").read_bytes(), good)
+        self.refuses("raise GPUCOMPUTE_CACHE_SIZE", "cache import good.bundle",
+                     GPUCOMPUTE_CACHE_SIZE="1K")
+        self.assertEqual(self.json("cache stats")["entries"], 1)
 
     def test_each_miss_is_explained(self):
         def reason(*more, **variables):

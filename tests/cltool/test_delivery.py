@@ -19,6 +19,8 @@ using gc::DType;
 
 
 class Delivery(Case):
+    group = "delivery"
+
     def install(self):
         self.run_program("cmake", "--install", BUILD, "--prefix", self.dir / "prefix")
         return self.dir / "prefix"
@@ -58,10 +60,17 @@ class Delivery(Case):
                        f"FetchContent_Declare(gpucompute GIT_REPOSITORY file://{origin} "
                        "GIT_TAG HEAD)\n"
                        "FetchContent_MakeAvailable(gpucompute)",
-                       f"-DVKFFT_INCLUDE_DIR={SOURCE}/.deps/vkfft/include", "-DGPUCOMPUTE_MPI=OFF")
+                       "-DGPUCOMPUTE_MPI=OFF")
         self.assertNotIn("unit_tests", (self.dir / "build/build.ninja").read_text())
         self.run_program("cmake", "--build", "build", "--target", "first")
         self.run_program("build/first")
+
+    def test_a_result_in_a_condition_draws_a_warning(self):
+        code = PRELUDE + "bool f(gc::Queue& q, gc::Tensor x) { return x && q.max(isnan(x)); }"
+        result = self.run_program("g++", "-std=c++20", "-fsyntax-only", f"-I{SOURCE}/include",
+                                  self.write("a.cpp", code))
+        self.assertEqual(result.stderr.count("warning"), 1)
+        self.assertIn("item<bool>", result.stderr)
 
     def test_an_old_vkfft_is_rejected(self):
         self.write("old/vkFFT.h", "\treturn 10226; //X.XX.XX format\n")

@@ -9,6 +9,7 @@ class Devices(Case):
         self.assertTrue(device["default"] and device["f64"])
         self.assertIn(device["name"] + " (default)", self.cltool("list-devices").stdout)
         self.assertIn("Examples:", self.cltool("--help").stdout)
+        self.assertIn("--systematic", self.cltool("help bench fft").stdout)
         self.assertIn("VkFFT 1.3.4", self.cltool("--version").stdout)
         self.refuses(device["name"], "bench fft --device abacus")
         self.refuses("type gpu", "bench fft", GPUCOMPUTE_DEVICE_TYPE="GPU")
@@ -30,11 +31,19 @@ class Devices(Case):
         for part in ("libabsent.so, which fails to load", "not registered", "passes the self-test"):
             self.assertIn(part, report)
 
-    def test_a_device_without_f64_meets_no_double(self):
-        spy = dict(LD_PRELOAD=SPY, SPY_NO_F64=1, SPY_LOG=self.dir / "log")
-        self.run_program(BUILD / "unit_tests", "-t", "expressions/new_sizes*", **spy)
-        self.assertEqual(set((self.dir / "log").read_text().split()), {"source"})
-        self.refuses("no double precision", "cache warm --fft 8 --precision double", **spy)
+    def test_a_device_without_f64_refuses_double_precision(self):
+        self.refuses("no double precision", "cache warm --fft 8 --precision double",
+                     LD_PRELOAD=SPY, SPY_NO_F64=1)
+
+    def test_a_device_with_opencl_1_1_is_listed_and_never_chosen(self):
+        old = dict(LD_PRELOAD=SPY, SPY_OPENCL_1_1=1)
+        device, = self.json("list-devices", **old)
+        self.assertFalse(device["default"])
+        self.assertIn("needs 1.2", device["unusable_because"])
+        self.refuses("unusable: it has OpenCL 1.1", "cache warm --fft 8", **old)
+
+    def test_a_long_transform_runs_on_the_smallest_default_stack(self):
+        self.run_program("sh", "-c", 'ulimit -s 2048 && "$0" bench fft --shape 100000', CLTOOL)
 
     def test_completion(self):
         def complete(*words):

@@ -1,4 +1,4 @@
-"""The library on drivers other than Debian's PoCL."""
+"""Drivers that the unit tests do not run on as a whole."""
 import unittest
 
 from support import BUILD, SOURCE, Case
@@ -7,24 +7,20 @@ POCL_7 = SOURCE / ".deps/pocl7/etc/OpenCL/vendors"
 
 
 class Oclgrind(Case):
-    def check(self, *cases):
-        # Oclgrind exits 0 whatever it finds, so its log decides.
-        log = self.dir / "log"
+    group = "oclgrind"
+
+    def test_products_without_an_icd_loader_and_with_room_for_tensor_cores(self):
+        log = self.dir / "log"  # Oclgrind exits 0 whatever it finds.
         self.run_program("oclgrind", "--data-races", "--local-mem-size", 131072, "--log", log,
-                         BUILD / "unit_tests", "-t", ":".join(cases),
-                         GPUCOMPUTE_PLATFORM="oclgrind", PROPERTY_ROUNDS=8)
+                         BUILD / "unit_tests", "-t", "gemm/contexts_come_and_go",
+                         "-t", "tensor_cores/one_block*", GPUCOMPUTE_PLATFORM="oclgrind")
         self.assertEqual(log.read_text()[:2000], "")
-
-    def test_elementwise_kernels(self):
-        self.check("properties", "expressions/rank_0*", "expressions/transposed*",
-                   "reductions/out_may*", "reductions/extremes*")
-
-    def test_transforms_and_products_without_an_icd_loader(self):
-        self.check("dct/type_2_of_34*", "gemm/contexts_come_and_go", "tensor_cores/what_splitting*")
 
 
 @unittest.skipUnless(POCL_7.exists(), "ci/setup found no micromamba to install PoCL 7.1 with")
 class Pocl7(Case):
+    group = "pocl7"
+
     def test_spirv(self):
         self.run_program(BUILD / "unit_tests", "-t", "launch/spirv*", OCL_ICD_VENDORS=POCL_7,
                          EXPECT_SPIRV=1)

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import scipy.fft
 
@@ -32,12 +34,19 @@ class Files(Case):
         self.save(self.x)
         for flags, expected in (
                 ("--r2c --axes -1 0 --sizes 5 3", scipy.fft.rfftn(self.x, (5, 3), (-1, 0))),
+                ("--r2c --axes -1,0 --sizes 5,3", scipy.fft.rfftn(self.x, (5, 3), (-1, 0))),
                 ("--r2c --inverse --norm forward", scipy.fft.irfft(self.x, norm="forward")),
                 ("--dct 1 --norm ortho", scipy.fft.dct(self.x, 1, norm="ortho")),
                 ("--dct 2 --norm ortho", scipy.fft.dct(self.x, 2, norm="ortho")),
                 # Debian's SciPy is too old for an orthogonal DST of type 2 or 3.
                 ("--dst 2 --inverse", scipy.fft.idst(self.x, 2))):
             self.check("fft in.npy out.npy " + flags, expected)
+
+    def test_a_trace_to_a_pipe_that_nobody_reads_costs_a_warning(self):
+        self.save(self.x)
+        os.mkfifo(self.dir / "pipe")
+        result = self.cltool("fft in.npy out.npy", GPUCOMPUTE_TRACE="pipe")
+        self.assertIn("GPUCOMPUTE_TRACE is ignored", result.stderr)
 
     def test_products_are_numpys(self):
         a = self.x.astype("f4")

@@ -7,7 +7,7 @@
 using namespace test;
 using namespace gc::detail;
 
-BOOST_AUTO_TEST_SUITE(layout)
+BOOST_AUTO_TEST_SUITE(layout, *boost::unit_test::label("host"))
 
 BOOST_AUTO_TEST_CASE(dims_count_from_the_end_and_refuse_a_ninth_entry) {
   const Dims dims{2, 3U, std::size_t{4}};

@@ -136,4 +136,33 @@ BOOST_AUTO_TEST_CASE(random_values_are_philox_and_well_distributed) {
   BOOST_CHECK_SMALL(values<float>(gc::random_normal({4}, DType::f32, 0))[0] - normal[0], 1e-6);
 }
 
+BOOST_AUTO_TEST_CASE(an_expression_reads_its_tensors_when_it_is_run) {
+  const auto x = queue.upload(std::array{1, 2});
+  const Expr doubled = x + x;
+  queue.write(x, std::array{3, 4});
+  CHECK_VALUES(values<int>(doubled), {6, 8});
+}
+
+BOOST_AUTO_TEST_CASE(apply_has_complex_arithmetic_and_errors_in_the_users_terms) {
+  const auto z = queue.upload(std::array{cfloat(1, 2)});
+  CHECK_VALUES(values<cfloat>(gc::apply("cmul($0, $0) + $0 * $0", DType::c64, {z})),
+               {cfloat(-2, 8)});
+  const auto message = message_of<gc::BuildError>(
+      [&] { queue.eval(gc::apply("$0.x + oops", DType::f32, {z}) + 1); });
+  BOOST_TEST_INFO(message);
+  BOOST_CHECK(message.starts_with("apply: '$0.x + oops' from (c64) to f32 does not compile: ") &&
+              message.ends_with("'oops'") && message.find(".cl") == std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(a_kernel_is_named_after_its_formula) {
+  const TemporaryFolder folder;
+  gc::Queue strict{
+      gc::Context({.cache = {.dir = folder / "cache", .mode = gc::CacheMode::require}})};
+  const auto z = strict.empty({4}, DType::c64);
+  const auto x = strict.empty({4}, DType::f32);
+  CHECK_FAILS(CacheMiss, "map: (abs(x1) + x2) * s1 -> f32, with x1: c64, x2: f32",
+              strict.eval((abs(z) + x) * 2));
+  CHECK_FAILS(CacheMiss, "reduce: argmax(x1) of f32, with x1: f32", strict.argmax(x));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -114,9 +114,8 @@ BOOST_AUTO_TEST_CASE(every_kind_of_argument_is_passed_and_checked) {
               context.build("kernel void g(int x) {}").kernel("f"));
 }
 
-// CTest runs this case alone on a driver that takes SPIR-V too.
 BOOST_AUTO_TEST_CASE(spirv_writes_42_or_is_unsupported) {
-  const auto bytes = gc::detail::read_file(GPUCOMPUTE_SPIRV_MODULE);
+  const auto bytes = gc::detail::read_file(built_file("answer.spv"));
   std::vector<std::uint32_t> module(bytes.size() / 4);
   std::memcpy(module.data(), bytes.data(), bytes.size());
   if (std::getenv("EXPECT_SPIRV") == nullptr && !context.device().has_spirv) {
@@ -132,6 +131,37 @@ BOOST_AUTO_TEST_CASE(spirv_writes_42_or_is_unsupported) {
   }
   CHECK_FAILS(InvalidArgument, "cut short",
               context.build_spirv(std::span(module).first(module.size() - 3)));
+}
+
+BOOST_AUTO_TEST_CASE(a_grid_of_primes_can_round_up_and_otherwise_warns_on_a_gpu) {
+  const auto kernel = context
+                          .build(R"(kernel void mark(global int* x, int width, int height) {
+    if (get_global_id(0) >= width || get_global_id(1) >= height) return;
+    x[get_global_id(1) * width + get_global_id(0)] = get_local_size(0) * get_local_size(1);
+  })")
+                          .kernel("mark");
+  const auto x = queue.zeros({263, 257}, DType::i32);
+  const auto launch = [&](const gc::Grid& grid) {
+    return warnings_of([&] { queue.launch(kernel, grid, x, 257, 263); });
+  };
+  BOOST_CHECK_EQUAL(launch({.global = {257, 263}, .round_up = true}), "");
+  BOOST_CHECK_GE(std::ranges::min(queue.download<int>(x)), 64);
+  launch({.global = {257, 263}, .local = {4, 2}, .round_up = true});
+  CHECK_VALUES(queue.download<int>(x), std::vector(263 * 257, 8));
+  BOOST_CHECK_EQUAL(launch({.global = {257, 263}}).find("round_up") != std::string::npos,
+                    context.device().type != gc::DeviceType::cpu);
+}
+
+BOOST_AUTO_TEST_CASE(kernels_get_complex_arithmetic_from_a_header) {
+  const std::string source = R"(
+    #include <gpucompute/complex.cl>
+    kernel void f(global T* z) { z[0] = cdiv(cmul(z[0], cconj(z[1])), (T)(cabs(z[1]), 0)); })";
+  for (const char* bypass : {"", "\nconstant char day[] = __DATE__;"}) {
+    const auto z = queue.upload(std::array{cfloat(5, 10), cfloat(3, 4)});
+    queue.launch(context.build(source + bypass, {.constants = {{"T", DType::c64}}}).kernel("f"),
+                 {.global = {1}}, z);
+    BOOST_CHECK_LT(std::abs(queue.download<cfloat>(z)[0] - cfloat(11, 2)), 1e-5);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,3 +1,5 @@
+#include <cfloat>
+
 #include "core/dtypes.hpp"
 #include "support/support.hpp"
 
@@ -129,6 +131,44 @@ BOOST_AUTO_TEST_CASE(complex_abs_and_division_do_not_overflow_early) {
          {2e-15, -1e-15},
          {0, 2}},
         1e-6);
+}
+
+BOOST_AUTO_TEST_CASE(each_part_of_a_complex_function_is_accurate_over_the_whole_range) {
+  using Wide = std::complex<long double>;
+  const std::vector<std::pair<std::string, Wide (*)(const Wide&)>> functions{
+      {"exp", std::exp<long double>},   {"log", std::log<long double>},
+      {"sqrt", std::sqrt<long double>}, {"sin", std::sin<long double>},
+      {"cos", std::cos<long double>},   {"tan", std::tan<long double>},
+      {"tanh", std::tanh<long double>}};
+  for (const auto dtype : {DType::c64, DType::c128}) {
+    const double largest = is_double(dtype) ? DBL_MAX : FLT_MAX;
+    const double least = is_double(dtype) ? DBL_MIN : FLT_MIN;
+    const double overflow = std::log(largest);
+    std::vector<cdouble> points{{0.75, 89.5}, {30, 3e38}, {0.6, 0.8}};
+    const std::array parts{0.0,          least,          1e-20,          0.75,
+                           1.0,          1.5707963,      19.0,           30.0,
+                           overflow - 1, overflow + 0.8, 1.9 * overflow, 0.9 * largest};
+    for (const double re : parts) {
+      for (const double im : parts) points.insert(points.end(), {{re, im}, {-re, im}, {re, -im}});
+    }
+    for (int step = 1; step < 30; ++step) points.push_back(std::polar(1.0, 0.1 * step));
+    const auto z = list(dtype, points);
+    const Host given = to_host(z);
+    const Host actual = rows({exp(z), log(z), sqrt(z), sin(z), cos(z), tan(z), tanh(z)});
+    const auto is_close = [&](double got, long double exact) {
+      if (std::abs(exact) > largest) return got == (exact > 0 ? inf : -inf);
+      return std::abs(got - exact) <=
+             (is_double(dtype) ? 4e-15 : 2e-6) * std::abs(exact) + 4 * least;
+    };
+    for (std::size_t at = 0; at < actual.values.size(); ++at) {
+      const auto& [name, function] = functions[at / points.size()];
+      const auto point = given.values[at % points.size()];
+      const Wide exact = function(point);
+      const auto got = actual.values[at];
+      BOOST_CHECK_MESSAGE(is_close(got.real(), exact.real()) && is_close(got.imag(), exact.imag()),
+                          dtype << ' ' << name << point << " is " << got << ", not " << exact);
+    }
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -81,8 +81,7 @@ struct Generator : Fixture {
 BOOST_FIXTURE_TEST_SUITE(properties, Generator)
 
 BOOST_AUTO_TEST_CASE(random_expressions_over_random_views) {
-  const char* given = std::getenv("PROPERTY_ROUNDS");
-  for (int seed = 0; seed < (given != nullptr ? std::stoi(given) : 16); ++seed) {
+  for (int seed = 0; seed < number_from_environment("PROPERTY_ROUNDS", 16); ++seed) {
     BOOST_TEST_CONTEXT("seed " << seed) {
       random.seed(static_cast<std::uint64_t>(seed));
       Dims shape;

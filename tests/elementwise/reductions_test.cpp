@@ -76,4 +76,24 @@ BOOST_AUTO_TEST_CASE(out_may_be_any_view_even_of_the_input) {
   CHECK_FAILS(InvalidArgument, "out is", queue.sum(x, {.out = x}));
 }
 
+BOOST_AUTO_TEST_CASE(the_most_lanes_with_the_widest_totals_fit_any_device) {
+  const auto bytes = random_tensor({7, 40}, DType::u8);
+  const Host host = to_host(bytes);
+  std::vector<std::int64_t> expected(40);
+  for (const auto& index : indices(host.shape)) {
+    auto& best = expected[static_cast<std::size_t>(index[1])];
+    if (host.at(index).real() > host.at({best, index[1]}).real()) best = index[0];
+  }
+  CHECK_VALUES(queue.download<std::int64_t>(queue.argmax(bytes, {.axes = {0}})), expected);
+}
+
+BOOST_AUTO_TEST_CASE(a_job_of_more_items_than_one_launch_takes_is_cut_up, *needs_speed()) {
+  const ScopedVariable bits("SPY_ADDRESS_BITS", "10");
+  gc::Queue narrow{gc::Context()};
+  constexpr std::int64_t side = 1500;
+  const auto x = narrow.eval(gc::arange(side * side)).reshape({side, side});
+  const auto both = narrow.eval(x + x.transpose());
+  BOOST_CHECK_EQUAL(narrow.item<std::int64_t>(narrow.sum(both)), side * side * (side * side - 1));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

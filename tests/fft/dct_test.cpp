@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(type_2_of_34_by_34_in_place) {
   check(Transform::dct, x, {.axes = {0, 1}, .out = x});
 }
 
-BOOST_AUTO_TEST_CASE(type_4_of_255_by_255_in_double) {
+BOOST_AUTO_TEST_CASE(type_4_of_255_by_255_in_double, *needs_speed()) {
   check(Transform::dct, random_tensor({255, 255}, DType::f64), {.type = 4, .axes = {0, 1}});
 }
 

@@ -126,16 +126,19 @@ BOOST_AUTO_TEST_CASE(the_check_catches_a_plan_that_computes_something_else) {
   BOOST_CHECK(!gives_known_answer(stream, step, plan));
 }
 
-BOOST_AUTO_TEST_SUITE_END()
-
-// CTest builds the locale, and sets LOCPATH.
-BOOST_FIXTURE_TEST_SUITE(decimal_comma, Complex)
-
-BOOST_AUTO_TEST_CASE(changes_nothing_and_is_left_as_it_was) {
+BOOST_AUTO_TEST_CASE(a_decimal_comma_changes_nothing_and_is_left_as_it_was,
+                     *needs("localedef's de_DE", [](const auto&) {
+                       return std::filesystem::exists("/usr/share/i18n/locales/de_DE");
+                     })) {
+  const TemporaryFolder folder;
+  BOOST_REQUIRE_EQUAL(
+      std::system(("localedef -i de_DE -f UTF-8 " + (folder / "de_DE.UTF-8").string()).c_str()), 0);
+  const ScopedVariable locales("LOCPATH", folder / "");
   BOOST_REQUIRE(std::setlocale(LC_ALL, "de_DE.UTF-8") != nullptr);
   check(random_tensor({30}, DType::c64), {.axes = {0}});
   BOOST_CHECK_EQUAL(gc::Constant(1.5).text(), "(0x1.8p+0)");
   BOOST_CHECK_EQUAL(std::localeconv()->decimal_point, ",");
+  std::setlocale(LC_ALL, "C");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(the_spectrum_survives_the_way_back) {
   CHECK_VALUES(queue.download<cfloat>(spectrum), {6, -2, -4, 0});
 }
 
-BOOST_AUTO_TEST_CASE(forward_and_back_in_place) {
+BOOST_AUTO_TEST_CASE(forward_and_back_in_place, *needs_speed()) {
   const auto padded = random_tensor({512, 512}, DType::f32);
   const auto x = padded.slice(1, 0, 510);
   const auto spectrum = padded.view(DType::c64);
@@ -77,6 +77,15 @@ BOOST_AUTO_TEST_CASE(rows_of_a_batch_do_not_disturb_each_other) {
   BOOST_CHECK_LT(
       distance(to_host(queue.dct(x).at(0, 1)), reference(Transform::dct, to_host(x.at(0, 1)), {0})),
       2e-6);
+}
+
+BOOST_AUTO_TEST_CASE(a_last_axis_of_one_comes_back_and_errors_name_the_call) {
+  const auto x = random_tensor({3, 1}, DType::f32);
+  const auto spectrum = queue.rfftn(x);
+  BOOST_CHECK_LT(distance(to_host(queue.irfftn(spectrum)), to_host(x)), 1e-6);
+  CHECK_FAILS(InvalidArgument, "irfft: the length", queue.irfft(spectrum));  // As in SciPy.
+  CHECK_FAILS(InvalidArgument, "irfftn: axis 2", queue.irfftn(spectrum, {.axes = {2}}));
+  CHECK_FAILS(InvalidArgument, "rfftn: the input is c64", queue.rfftn(spectrum));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

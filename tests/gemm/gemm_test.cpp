@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_refused) {
               queue.gemm(a.view(DType::i32), a.view(DType::i32).transpose()));
 }
 
-BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling) {
+BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling, *needs_speed()) {
   auto settings = detail::choose_gemm_settings(detail::device_of(context), DType::f32);
   settings[detail::indirect_threshold] = 0;
   for (const auto& [batch, limit] : {std::pair{1, INT32_MAX}, {2, INT32_MAX}, {2, 50000}}) {
@@ -130,6 +130,24 @@ BOOST_AUTO_TEST_CASE(contexts_come_and_go) {
     const auto a = own.upload(std::array{1.F, 2.F, 3.F, 4.F}, {2, 2});
     CHECK_VALUES(own.download<float>(own.gemm(a, a)), {7, 10, 15, 22});
   }
+}
+
+BOOST_AUTO_TEST_CASE(no_room_for_clblasts_scratch_is_out_of_memory, *needs_speed()) {
+  auto settings = detail::choose_gemm_settings(detail::device_of(context), DType::f32);
+  settings[detail::indirect_threshold] = 0;
+  const auto a = random_tensor({1, 101, 101}, DType::f32);
+  const auto c = queue.empty(a.shape(), a.dtype());
+  const auto multiply = [&] {
+    detail::multiply_with_clblast(detail::Internals::stream(queue), {a, a, c, false, false, 1, 0},
+                                  settings);
+    return Tensor(c);
+  };
+  {
+    context.release_pooled_memory();
+    const ScopedVariable full("SPY_MAX_ALLOCATION", "1000");
+    CHECK_FAILS(OutOfMemory, "cannot allocate", multiply());
+  }
+  BOOST_CHECK_LT(gemm_error(a, a, {}, multiply), 1e-6);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

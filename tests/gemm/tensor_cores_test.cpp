@@ -1,5 +1,6 @@
 #include "gemm/tensor_cores.hpp"
 
+#include "api/context_state.hpp"
 #include "support/gemm_oracle.hpp"
 
 using namespace test;
@@ -25,7 +26,11 @@ struct Split : GemmFixture {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(tensor_cores, Split)
+BOOST_FIXTURE_TEST_SUITE(tensor_cores, Split,
+                         *needs("96 KiB of local memory", [](const gc::DeviceInfo& device) {
+                           return device.local_memory_bytes >= 96 << 10 ||
+                                  device.platform == "NVIDIA CUDA";
+                         }))
 
 BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views) {
   for (const auto& [dtype, tolerance] :
@@ -88,6 +93,38 @@ BOOST_AUTO_TEST_CASE(the_instructions_of_older_cards_work_on_newer_ones) {
     return c;
   };
   BOOST_CHECK_LT(gemm_error(a, b, {}, multiply), 4e-7);
+}
+
+BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
+  const ScopedVariable replace("SPY_REPLACE", "corrections[i] / LOW_SCALE");
+  const ScopedVariable with("SPY_WITH", "0");
+  gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
+  const auto a = broken.zeros({2, 2}, DType::f32);
+  CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
+}
+
+BOOST_AUTO_TEST_CASE(a_driver_that_drops_or_refuses_wgmma_gets_mma_sync,
+                     *needs("Hopper", [](const auto&) {
+                       return tensor_cores_of(gc::detail::device_of(shared_context())) ==
+                              gc::detail::TensorCores::hopper;
+                     })) {
+  for (const char* marker : {"// ", "//@sm_90a nonsense "}) {
+    const ScopedVariable replace("SPY_REPLACE", "//@sm_90a ");
+    const ScopedVariable with("SPY_WITH", marker);
+    queue = gc::Queue(gc::Context({.cache = {.mode = gc::CacheMode::off}}));
+    const auto a = random_tensor({150, 150}, DType::c64);
+    BOOST_CHECK_LT(gemm_error(a, a, {.backend = forced}), 4e-7);
+  }
+}
+
+// What runs under Oclgrind, where the known-answer check would take minutes.
+BOOST_AUTO_TEST_CASE(one_block_of_one_tile) {
+  auto& stream = gc::detail::Internals::stream(queue);
+  const auto a = random_tensor({1, 2, 2}, DType::f32);
+  const auto c = queue.empty({1, 2, 2}, DType::f32);
+  BOOST_CHECK(multiply_on_tensor_cores(stream, {a, a, c, false, false, 1, 0},
+                                       tensor_cores_of(stream.device())));
+  BOOST_CHECK_LT(gemm_error(a, a, {}, [&] { return Tensor(c); }), 4e-7);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

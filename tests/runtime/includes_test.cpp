@@ -1,4 +1,6 @@
+#include "core/errors.hpp"
 #include "runtime/program_source.hpp"
+#include "runtime/source_lines.hpp"
 #include "support/support.hpp"
 
 using namespace test;
@@ -8,12 +10,12 @@ namespace {
 
 std::string key_for(const std::string& text, const gc::BuildOptions& options = {}) {
   const auto source = user_source({"main.cl", text}, options);
-  return source ? key_of(source->manifest).hex : "bypassed";
+  return source.origin == Origin::user ? key_of(source.manifest).hex : "bypassed";
 }
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(includes)
+BOOST_AUTO_TEST_SUITE(includes, *boost::unit_test::label("host"))
 
 BOOST_AUTO_TEST_CASE(the_key_follows_nested_and_shadowing_headers_but_not_their_folder) {
   const TemporaryFolder folder;
@@ -49,6 +51,26 @@ BOOST_AUTO_TEST_CASE(files_saved_on_windows_have_the_same_key) {
 BOOST_AUTO_TEST_CASE(nvidias_line_numbers_are_traced_to_the_users_file) {
   const std::string text = "#define A 1\n#line 1 \"main.cl\"\nx\n#line 7 \"inner.h\"\ny\nz\n";
   BOOST_CHECK_EQUAL(locate_errors("<kernel>:6:3: error: z", text), "inner.h:8:3: error: z");
+}
+
+BOOST_AUTO_TEST_CASE(guarded_headers_expand_in_linear_space_however_they_are_included) {
+  const TemporaryFolder folder;
+  for (const auto& [opening, closing] :
+       {std::pair{"#ifndef H{0}\n#define H{0}\n", "#endif\n"},
+        {"// Why.\n#if !defined(H{0})\n#define H{0} 1\n", "#endif /* H */\n"},
+        {"#pragma once\n", ""}}) {
+    for (const char* include : {"#include \"{}.h\"\n", "#ifdef USE\n#include \"{}.h\"\n#endif\n"}) {
+      for (int number = 0; number < 40; ++number) {
+        auto text = fmt::format(fmt::runtime(opening), number);
+        for (int earlier = std::max(number - 3, 0); earlier < number; ++earlier)
+          text += fmt::format(fmt::runtime(include), earlier);
+        folder.write(fmt::format("{}.h", number), text + closing);
+      }
+      const auto source =
+          user_source({"main.cl", "#include <39.h>\n"}, {.include_dirs = {folder / ""}});
+      BOOST_CHECK(source.origin == Origin::user && source.text.size() < 500'000);
+    }
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

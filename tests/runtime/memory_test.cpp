@@ -16,7 +16,7 @@ BOOST_AUTO_TEST_CASE(a_steady_loop_makes_no_driver_allocation) {
   BOOST_CHECK_EQUAL(context.memory_stats().pooled_bytes, 0U);
 }
 
-BOOST_AUTO_TEST_CASE(running_out_frees_the_pool_and_leaves_the_context_usable) {
+BOOST_AUTO_TEST_CASE(running_out_frees_the_pool_and_leaves_the_context_usable, *label("alone")) {
   const auto piece =
       std::min(context.device().max_allocation_bytes, context.device().memory_bytes / 8) / 1024 /
       4096 * 4096 * 1024;
@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(a_tensor_outlives_its_context_and_stays_out_of_others) {
   CHECK_FAILS(InvalidArgument, "another Context", queue.eval(orphan + 1));
 }
 
-BOOST_AUTO_TEST_CASE(transfers_take_any_view_and_any_size) {
+BOOST_AUTO_TEST_CASE(transfers_take_any_view_and_any_size, *needs_speed()) {
   const auto matrix = queue.zeros({2, 3}, DType::i32);
   queue.write(matrix.transpose(), std::array{1, 2, 3, 4, 5, 6});
   CHECK_VALUES(queue.download<int>(matrix), {1, 3, 5, 2, 4, 6});
@@ -66,6 +66,11 @@ BOOST_AUTO_TEST_CASE(transfers_take_any_view_and_any_size) {
   queue.read_async(queue.upload(large), pinned).wait();
   BOOST_CHECK(std::ranges::equal(pinned, large));
   BOOST_CHECK(queue.download<std::uint64_t>(queue.upload(pinned)) == large);
+}
+
+BOOST_AUTO_TEST_CASE(a_view_too_large_for_any_memory_cannot_be_downloaded) {
+  CHECK_FAILS(OutOfMemory, "cannot allocate",
+              queue.download<float>(queue.zeros({}, DType::f32).broadcast_to({1L << 45})));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -92,13 +92,75 @@ BOOST_AUTO_TEST_CASE(an_edited_header_gives_the_new_behaviour) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_host_only_include_does_not_stop_caching) {
+BOOST_AUTO_TEST_CASE(what_stands_in_a_dead_branch_does_not_stop_caching) {
+  folder.write("host.h",
+               "#if __has_include(<x>)\n#include NAMED\n#endif\nconst char* day = __DATE__;\n");
   folder.write(
       "a.cl",
-      std::string("#ifndef __OPENCL_VERSION__\n#include <stdint.h>\n#endif\n#define VALUE 3\n") +
+      std::string("#ifndef __OPENCL_VERSION__\n#include <stdint.h>\n#include \"host.h\"\n#endif\n"
+                  "#if 1\n#define VALUE 3\n#elif __has_include(<y>)\n#endif\n") +
           store_value);
   BOOST_CHECK_EQUAL(run_file("a.cl"), 3);
   BOOST_CHECK_NO_THROW(open(gc::CacheMode::require).build_file(folder / "a.cl"));
+}
+
+BOOST_AUTO_TEST_CASE(a_real_bypass_works_and_names_its_file_and_line) {
+  folder.write(
+      "b.h",
+      "#if 0\n#elif __has_include(\"extra.h\")\n#define VALUE 5\n#else\n#define VALUE 4\n#endif\n");
+  folder.write("a.cl", std::string("#include \"b.h\"\n") + store_value);
+  BOOST_CHECK_EQUAL(run_file("a.cl"), 4);
+  folder.write("extra.h", "");
+  BOOST_CHECK_EQUAL(run_file("a.cl"), 5);
+  const auto strict = open(gc::CacheMode::require);
+  CHECK_FAILS(CacheMiss, "b.h:2 uses __has_include", strict.build_file(folder / "a.cl"));
+  CHECK_FAILS(CacheMiss, "<source>:2 uses __TIME__",
+              strict.build("\nconstant char now[] = __TIME__;"));
+}
+
+BOOST_AUTO_TEST_CASE(a_guarded_header_is_there_whenever_the_preprocessor_needs_it) {
+  folder.write("value.h", "#ifndef VALUE_H\n#define VALUE_H\n#define VALUE BASE\n#endif\n");
+  folder.write("outer.h", "#ifndef OUTER_H\n#define OUTER_H\n#include \"value.h\"\n#endif\n");
+  for (const std::string before : {"#if 0\n#include \"value.h\"\n#endif\n",
+                                   "#include \"value.h\"\n#undef VALUE_H\n#undef VALUE\n",
+                                   "#define OUTER_H\n#include \"outer.h\"\n"}) {
+    folder.write("a.cl", before + "#include \"value.h\"\n#define BASE 6\n" + store_value);
+    BOOST_CHECK_EQUAL(run_file("a.cl"), 6);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_hit_runs_with_the_flags_of_the_miss) {
+  const auto product = [&](gc::CacheMode mode) {
+    gc::Queue queue(open(mode));
+    const auto x = queue.upload(std::array{1e-20F});
+    const auto program = queue.context().build("kernel void square(global float* x) { *x *= *x; }",
+                                               {.flags = "-cl-denorms-are-zero"});
+    queue.launch(program.kernel("square"), {.global = {1}}, x);
+    return queue.item<std::uint32_t>(x.view(DType::u32));
+  };
+  const auto plain = product(gc::CacheMode::off);
+  BOOST_CHECK_EQUAL(product(gc::CacheMode::read_write), plain);
+  BOOST_CHECK_EQUAL(product(gc::CacheMode::require), plain);
+}
+
+BOOST_AUTO_TEST_CASE(no_lock_is_held_while_the_exchange_is_called) {
+  struct Exchange : gc::CacheExchange {
+    std::filesystem::path locks;
+    int calls = 0;
+    void check() {
+      ++calls;
+      BOOST_CHECK(!exists(locks) || is_empty(locks));
+    }
+    std::optional<std::string> fetch_or_claim(std::string_view) override {
+      return check(), std::nullopt;
+    }
+    void publish(std::string_view, std::string_view) override { check(); }
+  };
+  const auto exchange = std::make_shared<Exchange>();
+  exchange->locks = folder / "cache/kernels/locks";
+  BOOST_CHECK_EQUAL(run(gc::Context({.cache = {.dir = folder / "cache", .exchange = exchange}})),
+                    7);
+  BOOST_CHECK(exchange->calls == 2 && exists(exchange->locks));
 }
 
 BOOST_AUTO_TEST_CASE(errors_point_at_the_users_file_and_line) {

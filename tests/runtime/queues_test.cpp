@@ -1,33 +1,8 @@
-#include <gpucompute/interop.hpp>
-#include <thread>
-
-#include "support/support.hpp"
+#include "support/gate.hpp"
 
 using namespace test;
-using namespace std::chrono_literals;
 
 namespace {
-
-/// Holds a queue back until `open`, so that what waits for it can be told from what does not.
-class Gate {
- public:
-  explicit Gate(gc::Queue& queue) : event_(clCreateUserEvent(native(queue.context()), nullptr)) {
-    queue.wait_for(adopt(queue.context(), event_));
-  }
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate() { clReleaseEvent(event_); }
-  void open() { clSetUserEventStatus(event_, CL_COMPLETE); }
-
- private:
-  cl_event event_;
-};
-
-bool is_held_back(gc::Queue& queue) {
-  const auto mark = queue.mark();
-  std::this_thread::sleep_for(100ms);
-  return !mark.is_done();
-}
 
 struct TwoQueues : Fixture {
   Tensor x = queue.eval(queue.zeros({64}, DType::i32) + 1);
@@ -38,7 +13,7 @@ struct TwoQueues : Fixture {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(queues, TwoQueues)
+BOOST_FIXTURE_TEST_SUITE(queues, TwoQueues, *needs_gates())
 
 BOOST_AUTO_TEST_CASE(a_read_waits_for_another_queues_write) {
   Gate gate(queue);
@@ -92,6 +67,45 @@ BOOST_AUTO_TEST_CASE(marks_time_a_profiling_queue) {
   BOOST_CHECK_GT(elapsed(start, timed.mark()).count(), 0);
   BOOST_CHECK(gc::Event().is_done());
   CHECK_FAILS(InvalidArgument, "profiling", elapsed(queue.mark(), queue.mark()));
+}
+
+BOOST_AUTO_TEST_CASE(small_uploads_never_wait_for_the_work_ahead_of_them) {
+  std::vector<Tensor> uploaded;
+  Gate gate(queue);
+  BOOST_CHECK(gate.does_not_block([&] {
+    for (int number = 0; number < 300; ++number)
+      uploaded.push_back(queue.upload(std::vector(number % 50 == 49 ? 400'000 : 1000, number)));
+  }));
+  for (int number = 0; const auto& tensor : uploaded)
+    BOOST_CHECK_EQUAL(queue.download<int>(tensor).back(), number++);
+}
+
+BOOST_AUTO_TEST_CASE(a_dropped_host_buffer_lives_until_its_copy_ends) {
+  constexpr std::size_t count = 4 << 20;  // So large that freeing it unmaps it.
+  const auto large = queue.zeros({count}, DType::i32);
+  const gc::Context another;
+  Gate gate(queue);
+  BOOST_CHECK(gate.does_not_block([&] {
+    for (const auto& owner : {context, another}) {
+      const auto source = owner.host_buffer<int>(count);
+      const auto target = owner.host_buffer<int>(count);
+      std::ranges::fill(source, 7);
+      queue.write_async(large, source);
+      queue.read_async(large.slice(0, 5, {}), std::span(target).subspan(5));
+    }
+  }));
+  BOOST_CHECK_EQUAL(queue.download<int>(large)[count / 2], 7);
+}
+
+BOOST_AUTO_TEST_CASE(a_buffer_that_is_adopted_again_remembers_its_writer) {
+  cl_mem memory = clCreateBuffer(native(context), CL_MEM_READ_WRITE, 256, nullptr, nullptr);
+  Gate gate(queue);
+  queue.assign(adopt(context, memory, {64}, DType::i32), x + 10);
+  const auto seen = other.eval(adopt(context, memory, {64}, DType::i32) + 1);
+  BOOST_CHECK(is_held_back(other));
+  gate.open();
+  BOOST_CHECK_EQUAL(other.item<int>(seen.at(0, 0)), 12);
+  clReleaseMemObject(memory);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -21,7 +21,8 @@ void check_on_threads(int count, const std::function<bool(int, gc::Queue&)>& wor
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(threads, Fixture)
+BOOST_FIXTURE_TEST_SUITE(threads, Fixture,
+                         *needs("a driver that threads can share", std::not_fn(is_simulator)))
 
 BOOST_AUTO_TEST_CASE(one_kernel_and_one_input_serve_many_threads) {
   const auto kernel = context

@@ -6,7 +6,7 @@
 
 using namespace gpucompute::detail;
 
-BOOST_AUTO_TEST_SUITE(search)
+BOOST_AUTO_TEST_SUITE(search, *boost::unit_test::label("host"))
 
 BOOST_AUTO_TEST_CASE(moves_combine_and_a_wrong_answer_never_wins) {
   const auto measure = [](const Settings& settings) {

@@ -1,0 +1,87 @@
+// How views reach the pointers of a user's kernel.
+#include "support/support.hpp"
+
+using namespace test;
+
+namespace {
+
+/// The first kernel can be called with offsets, and the second, with its local variable, cannot.
+constexpr auto adders = R"(
+  #define ADD(first, second) a[get_global_id(0)] += first, b[get_global_id(0)] += second
+  kernel void plain(global int* a, global int* b) { ADD(1, 10); }
+  kernel void staged(global int* a, global int* b) {
+    local volatile int steps[2];
+    if (get_local_id(0) == 0) steps[0] = 1, steps[1] = 10;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ADD(steps[0], steps[1]);
+  })";
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(pointers, Fixture)
+
+BOOST_AUTO_TEST_CASE(one_view_passed_twice_is_one_memory) {
+  for (const char* name : {"plain", "staged"}) {
+    const auto kernel = context.build(adders).kernel(name);
+    const auto x = queue.zeros({3, 10}, DType::i32);
+    for (int row = 0; row < 3; ++row)
+      queue.launch(kernel, {.global = {10}}, x.at(0, row), x.at(0, row));
+    CHECK_VALUES(queue.download<int>(x), std::vector(30, 11));
+    queue.launch(kernel, {.global = {3}}, x.at(1, 4), x.at(1, 4));
+    CHECK_VALUES(queue.download<int>(x.at(1, 4)), {22, 22, 22});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(overlapping_views_keep_every_write) {
+  for (const char* name : {"plain", "staged"}) {
+    const auto kernel = context.build(adders).kernel(name);
+    const auto x = queue.zeros({8}, DType::i32);
+    queue.launch(kernel, {.global = {1}}, x, x.slice(0, 1, {}));
+    queue.launch(kernel, {.global = {2}}, x.slice(0, 2, {}), x.slice(0, {}, {}, -2));
+    CHECK_VALUES(queue.download<int>(x), {1, 10, 1, 1, 0, 10, 0, 10});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_parts_of_a_complex_value_are_kept_apart) {
+  const auto kernel =
+      context
+          .build("kernel void f(global float2* a, global float2* b) { a[1].x = -0.f, b[1].y = 2; }")
+          .kernel("f");
+  const auto z = queue.upload(std::vector<cfloat>(3, {0, 1}));
+  queue.launch(kernel, {.global = {1}}, z, z.slice(0, {}, {}, -1));
+  const auto middle = queue.download<cfloat>(z)[1];
+  BOOST_CHECK(std::signbit(middle.real()) && middle.imag() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_contiguous_view_takes_no_copy) {
+  const auto x = queue.zeros({3, 10}, DType::i32);
+  context.release_pooled_memory();
+  const auto allocations = context.memory_stats().driver_allocations;
+  queue.launch(context.build(adders).kernel("plain"), {.global = {10}}, x.at(0, 1), x.at(0, 2));
+  BOOST_CHECK_EQUAL(context.memory_stats().driver_allocations, allocations);
+  CHECK_VALUES(queue.download<int>(x.at(1, 9)), {0, 1, 10});
+}
+
+BOOST_AUTO_TEST_CASE(a_kernel_that_casts_its_pointer_still_gets_an_aligned_one) {
+  const auto kernel =
+      context.build("kernel void f(global int* x) { *(global int16 *)x += 1; }").kernel("f");
+  const auto x = queue.zeros({18}, DType::i32);
+  queue.launch(kernel, {.global = {1}}, x.slice(0, 1, 17));
+  CHECK_VALUES(queue.download<int>(x.slice(0, 15, {})), {1, 1, 0});
+}
+
+BOOST_AUTO_TEST_CASE(any_row_of_a_large_tensor_can_be_constant) {
+  const auto kernel =
+      context.build("kernel void f(constant int* row, global int* out) { *out = row[1]; }")
+          .kernel("f");
+  std::vector<int> numbers(1000 * 100);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const auto table = queue.upload(numbers, {1000, 100});
+  const auto out = queue.empty({}, DType::i32);
+  for (const int row : {0, 1, 256}) {
+    queue.launch(kernel, {.global = {1}}, table.at(0, row), out);
+    BOOST_CHECK_EQUAL(queue.item<int>(out), 100 * row + 1);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,86 @@
+// CTest runs each case as a process of its own, and most of these are about how that process ends.
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "support/support.hpp"
+
+using namespace test;
+
+namespace {
+
+/// No cache has it, so that the driver compiles it, on PoCL at the launch too.
+void start_a_new_kernel(gc::Queue& queue) {
+  const auto program =
+      queue.context().build("kernel void f(global float* x) { *x = sin(*x + SALT); }",
+                            {.constants = {{"SALT", std::random_device()()}}});
+  queue.launch(program.kernel("f"), {.global = {1}}, queue.zeros({}, DType::f32));
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(process)
+
+BOOST_AUTO_TEST_CASE(a_static_queue_ends_cleanly_with_work_in_flight) {
+  static gc::Queue queue{gc::Context()};
+  static const auto pinned = queue.context().host_buffer<float>(16);
+  static const auto tensor = queue.zeros({16}, DType::f32);
+  BOOST_CHECK_NO_THROW(start_a_new_kernel(queue));
+  queue.read_async(tensor, pinned);
+}
+
+BOOST_AUTO_TEST_CASE(so_does_a_queue_that_is_never_destroyed) {
+  static auto& queue = *new gc::Queue(gc::Context());
+  BOOST_CHECK_NO_THROW(start_a_new_kernel(queue));
+}
+
+BOOST_AUTO_TEST_CASE(a_forked_child_gets_errors_and_exits_cleanly) {
+  static gc::Queue queue{gc::Context()};
+  static const auto x = queue.upload(std::array{1, 2});
+  start_a_new_kernel(queue);
+  const auto mark = queue.mark();
+  std::fflush(nullptr);
+  if (::fork() == 0) {
+    ::alarm(60);
+    const std::vector<std::function<void()>> uses{
+        [] { gc::Context(); }, [] { gc::Queue(queue.context()).finish(); },
+        [] { queue.download<int>(x); }, [] { queue.context().build(""); }, [&] { mark.wait(); }};
+    std::exit(std::ranges::all_of(
+                  uses, [](const auto& use) { return !message_of<gc::Unsupported>(use).empty(); })
+                  ? 0
+                  : 1);
+  }
+  int status = -1;
+  ::wait(&status);
+  BOOST_CHECK_EQUAL(status, 0);
+  CHECK_VALUES(queue.download<int>(x), {1, 2});
+}
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool can_limit_addresses = false;
+#else
+constexpr bool can_limit_addresses = true;
+#endif
+
+BOOST_AUTO_TEST_CASE(a_limit_on_the_address_space_gives_out_of_memory,
+                     *needs("a CPU, and no sanitizer", [](const gc::DeviceInfo& device) {
+                       return device.type == gc::DeviceType::cpu && can_limit_addresses;
+                     })) {
+  gc::Queue queue(shared_context());
+  const auto fits_the_device = queue.zeros({200 << 20}, DType::u8);
+  queue.finish();
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_AS, &limit);
+  const rlimit tight{pages * static_cast<rlim_t>(::getpagesize()) + (100 << 20), limit.rlim_max};
+  ::setrlimit(RLIMIT_AS, &tight);
+  CHECK_FAILS(OutOfMemory, "cannot allocate", queue.zeros({500 << 20}, DType::u8));
+  CHECK_FAILS(OutOfMemory, "the host has no room", queue.download<std::uint8_t>(fits_the_device));
+  ::setrlimit(RLIMIT_AS, &limit);
+  BOOST_CHECK_EQUAL(queue.item<int>(queue.zeros({}, DType::i32)), 0);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
