@@ -86,5 +86,6 @@ def matched_filter(samples: int, templates: int, iterations: int) -> bool:
 
 
 if __name__ == "__main__":
-    examples = {peer.__name__: peer for peer in (phase_retrieval, correlator, matched_filter)}
+    peers: list[Callable[..., bool]] = [phase_retrieval, correlator, matched_filter]
+    examples = {peer.__name__: peer for peer in peers}
     sys.exit(0 if examples[sys.argv[1]](*map(int, sys.argv[2:])) else "wrong answer")

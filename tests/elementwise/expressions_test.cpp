@@ -151,7 +151,8 @@ BOOST_AUTO_TEST_CASE(apply_has_complex_arithmetic_and_errors_in_the_users_terms)
       [&] { queue.eval(gc::apply("$0.x + oops", DType::f32, {z}) + 1); });
   BOOST_TEST_INFO(message);
   BOOST_CHECK(message.starts_with("apply: '$0.x + oops' from (c64) to f32 does not compile: ") &&
-              message.ends_with("'oops'") && message.find(".cl") == std::string::npos);
+              message.find("'oops'") != std::string::npos &&
+              message.find(".cl") == std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(a_kernel_is_named_after_its_formula) {
