@@ -69,17 +69,24 @@ bool Pointers::place_directly(Pointer& pointer, const Tensor& contiguous) const 
   return true;
 }
 
+bool Pointers::is_shifted_input_or_output(const Pointer& pointer) const {
+  return std::ranges::any_of(pointers_, [&](const Pointer& other) {
+    return other.parameter.is_const != pointer.parameter.is_const &&
+           may_overlap(other.tensor, pointer.tensor) && !is_same_view(other.tensor, pointer.tensor);
+  });
+}
+
 std::shared_ptr<CompiledKernel> Pointers::place_by_offsets() {
   std::shared_ptr<CompiledKernel> offset_kernel;
   for (auto& pointer : pointers_) {
     const auto& parameter = pointer.parameter;
     if (pointer.is_placed() || !pointer.tensor.is_contiguous() ||
         parameter.space != Space::global || parameter.type_class != TypeClass::numeric ||
-        !is_aligned(pointer.tensor, parameter.bytes)) {
+        !is_aligned(pointer.tensor, parameter.bytes) || is_shifted_input_or_output(pointer)) {
       continue;
     }
-    offset_kernel = kernel_.with_offsets(
-        [&] { return build_offset_kernel(stream_.device().programs(), kernel_); });
+    offset_kernel =
+        kernel_.with_offsets([&] { return build_offset_kernel(stream_.device(), kernel_); });
     if (!offset_kernel) break;
     pointer.memory = memory_of(pointer.tensor);
     pointer.offset = byte_offset(pointer.tensor);

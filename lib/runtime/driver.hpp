@@ -39,6 +39,8 @@ class Driver {
   virtual void check_workspace() const {}
   /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.
   virtual std::uint64_t unreported_local_memory() const { return 0; }
+  /// What the driver reports for a kernel that has no local variables.
+  virtual std::uint64_t local_bytes_of_any_kernel() const { return 0; }
   /// 90 for compute capability 9.0, and 0 for other vendors.
   virtual int nvidia_architecture() const { return 0; }
   virtual std::string_view remedy_for_wrong_results() const {

@@ -63,11 +63,57 @@ BOOST_AUTO_TEST_CASE(a_contiguous_view_takes_no_copy) {
 }
 
 BOOST_AUTO_TEST_CASE(a_kernel_that_casts_its_pointer_still_gets_an_aligned_one) {
-  const auto kernel =
-      context.build("kernel void f(global int* x) { *(global int16 *)x += 1; }").kernel("f");
-  const auto x = queue.zeros({18}, DType::i32);
-  queue.launch(kernel, {.global = {1}}, x.slice(0, 1, 17));
-  CHECK_VALUES(queue.download<int>(x.slice(0, 15, {})), {1, 1, 0});
+  for (const char* source :
+       {"kernel void f(global int* x) { *(global int16 *)x += 1; }",
+        "typedef global int16* P; kernel void f(global int* x) { *(P)x += 1; }",
+        "kernel void f(global int* x) { global int16* v = (global void* __restrict__)x; *v += 1; "
+        "}"}) {
+    const auto x = queue.zeros({18}, DType::i32);
+    queue.launch(context.build(source).kernel("f"), {.global = {1}}, x.slice(0, 1, 17));
+    CHECK_VALUES(queue.download<int>(x.slice(0, 15, {})), {1, 1, 0});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_group_keeps_its_one_byte_of_local_memory) {
+  const auto program = context.build(R"(
+    kernel void f(global int* x) {
+      local volatile uchar group;
+      if (get_local_id(0) == 0) group = get_group_id(0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      for (int round = 0; round < 100; ++round) x[get_global_id(0)] += group != get_group_id(0);
+    })");
+  const auto x = queue.zeros({1 + 64 * 32}, DType::i32);
+  const auto allocations = [&] { return context.memory_stats().driver_allocations; };
+  context.release_pooled_memory();
+  const auto before = allocations();
+  queue.launch(program.kernel("f"), {.global = {64 * 32}, .local = {32}}, x.slice(0, 1, {}));
+  BOOST_CHECK_GT(allocations(), before);  // The race that a copy avoids shows only now and then.
+  CHECK_VALUES(queue.download<int>(x), std::vector(1 + 64 * 32, 0));
+}
+
+BOOST_AUTO_TEST_CASE(an_input_can_be_shifted_onto_itself) {
+  const auto program = context.build(
+      "kernel void f(global int* to, global const int* from) { for (int i = 0; i < 3; ++i) to[i] = "
+      "from[i]; }");
+  for (const int start : {0, 1}) {
+    const auto x = queue.upload(std::array{0, 1, 2, 3, 4});
+    queue.launch(program.kernel("f"), {.global = {1}}, x.slice(0, start + 1, {}),
+                 x.slice(0, start, {}));
+    CHECK_VALUES(queue.download<int>(x.slice(0, start + 1, start + 4)),
+                 {start, start + 1, start + 2});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_programs_variables_are_the_same_for_every_view,
+                     *needs("OpenCL C 2.0", [](const gc::DeviceInfo& device) {
+                       return device.platform == "Intel(R) OpenCL";
+                     })) {
+  const auto program =
+      context.build("global int calls; kernel void f(global int* x) { *x = ++calls; }",
+                    {.flags = "-cl-std=CL2.0"});
+  const auto x = queue.zeros({2}, DType::i32);
+  for (const int at : {0, 1}) queue.launch(program.kernel("f"), {.global = {1}}, x.at(0, at));
+  CHECK_VALUES(queue.download<int>(x), {1, 2});
 }
 
 BOOST_AUTO_TEST_CASE(any_row_of_a_large_tensor_can_be_constant) {
