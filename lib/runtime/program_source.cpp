@@ -89,8 +89,19 @@ fs::path folder_of(const SourceFile& file) {
 
 constexpr std::string_view complex_header = "gpucompute/complex.cl";
 
-/// As one file, so that it can stand in a user's source.
-std::string complex_header_text() { return library_source("complex.cl").text; }
+/// As one file, so that it can stand in a user's source, and out of reach of the user's constants.
+std::string complex_header_text(const BuildOptions& options) {
+  std::vector<std::string> macros;
+  for (const auto& [name, constant] : options.constants) macros.push_back(name);
+  for (const auto& word : words_of(replace_all(options.flags, "-D ", "-D"))) {
+    if (word.starts_with("-D")) macros.emplace_back(first_word(std::string_view(word).substr(2)));
+  }
+  auto text = library_source("complex.cl").text;
+  for (const auto& macro : macros)
+    text = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n",
+                       macro, text);
+  return text;
+}
 
 }  // namespace
 
@@ -119,7 +130,7 @@ ProgramSource user_source(const SourceFile& file, const BuildOptions& options) {
     return opaque_user_source(file, options, "its flags hold " + flags.file_reading_flag);
   const IncludeFinder find = [&](const std::string& name, IncludeStyle style,
                                  const SourceFile& from) -> std::optional<SourceFile> {
-    if (name == complex_header) return SourceFile{name, complex_header_text()};
+    if (name == complex_header) return SourceFile{name, complex_header_text(options)};
     auto folders = flags.include_dirs;
     // A string has no folder, so the working directory comes last for it.
     if (style == IncludeStyle::quoted) {
@@ -156,7 +167,7 @@ ProgramSource opaque_user_source(const SourceFile& file, const BuildOptions& opt
   std::string body;
   for (const auto& line : split_lines(with_plain_line_ends(file.text))) {
     const bool is_ours = line.directive == "include" && contains(line.argument, complex_header);
-    body += is_ours ? complex_header_text() + line_directive(line.next_number(), file.path)
+    body += is_ours ? complex_header_text(options) + line_directive(line.next_number(), file.path)
                     : line.text + '\n';
   }
   // The random comment keeps the driver's own cache from answering with an old header.
