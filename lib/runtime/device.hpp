@@ -85,6 +85,8 @@ class Allocation {
   Device& device() const { return *device_; }
   cl_mem memory() const { return block_.memory.get(); }
   History* history() { return &block_.history; }
+  /// The application has been given the buffer's handle.
+  void mark_as_exposed() { is_exposed_ = true; }
   /// Whether this many bytes into the buffer is a multiple of `alignment` in memory.
   bool is_aligned(std::size_t alignment, std::size_t offset = 0) const {
     return (block_.address + offset) % alignment == 0;
@@ -94,6 +96,7 @@ class Allocation {
   std::shared_ptr<Device> device_;
   Block block_;
   Owner owner_;
+  bool is_exposed_ = false;
 };
 
 }  // namespace gpucompute::detail

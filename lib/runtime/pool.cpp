@@ -110,6 +110,11 @@ void Pool::release(Block block) {
   idle_.emplace(bytes, Idle{std::move(block), ++releases_});
 }
 
+void Pool::disown(const Block& block) {
+  const std::scoped_lock lock(mutex_);
+  stats_.active_bytes -= block.bytes;
+}
+
 void Pool::trim() {
   decltype(idle_) dropped;
   const std::scoped_lock lock(mutex_);

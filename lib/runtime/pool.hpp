@@ -33,6 +33,8 @@ class Pool {
   /// Throws OutOfMemory.
   Block acquire(std::uint64_t bytes, StreamId stream);
   void release(Block block);
+  /// The block will never come back.
+  void disown(const Block& block);
   void trim();
   MemoryStats stats();
 

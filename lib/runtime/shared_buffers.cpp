@@ -24,6 +24,7 @@ std::shared_ptr<Allocation> SharedBuffers::adopt(cl_mem memory) {
 void SharedBuffers::expose(const std::shared_ptr<Allocation>& allocation) {
   const std::scoped_lock lock(mutex_);
   find_or_add(allocation->memory()).allocation = allocation;
+  allocation->mark_as_exposed();
 }
 
 void SharedBuffers::retire(cl_mem memory, History history) {

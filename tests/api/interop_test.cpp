@@ -70,4 +70,17 @@ BOOST_AUTO_TEST_CASE(a_buffer_of_ours_comes_back_as_the_same_memory) {
   BOOST_CHECK(std::ranges::equal(reversed, std::views::iota(0, count) | std::views::reverse));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_buffer_that_the_application_retains_never_goes_back_to_the_pool,
+                        Fixture) {
+  cl_mem memory = nullptr;
+  {
+    const auto ours = queue.upload(std::array{1, 2});
+    clRetainMemObject(memory = gc::native(queue, ours));
+  }
+  const auto kept = gc::adopt(context, memory, {2}, DType::i32);
+  clReleaseMemObject(memory);
+  queue.upload(std::array{5, 5});
+  CHECK_VALUES(queue.download<int>(kept), {1, 2});
+}
+
 BOOST_AUTO_TEST_SUITE_END()
