@@ -3,14 +3,21 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <gpucompute/error.hpp>
 #include <mutex>
 #include <set>
+#include <thread>
+
+#include "runtime/opencl.hpp"
 
 namespace gpucompute::detail {
 namespace {
+
+std::atomic<bool> compiler_is_gone = false;
 
 struct LiveQueues {
   std::mutex mutex;
@@ -22,13 +29,53 @@ LiveQueues& live_queues() {
   return live;
 }
 
-void begin_exit() {
-  if (!is_in_phase(Phase::running)) return;
+/// Of those of the queues that still live.
+std::vector<EventHandle> mark_ends(const std::function<bool(cl_command_queue)>& is_wanted) {
   auto& live = live_queues();
   const std::scoped_lock lock(live.mutex);
-  for (cl_command_queue queue : live.queues) clFinish(queue);
+  std::vector<EventHandle> ends;
+  for (cl_command_queue queue : live.queues) {
+    if (!is_wanted(queue)) continue;
+    clEnqueueMarkerWithWaitList(queue, 0, nullptr, ends.emplace_back().receiver());
+    clFlush(queue);
+  }
+  return ends;
+}
+
+/// What exit must not overtake is the driver's work on the host. Once that has stopped, the rest is
+/// the device's, or waits for an event of the application's that may never come.
+void wait_while_the_host_works(const std::vector<EventHandle>& ends) {
+  using namespace std::chrono_literals;
+  constexpr int most_spells = 60;
+  for (int spell = 0; spell < most_spells; ++spell) {
+    const auto used_before = std::clock();
+    const auto end = std::chrono::steady_clock::now() + 2s;
+    for (auto pause = 50us; std::chrono::steady_clock::now() < end;
+         pause = std::min(2 * pause, 10'000us)) {
+      if (std::ranges::all_of(ends, [](const auto& event) { return is_done(event); })) return;
+      std::this_thread::sleep_for(pause);
+    }
+    if (std::clock() - used_before < CLOCKS_PER_SEC / 20) return;
+  }
+}
+
+void begin_exit() {
+  if (!is_in_phase(Phase::running)) return;
+  wait_while_the_host_works(mark_ends([](cl_command_queue) { return true; }));
   process_phase = Phase::exiting;
 }
+
+/// Any thread may be the one that calls `exit`, and there is no telling that from its plain end.
+struct CompilingQueues {
+  static inline thread_local bool are_gone = false;  // Later destructors may still launch.
+  std::set<cl_command_queue> queues;
+  ~CompilingQueues() {
+    are_gone = true;
+    if (is_in_phase(Phase::running))
+      wait_while_the_host_works(
+          mark_ends([&](cl_command_queue queue) { return queues.contains(queue); }));
+  }
+};
 
 /// A driver may still be compiling a launch on its own threads when `main` returns, and its
 /// compiler registers destructors as late as that. So no atexit handler is sure to run before them,
@@ -86,6 +133,19 @@ FinishedAtExit::~FinishedAtExit() {
 void watch_for_exit() {
   static std::once_flag once;
   std::call_once(once, [] { std::atexit(begin_exit); });
+}
+
+void note_compilers_statics() {
+  static std::once_flag once;
+  std::call_once(once, [] { std::atexit([] { compiler_is_gone = true; }); });
+}
+
+bool are_compilers_statics_gone() { return compiler_is_gone; }
+
+void finish_compile_before_thread_ends(cl_command_queue queue) {
+  if (CompilingQueues::are_gone) return;
+  thread_local CompilingQueues compiling;
+  compiling.queues.insert(queue);
 }
 
 }  // namespace gpucompute::detail

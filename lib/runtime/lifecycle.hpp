@@ -26,8 +26,15 @@ void refuse_forked_child();
 /// that, and before the exit handlers that are older than this call.
 void cut_short_exits_of_forked_children();
 
-/// Call after a build. It covers an `exit` from a thread other than the main one.
+/// These two cover an `exit` from a thread other than the main one. Call the first after getting a
+/// program, and the second for a launch that the driver compiles on its own threads.
 void watch_for_exit();
+void finish_compile_before_thread_ends(cl_command_queue queue);
+
+/// Call after compiling. A compiler makes statics at its first use, and exit destroys those before
+/// the application's older ones, whose destructors may still ask for a kernel.
+void note_compilers_statics();
+bool are_compilers_statics_gone();
 
 /// While one of these lives, exit first waits for the queue.
 class FinishedAtExit {

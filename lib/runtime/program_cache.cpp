@@ -149,8 +149,14 @@ std::shared_ptr<CompiledProgram> ProgramCache::build_once(const ProgramSource& s
 
 std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source, Entry& entry) {
   const TraceSpan span("compile", source.name);
+  if (are_compilers_statics_gone() && !driver_.compiles_during_exit()) {
+    fail<Unsupported>(
+        "build: {} is needed while the process exits, when the driver's compiler is gone; do this "
+        "work before main returns",
+        source.name);
+  }
   auto handle = compiler_.compile(source);
-  watch_for_exit();
+  note_compilers_statics();
   ++source_builds_;
   auto notes = compiler_.take_notes(handle, source);
 
@@ -230,6 +236,7 @@ Manifest ProgramCache::complete(Manifest manifest) const {
 std::shared_ptr<CompiledProgram> ProgramCache::wrap(const ProgramSource& source,
                                                     ProgramHandle handle,
                                                     ProgramNotes notes) const {
+  watch_for_exit();
   auto program = std::make_shared<CompiledProgram>();
   program->name = source.name;
   program->context = compiler_.context();

@@ -71,7 +71,9 @@ void Stream::launch(CompiledKernel& kernel, const Range& range,
          [&](const Ordering& ordering) {
            return kernel.enqueue(queue(), range, arguments, ordering);
          });
-  if (compiles && kernel.program().improves_with_launches)
+  if (!compiles) return;
+  finish_compile_before_thread_ends(queue());
+  if (kernel.program().improves_with_launches)
     newly_specialised_.insert(kernel.program().shared_from_this());
 }
 

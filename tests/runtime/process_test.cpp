@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <gpucompute/interop.hpp>
 
 #include "support/support.hpp"
 
@@ -34,6 +35,50 @@ BOOST_AUTO_TEST_CASE(a_static_queue_ends_cleanly_with_work_in_flight) {
 BOOST_AUTO_TEST_CASE(so_does_a_queue_that_is_never_destroyed) {
   static auto& queue = *new gc::Queue(gc::Context());
   BOOST_CHECK_NO_THROW(start_a_new_kernel(queue));
+}
+
+BOOST_AUTO_TEST_CASE(the_end_of_a_thread_leaves_no_compile_running,
+                     *needs("PoCL", [](const gc::DeviceInfo& device) {
+                       return device.platform.starts_with("Portable");
+                     })) {
+  gc::Queue queue(shared_context());
+  gc::Event launched;
+  std::thread([&] {
+    start_a_new_kernel(queue);
+    launched = queue.mark();
+  }).join();
+  BOOST_CHECK(launched.is_done());
+}
+
+BOOST_AUTO_TEST_CASE(exit_gives_up_on_a_queue_that_can_never_finish,
+                     *needs("PoCL", [](const gc::DeviceInfo& device) {
+                       return device.platform.starts_with("Portable");
+                     })) {
+  static auto& queue = *new gc::Queue(gc::Context());
+  cl_event never = clCreateUserEvent(gc::native(queue.context()), nullptr);
+  BOOST_CHECK_EQUAL(clEnqueueMarkerWithWaitList(gc::native(queue), 1, &never, nullptr), CL_SUCCESS);
+}
+
+BOOST_AUTO_TEST_CASE(the_destructors_of_statics_still_have_the_pool) {
+  static struct Late {
+    gc::Queue queue{gc::Context()};
+    ~Late() {
+      for (int round = 0; round < 3; ++round) queue.empty({1000}, DType::f32);
+      if (queue.context().memory_stats().driver_allocations != 1) std::abort();
+    }
+  } late;
+  BOOST_CHECK_EQUAL(late.queue.context().memory_stats().driver_allocations, 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_new_kernel_in_such_a_destructor_runs_or_is_refused) {
+  static struct Late {
+    gc::Queue queue{gc::Context()};
+    ~Late() {
+      const auto refusal = message_of<gc::Unsupported>([&] { start_a_new_kernel(queue); });
+      if (!refusal.empty() && !refusal.ends_with("before main returns")) std::abort();
+    }
+  } late;
+  BOOST_CHECK_NO_THROW(start_a_new_kernel(late.queue));
 }
 
 BOOST_AUTO_TEST_CASE(a_forked_child_gets_errors_and_exits_cleanly) {
