@@ -153,7 +153,7 @@ class GPUCOMPUTE_API Queue {
   /// A number converts to the parameter's type if it is in range and no fraction is lost.
   /// A tensor binds to a pointer to its element type or to vectors of it; u8 binds to any pointer.
   /// A view that a pointer cannot express is staged, and copied back unless the pointer is const.
-  /// Views may overlap, and every write is kept.
+  /// Views may overlap, as long as no element is written through two different ones.
   template <KernelArgument... Args>
   void launch(const Kernel& kernel, const Grid& grid, const Args&... args) {
     const std::array<detail::Argument, sizeof...(Args)> arguments{detail::to_argument(args)...};

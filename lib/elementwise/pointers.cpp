@@ -44,18 +44,33 @@ void Pointers::launch(const Range& range, std::vector<RawArgument> arguments) {
     (pointer.parameter.is_const ? reads : writes)
         .push_back(history_of(pointer.copy ? pointer.copy : pointer.tensor));
   }
-  stream_.launch(offset_kernel ? *offset_kernel : kernel_, range, arguments, {reads, writes},
-                 kernel_.name());
+  try {
+    stream_.launch(offset_kernel ? *offset_kernel : kernel_, range, arguments, {reads, writes},
+                   kernel_.name());
+  } catch (const Error&) {
+    blame_constant_arguments();  // Only now, because some drivers take more than they report.
+    throw;
+  }
   for (const auto& pointer : pointers_) copy_back(pointer);
+}
+
+void Pointers::blame_constant_arguments() const {
+  const auto limit = stream_.device().limits().constant_bytes;
+  for (const auto& pointer : pointers_) {
+    if (pointer.parameter.space == Space::constant && byte_size(pointer.tensor) > limit) {
+      fail(
+          "launch of {}: the {} bytes for parameter `{}` are over the device's {} bytes of "
+          "constant memory; declare it `global const`",
+          kernel_.name(), byte_size(pointer.tensor), declaration_of(pointer.parameter), limit);
+    }
+  }
 }
 
 bool Pointers::place_directly(Pointer& pointer, const Tensor& contiguous) const {
   const auto offset = byte_offset(contiguous);
   const auto alignment = stream_.device().limits().buffer_alignment;
-  // The application's own memory may be too oddly placed for the vectors that are pointed to.
-  if (offset % alignment != 0 ||
-      !is_aligned(contiguous, std::max<std::size_t>(pointer.parameter.bytes, 1)))
-    return false;
+  // Kernels count on that alignment, which the application's own memory may lack.
+  if (offset % alignment != 0 || !is_aligned(contiguous, alignment)) return false;
   // All of a buffer counts against the limit on constant memory, however little of it is the view.
   if (offset == 0 && pointer.parameter.space != Space::constant) {
     pointer.memory = memory_of(contiguous);

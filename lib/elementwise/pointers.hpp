@@ -40,6 +40,7 @@ class Pointers {
   std::shared_ptr<CompiledKernel> place_by_offsets();
   void place_copy(Pointer& pointer);
   void copy_back(const Pointer& pointer) const;
+  void blame_constant_arguments() const;
 
   Stream& stream_;
   CompiledKernel& kernel_;

@@ -21,6 +21,7 @@ Device::Limits limits_of(cl_device_id id) {
   return {device_property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
           device_property<WorkSize>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES),
           device_property<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+          device_property<cl_ulong>(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
           (device_property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
           device_property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,

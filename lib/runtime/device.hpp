@@ -39,6 +39,7 @@ class Device : public std::enable_shared_from_this<Device> {
     std::size_t group_size;
     WorkSize group_shape;
     std::size_t buffer_alignment;  // Of a sub-buffer's start, in bytes.
+    std::uint64_t constant_bytes;  // Of one argument.
     bool rounds_division_correctly;
     bool shares_host_memory;
     std::int64_t launch_size;  // The most work-items to launch at once.

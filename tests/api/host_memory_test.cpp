@@ -58,6 +58,10 @@ BOOST_AUTO_TEST_CASE(a_kernel_that_takes_vectors) {
       context.build("kernel void f(global float16* x) { x[get_global_id(0)] *= 2; }").kernel("f"),
       {.global = {4}}, x);
   BOOST_CHECK_EQUAL(queue.download<float>(x)[63], 2 * before[63]);
+  queue.launch(
+      context.build("kernel void f(global float* x) { ((global float16*)x)[3] *= 2; }").kernel("f"),
+      {.global = {1}}, x);
+  BOOST_CHECK_EQUAL(queue.download<float>(x)[63], 4 * before[63]);
 }
 
 BOOST_AUTO_TEST_CASE(products_and_long_real_transforms, *needs_speed()) {

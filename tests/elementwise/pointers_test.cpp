@@ -128,6 +128,9 @@ BOOST_AUTO_TEST_CASE(any_row_of_a_large_tensor_can_be_constant) {
     queue.launch(kernel, {.global = {1}}, table.at(0, row), out);
     BOOST_CHECK_EQUAL(queue.item<int>(out), 100 * row + 1);
   }
+  if (is_simulator(context.device()))
+    CHECK_FAILS(InvalidArgument, "65536 bytes of constant memory",
+                queue.launch(kernel, {.global = {1}}, table, out));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
