@@ -17,20 +17,45 @@
 #define INLINE static inline __attribute__((always_inline, unused))
 
 #define GPUCOMPUTE_COMPLEX(type) INLINE __attribute__((overloadable)) type
-#define GPUCOMPUTE_COMPLEX_FUNCTIONS                                  \
-  GPUCOMPUTE_COMPLEX(T) cmul(T a, T b) { return OP(multiply)(a, b); } \
-  GPUCOMPUTE_COMPLEX(T) cdiv(T a, T b) { return OP(divide)(a, b); }   \
-  GPUCOMPUTE_COMPLEX(T) cpow(T a, T b) { return OP(pow)(a, b); }      \
-  GPUCOMPUTE_COMPLEX(T) cconj(T a) { return OP(conj)(a); }            \
-  GPUCOMPUTE_COMPLEX(T) csqrt(T a) { return OP(sqrt)(a); }            \
-  GPUCOMPUTE_COMPLEX(T) cexp(T a) { return OP(exp)(a); }              \
-  GPUCOMPUTE_COMPLEX(T) clog(T a) { return OP(log)(a); }              \
-  GPUCOMPUTE_COMPLEX(T) csin(T a) { return OP(sin)(a); }              \
-  GPUCOMPUTE_COMPLEX(T) ccos(T a) { return OP(cos)(a); }              \
-  GPUCOMPUTE_COMPLEX(T) ctan(T a) { return OP(tan)(a); }              \
-  GPUCOMPUTE_COMPLEX(T) ctanh(T a) { return OP(tanh)(a); }            \
-  GPUCOMPUTE_COMPLEX(PART) cabs(T a) { return OP(abs)(a); }           \
-  GPUCOMPUTE_COMPLEX(PART) carg(T a) { return OP(angle)(a); }
+
+// OpenCL C would copy a real argument into both parts, so each real type has its own overload.
+#define GPUCOMPUTE_EACH_REAL(make, ...)                                                           \
+  make(int, __VA_ARGS__) make(uint, __VA_ARGS__) make(long, __VA_ARGS__) make(ulong, __VA_ARGS__) \
+      make(float, __VA_ARGS__) GPUCOMPUTE_IF_F64(make(double, __VA_ARGS__))
+#ifdef cl_khr_fp64
+#define GPUCOMPUTE_IF_F64(...) __VA_ARGS__
+#else
+#define GPUCOMPUTE_IF_F64(...)
+#endif
+#define GPUCOMPUTE_MIXED(real, name)                                           \
+  GPUCOMPUTE_COMPLEX(T) name(T a, real b) { return name(a, (T)((PART)b, 0)); } \
+  GPUCOMPUTE_COMPLEX(T) name(real a, T b) { return name((T)((PART)a, 0), b); }
+#define GPUCOMPUTE_REFUSED(real, name)                                                           \
+  __attribute__((overloadable, unavailable("it takes a complex value, such as (float2)(x, 0)"))) \
+  real                                                                                           \
+  name(real a);
+
+#define GPUCOMPUTE_BINARY(name, operation)                         \
+  GPUCOMPUTE_COMPLEX(T) name(T a, T b) { return operation(a, b); } \
+  GPUCOMPUTE_EACH_REAL(GPUCOMPUTE_MIXED, name)
+#define GPUCOMPUTE_UNARY(result, name, operation)               \
+  GPUCOMPUTE_COMPLEX(result) name(T a) { return operation(a); } \
+  GPUCOMPUTE_EACH_REAL(GPUCOMPUTE_REFUSED, name)
+
+#define GPUCOMPUTE_COMPLEX_FUNCTIONS    \
+  GPUCOMPUTE_BINARY(cmul, OP(multiply)) \
+  GPUCOMPUTE_BINARY(cdiv, OP(divide))   \
+  GPUCOMPUTE_BINARY(cpow, OP(pow))      \
+  GPUCOMPUTE_UNARY(T, cconj, OP(conj))  \
+  GPUCOMPUTE_UNARY(T, csqrt, OP(sqrt))  \
+  GPUCOMPUTE_UNARY(T, cexp, OP(exp))    \
+  GPUCOMPUTE_UNARY(T, clog, OP(log))    \
+  GPUCOMPUTE_UNARY(T, csin, OP(sin))    \
+  GPUCOMPUTE_UNARY(T, ccos, OP(cos))    \
+  GPUCOMPUTE_UNARY(T, ctan, OP(tan))    \
+  GPUCOMPUTE_UNARY(T, ctanh, OP(tanh))  \
+  GPUCOMPUTE_UNARY(PART, cabs, OP(abs)) \
+  GPUCOMPUTE_UNARY(PART, carg, OP(angle))
 
 #define T float2
 #define PART float

@@ -75,7 +75,10 @@ INLINE PART OP(grown)(PART factor, PART power) {
 // Past 20, cosh and sinh are half of exp to the last bit.
 INLINE PART OP(times_cosh)(PART factor, PART a) {
   if (factor == 0) return factor;
-  return fabs(a) > 20 ? OP(grown)(factor * exp(fabs(a) / 2) / 2, fabs(a) / 2) : factor * cosh(a);
+  if (!(fabs(a) > 20)) return factor * cosh(a);
+  const PART root = exp(fabs(a) / 2);
+  if (!isinf(root)) return factor * root * (root / 2);
+  return OP(grown)(OP(grown)(factor, fabs(a) / 2) / 2, fabs(a) / 2);
 }
 INLINE PART OP(times_sinh)(PART factor, PART a) {
   if (a == 0 && factor != factor) return a;
@@ -113,12 +116,18 @@ INLINE T OP(log)(T a) {
   return (T)(is_near_one ? log1p(OP(norm_minus_one)(a)) / 2 : log(size) - log(scale), OP(angle)(a));
 }
 
-INLINE T OP(sin)(T a) { return (T)(OP(times_cosh)(sin(a.x), a.y), OP(times_sinh)(cos(a.x), a.y)); }
-INLINE T OP(cos)(T a) { return (T)(OP(times_cosh)(cos(a.x), a.y), -OP(times_sinh)(sin(a.x), a.y)); }
+INLINE T OP(sin)(T a) {
+  if (isinf(a.y) && !isfinite(a.x)) return (T)(NAN, INFINITY);
+  return (T)(OP(times_cosh)(sin(a.x), a.y), OP(times_sinh)(cos(a.x), a.y));
+}
+INLINE T OP(cos)(T a) {
+  if (isinf(a.y) && !isfinite(a.x)) return (T)(INFINITY, NAN);
+  return (T)(OP(times_cosh)(cos(a.x), a.y), -OP(times_sinh)(sin(a.x), a.y));
+}
 
 // Kahan's formula.
 INLINE T OP(tanh)(T a) {
-  if (fabs(a.x) > 20) {
+  if (fabs(a.x) > 20 && (isinf(a.x) || isfinite(a.y))) {
     const PART decay = exp(-fabs(a.x));
     return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 4 * sin(a.y) * cos(a.y) * decay * decay);
   }

@@ -147,6 +147,11 @@ BOOST_AUTO_TEST_CASE(apply_has_complex_arithmetic_and_errors_in_the_users_terms)
   const auto z = queue.upload(std::array{cfloat(1, 2)});
   CHECK_VALUES(values<cfloat>(gc::apply("cmul($0, $0) + $0 * $0", DType::c64, {z})),
                {cfloat(-2, 8)});
+  CHECK_VALUES(values<cfloat>(
+                   gc::apply("cpow($0, 2) + cdiv($0, 2.0f) + cmul($1, $0)", DType::c64, {z, 2.0f})),
+               {cfloat(-0.5, 9)});
+  CHECK_FAILS(BuildError, "takes a complex value",
+              queue.eval(gc::apply("csqrt($0.x)", DType::c64, {z})));
   const auto message = message_of<gc::BuildError>(
       [&] { queue.eval(gc::apply("$0.x + oops", DType::f32, {z}) + 1); });
   BOOST_TEST_INFO(message);

@@ -133,6 +133,15 @@ BOOST_AUTO_TEST_CASE(complex_abs_and_division_do_not_overflow_early) {
         1e-6);
 }
 
+BOOST_AUTO_TEST_CASE(trigonometric_functions_of_complex_infinities_follow_c) {
+  const auto z = list(DType::c64, std::vector<cdouble>{{inf, -inf}, {inf, 190}});
+  const auto sines = values<cfloat>(sin(z));
+  const auto cosines = values<cfloat>(cos(z));
+  BOOST_CHECK(std::isnan(sines[0].real()) && std::isinf(sines[0].imag()));
+  BOOST_CHECK(std::isinf(cosines[0].real()) && std::isnan(cosines[0].imag()));
+  BOOST_CHECK(std::isnan(values<cfloat>(tan(z))[1].imag()));
+}
+
 BOOST_AUTO_TEST_CASE(each_part_of_a_complex_function_is_accurate_over_the_whole_range) {
   using Wide = std::complex<long double>;
   const std::vector<std::pair<std::string, Wide (*)(const Wide&)>> functions{
