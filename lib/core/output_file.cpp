@@ -4,6 +4,7 @@
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "core/errors.hpp"
@@ -22,6 +23,12 @@ bool names_an_open_stream(const fs::path& link) {
 /// What replaces a file stays private until it has been given that file's permissions.
 unsigned first_mode(const fs::path& target) {
   return ::access(target.c_str(), F_OK) == 0 ? 0600 : 0666;
+}
+
+/// Such as an access control list. The system gives every file its SELinux label by itself.
+bool has_own_attributes(const char* path) {
+  const bool is_labelled = ::getxattr(path, "security.selinux", nullptr, 0) >= 0;
+  return ::listxattr(path, nullptr, 0) > (is_labelled ? std::ssize("security.selinux") : 0);
 }
 
 }  // namespace
@@ -59,7 +66,8 @@ void OutputFile::commit() {
   contents_.temporary().sync();
   if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
     const char* temporary = contents_.temporary().path().c_str();
-    const bool can_take_its_place = old.st_nlink == 1 &&
+    const bool can_take_its_place = old.st_nlink == 1 && !has_own_attributes(target_.c_str()) &&
+                                    !has_own_attributes(temporary) &&
                                     ::chown(temporary, old.st_uid, old.st_gid) == 0 &&
                                     ::chmod(temporary, old.st_mode & ACCESSPERMS) == 0;
     if (!can_take_its_place) return overwrite_target();

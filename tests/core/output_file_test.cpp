@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "support/support.hpp"
@@ -65,6 +66,14 @@ BOOST_AUTO_TEST_CASE(root_leaves_a_file_its_owner_and_takes_its_setuid_bit,
   struct stat status {};
   ::stat(file.c_str(), &status);
   BOOST_CHECK(status.st_uid == 1234 && (status.st_mode & ALLPERMS) == 0755);
+}
+
+BOOST_AUTO_TEST_CASE(extended_attributes_stay) {
+  const auto file = write("file", "old");
+  const bool can_have_them = ::setxattr(file.c_str(), "user.note", "x", 1, 0) == 0;
+  save(file);
+  BOOST_CHECK_EQUAL(read_file(file), "new");
+  BOOST_CHECK_EQUAL(::getxattr(file.c_str(), "user.note", nullptr, 0) == 1, can_have_them);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
