@@ -1,6 +1,7 @@
 #include "runtime/includes.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -22,7 +23,11 @@ std::string_view changeable_use(const SourceLine& line) {
   }
   // Asking whether the operator exists looks for no file.
   const bool only_asks = line.directive.ends_with("def");
-  return !only_asks && contains(line.text, "__has_include") ? "__has_include" : "";
+  if (only_asks || !contains(line.text, "__has_include")) return "";
+  const auto packed = replace_all(replace_all(line.text, " ", ""), "defined(", "defined");
+  return contains(replace_all(packed, "defined__has_include", ""), "__has_include")
+             ? "__has_include"
+             : "";
 }
 
 bool is_pragma_once(const SourceLine& line) {
@@ -57,17 +62,21 @@ class Expander {
     const auto guard = find_include_guard(lines);
     const auto macro =
         is_once ? fmt::format("GPUCOMPUTE_ONCE_{}", number) : (guard ? guard->macro : "");
+    open_files_.push_back(file.path);
     if (!macro.empty() && is_already_pasted(macro)) {
+      const bool has_unguarded_lines = !is_once && !guard->is_whole_file;
+      if (has_unguarded_lines) paste_lines(file, {lines.data(), guard->opening}, guard);
       // That is a guess, which the preprocessor confirms.
       result_.text += fmt::format("#ifndef {0}\n#error {1}{0}\n#endif\n", macro, repeat_marker);
-      return;
+      if (has_unguarded_lines)
+        paste_lines(file, {guard->closing + 1, lines.data() + lines.size()}, guard);
+    } else {
+      if (!macro.empty()) copies_[macro].push_back(branches_);
+      if (is_once) result_.text += fmt::format("#ifndef {0}\n#define {0}\n", macro);
+      paste_lines(file, lines, guard);
+      if (is_once) result_.text += "#endif\n";
     }
-    if (!macro.empty()) copies_[macro].push_back(branches_);
-    if (is_once) result_.text += fmt::format("#ifndef {0}\n#define {0}\n", macro);
-    open_files_.push_back(file.path);
-    paste_lines(file, lines, guard);
     open_files_.pop_back();
-    if (is_once) result_.text += "#endif\n";
   }
 
   /// Whether a copy stands where the preprocessor must have passed on its way here.
@@ -78,9 +87,9 @@ class Expander {
            });
   }
 
-  void paste_lines(const SourceFile& file, const std::vector<SourceLine>& lines,
+  void paste_lines(const SourceFile& file, std::span<const SourceLine> lines,
                    const std::optional<IncludeGuard>& guard) {
-    result_.text += line_directive(1, file.path);
+    result_.text += line_directive(lines.empty() ? 1 : lines.front().number, file.path);
     bool has_moved_lines = false;
     for (const auto& line : lines) {
       if (result_.is_blocked) return;

@@ -116,19 +116,32 @@ std::vector<SourceLine> split_lines(std::string_view text) {
 }
 
 std::optional<IncludeGuard> find_include_guard(const std::vector<SourceLine>& lines) {
-  const auto opening = std::ranges::find_if_not(lines, is_blank);
-  if (opening == lines.end()) return std::nullopt;
-  const auto macro = macro_that_must_be_unset(*opening);
-  if (!is_identifier(macro)) return std::nullopt;
-  bool defines_it = false;
+  const auto is_blank_from = [](auto first, auto last) {
+    return std::all_of(first, last, is_blank);
+  };
+  auto opening = lines.begin();
+  auto definition = lines.end();
+  bool has_else = false;
+  bool has_include = false;
+  std::string macro;
   int depth = 0;
-  for (auto line = opening; line != lines.end(); ++line) {
-    if (depth == 1 && line->switches_branch()) break;
-    defines_it |= depth == 1 && line->directive == "define" && first_word(line->argument) == macro;
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    if (depth == 0) {
+      opening = line;
+      macro = macro_that_must_be_unset(*line);
+      definition = lines.end();
+      has_else = has_include = false;
+    }
+    has_else |= depth == 1 && line->switches_branch();
+    has_include |= line->directive == "include";
+    if (depth == 1 && line->directive == "define" && first_word(line->argument) == macro)
+      definition = line;
     depth += (line->opens_branch() ? 1 : 0) - (line->closes_branch() ? 1 : 0);
-    if (depth > 0) continue;
-    if (!defines_it || !std::all_of(line + 1, lines.end(), is_blank)) break;
-    return IncludeGuard{macro, &*opening, &*line};
+    if (depth > 0 || has_else || definition == lines.end() || !is_identifier(macro)) continue;
+    const bool is_whole_file =
+        is_blank_from(lines.begin(), opening) && is_blank_from(line + 1, lines.end());
+    if (is_whole_file || (has_include && is_blank_from(opening + 1, definition)))
+      return IncludeGuard{macro, &*opening, &*line, is_whole_file};
   }
   return std::nullopt;
 }

@@ -27,10 +27,11 @@ std::string with_plain_line_ends(std::string_view text);
 /// `text` has plain line ends.
 std::vector<SourceLine> split_lines(std::string_view text);
 
-/// An #ifndef around all of a file, whose macro the file defines.
+/// An #ifndef that defines its own macro: around all of a file, or at once and before includes.
 struct IncludeGuard {
   std::string macro;
   const SourceLine *opening, *closing;
+  bool is_whole_file;
 };
 std::optional<IncludeGuard> find_include_guard(const std::vector<SourceLine>& lines);
 

@@ -39,6 +39,8 @@ BOOST_AUTO_TEST_CASE(the_key_follows_nested_and_shadowing_headers_but_not_their_
 BOOST_AUTO_TEST_CASE(what_the_text_does_not_decide_bypasses_the_cache) {
   BOOST_CHECK_EQUAL(key_for("#include HEADER\n"), "bypassed");
   BOOST_CHECK_EQUAL(key_for("#if __has_include(\"a.h\")\n#endif\n"), "bypassed");
+  BOOST_CHECK_NE(key_for("#if defined(__has_include) || defined __has_include\n#endif\n"),
+                 "bypassed");
   BOOST_CHECK_EQUAL(key_for("", {.flags = "-include a.h"}), "bypassed");
   BOOST_CHECK_NE(key_for("/*\n#include HEADER\n*/ // \\\n#include HEADER\n"), "bypassed");
 }
@@ -58,6 +60,7 @@ BOOST_AUTO_TEST_CASE(guarded_headers_expand_in_linear_space_however_they_are_inc
   for (const auto& [opening, closing] :
        {std::pair{"#ifndef H{0}\n#define H{0}\n", "#endif\n"},
         {"// Why.\n#if !defined(H{0})\n#define H{0} 1\n", "#endif /* H */\n"},
+        {"#define BEFORE 1\n#ifndef H{0}\n#define H{0}\n", "#endif\n#define AFTER 1\n"},
         {"#pragma once\n", ""}}) {
     for (const char* include : {"#include \"{}.h\"\n", "#ifdef USE\n#include \"{}.h\"\n#endif\n"}) {
       for (int number = 0; number < 40; ++number) {
