@@ -117,6 +117,12 @@ class Bench(Case):
                          CLTOOL, fails=True)
         self.assertEqual((self.dir / "t.tsv").read_text().splitlines()[0], "4")
 
+    def test_runtimes_never_replace_results_and_shapes_take_no_commas(self):
+        self.old_file(5)
+        for files in ("--compare old.sql --runtimes ./old.sql", "--save new --runtimes new"):
+            self.refuses("--runtimes", "bench gemm --sizes 4 " + files)
+        self.refuses("not commas", "bench fft --shape 4x16,4x32")
+
     def test_plots_keep_names_as_text(self):
         self.old_file(5, gpu="x'; system('touch owned'); `touch owned`\nsystem 'touch owned")
         self.cltool("bench fft --plot old.sql")

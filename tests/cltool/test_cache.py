@@ -108,6 +108,8 @@ class Cache(Case):
         self.assertEqual((self.dir / "good.bundle").read_bytes(), good)
         self.refuses("raise GPUCOMPUTE_CACHE_SIZE", "cache import good.bundle",
                      GPUCOMPUTE_CACHE_SIZE="1K")
+        self.refuses("over its limit", "cache warm --fft 8", GPUCOMPUTE_CACHE_SIZE="1K")
+        self.refuses("does not exist", "cache verify --dir typo")
         self.assertEqual(self.json("cache stats")["entries"], 1)
 
     def test_each_miss_is_explained(self):

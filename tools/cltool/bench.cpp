@@ -185,6 +185,16 @@ void add_fft_benchmark(CLI::App& bench) {
   });
 }
 
+void check_holds_no_results(const std::filesystem::path& runtimes, const BenchOptions& options) {
+  const auto place_of = [](const std::filesystem::path& file) {
+    return weakly_canonical("." / file);
+  };
+  const bool is_saved_to = options.save && place_of(*options.save) == place_of(runtimes);
+  if (is_saved_to ||
+      (is_regular_file(runtimes) && read_file(runtimes).starts_with("SQLite format 3")))
+    fail("--runtimes would replace the database {}; name another file", runtimes.string());
+}
+
 void add_gemm_benchmark(CLI::App& bench) {
   struct Arguments {
     BenchOptions common;
@@ -206,8 +216,10 @@ void add_gemm_benchmark(CLI::App& bench) {
   command.footer("Example:\n  cltool bench gemm --dtype f32 --sizes 1024 3000x200x512 --op-b none");
   command.callback([arguments, &command] {
     std::optional<OutputFile> runtimes;
-    if (!arguments->runtimes.empty())
-      runtimes.emplace(arguments->runtimes);  // Fails before the run, not after it.
+    if (!arguments->runtimes.empty()) {  // Fails before the run, not after it.
+      check_holds_no_results(arguments->runtimes, arguments->common);
+      runtimes.emplace(arguments->runtimes);
+    }
     const auto plan = [&](Rig& rig, const std::function<bool()>& is_cpu) {
       std::vector<GemmCase> cases;
       for (const auto& size : arguments->sizes) cases.push_back(arguments->pattern.with_size(size));

@@ -67,7 +67,9 @@ class CacheTool {
     return outcome;
   }
 
-  Outcome verify(bool repairs) const {
+  Outcome verify(bool repairs, bool is_folder_named) const {
+    if (is_folder_named && !std::filesystem::exists(settings_.dir))
+      fail<IoError>("the cache folder {} does not exist", settings_.dir.string());
     Outcome outcome{{{"checked", 0}, {"damaged", Json::array()}}, ""};
     std::size_t checked = 0;
     inspect([&](const Inspected& found) {
@@ -198,7 +200,9 @@ void add_cache(CLI::App& app) {
       [](auto& tool, auto&) { return tool.stats(); });
   add("list", "Show every entry", [](auto& tool, auto&) { return tool.list(); });
   add("verify", "Check every entry's checksum",
-      [](auto& tool, auto& command) { return tool.verify(command.count("--repair") > 0); })
+      [](auto& tool, auto& command) {
+        return tool.verify(command.count("--repair") > 0, command.count("--dir") > 0);
+      })
       ->add_flag("--repair")
       ->description("Remove damaged entries");
   add("prune", "Evict the least recently used kernels down to a size",

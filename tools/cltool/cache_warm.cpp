@@ -44,22 +44,37 @@ CacheStats run_cases(const Arguments& arguments, const ContextOptions& options) 
   return context.cache_stats();
 }
 
+/// Under a limit that the cache is already past, the first new entry would evict the others.
+void check_room(const CacheSettings& settings) {
+  if (settings.mode != CacheMode::read_write || settings.dir.empty()) return;
+  std::uint64_t held = 0;
+  for (const auto& file : Folder(settings.dir, settings.max_bytes).list(Shelf::kernels))
+    held += file.bytes;
+  if (held > settings.max_bytes) {
+    fail<IoError>(
+        "cache warm: {} holds {}, over its limit of {}; raise GPUCOMPUTE_CACHE_SIZE, or prune it "
+        "first",
+        settings.dir.string(), format_bytes(held), format_bytes(settings.max_bytes));
+  }
+}
+
 void warm(const Arguments& arguments) {
   if (arguments.transforms.shapes.empty() && arguments.sizes.empty() && arguments.files.empty())
     fail("cache warm: name something to build, with --fft, --gemm or --cl");
+  const auto settings = resolve(arguments.context.cache);
+  check_room(settings);
   const auto stats = run_cases(arguments, arguments.context);
   // The proof is that a second run compiles nothing.
-  const auto settings = resolve(arguments.context.cache);
   auto strict = arguments.context;
   if (settings.mode != CacheMode::off) strict.cache.mode = CacheMode::require;
   try {
     if (run_cases(arguments, strict).source_builds > 0) throw CacheMiss("it is off");
   } catch (const CacheMiss& miss) {
     fail<IoError>(
-        "cache warm: the kernels could not be stored in '{}', whose mode is {} and whose limit is "
-        "{}: {}",
-        settings.dir.string(), to_string(settings.mode), format_bytes(settings.max_bytes),
-        miss.what());
+        "cache warm: a kernel could not be stored: {} (the cache '{}' has mode {} and a limit of "
+        "{})",
+        replace_all(miss.what(), ", whose mode is `require`", ""), settings.dir.string(),
+        to_string(settings.mode), format_bytes(settings.max_bytes));
   }
   if (arguments.as_json)
     return print_json({{"built", stats.source_builds}, {"already_cached", stats.disk_hits}});

@@ -8,7 +8,10 @@ std::string dump(const Json& json, int indent) {
 void print_json(const Json& json) { fmt::print("{}\n", dump(json, 2)); }
 
 Dims parse_shape(const std::string& text) {
-  const auto plain = replace_all(replace_all(lowercase(text), "×", "x"), ",", "x");
+  const auto crossed = replace_all(lowercase(text), "×", "x");
+  if (contains(crossed, "x") && contains(crossed, ","))
+    fail("'{}' is not a shape; put blanks between shapes, not commas", text);
+  const auto plain = replace_all(crossed, ",", "x");
   const auto parts = split(plain, 'x');
   Dims shape;
   for (const auto& part : parts) shape.push_back(parse_integer(trim(part)).value_or(0));
