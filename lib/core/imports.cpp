@@ -24,8 +24,8 @@ struct Library {
   template <class T>
   T* at(Address address) const {
     // The linker has added the base to some of the tables' addresses already.
-    return reinterpret_cast<T*>(address < base ? base + address
-                                               : address);  // NOLINT(performance-no-int-to-ptr)
+    if (address < base) address += base;
+    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
 
   bool has_segment_at(ElfW(Word) type, Address address) const {

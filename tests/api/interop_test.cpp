@@ -66,8 +66,9 @@ BOOST_AUTO_TEST_CASE(a_buffer_of_ours_comes_back_as_the_same_memory) {
   own.assign(adopted, original.slice(0, {}, {}, -1));
   original = Tensor();
   own.zeros({count}, DType::i32);  // Would take the buffer, if the pool had it back.
-  const auto reversed = own.download<int>(adopted);
-  BOOST_CHECK(std::ranges::equal(reversed, std::views::iota(0, count) | std::views::reverse));
+  std::vector<int> reversed(count);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  BOOST_CHECK(own.download<int>(adopted) == reversed);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_buffer_that_the_application_retains_never_goes_back_to_the_pool,

@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(the_most_lanes_with_the_widest_totals_fit_any_device) {
     auto& best = expected[static_cast<std::size_t>(index[1])];
     if (host.at(index).real() > host.at({best, index[1]}).real()) best = index[0];
   }
-  CHECK_VALUES(queue.download<std::int64_t>(queue.argmax(bytes, {.axes = {0}})), expected);
+  BOOST_CHECK(queue.download<std::int64_t>(queue.argmax(bytes, {.axes = {0}})) == expected);
 }
 
 BOOST_AUTO_TEST_CASE(a_job_of_more_items_than_one_launch_takes_is_cut_up, *needs_speed()) {
