@@ -35,8 +35,6 @@ class Driver {
   /// Whether a launch compiles more code, and whether a binary fetched afterwards includes it.
   virtual bool compiles_at_launch() const { return false; }
   virtual bool keeps_launched_code() const { return false; }
-  /// Whether the compiler still works in the destructors of the application's statics.
-  virtual bool compiles_during_exit() const { return false; }
   /// Throws IoError if the driver could not write the files that it compiles and loads through.
   virtual void check_workspace() const {}
   /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.

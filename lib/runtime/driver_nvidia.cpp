@@ -84,7 +84,6 @@ class NvidiaDriver : public Driver {
     }
   }
 
-  bool compiles_during_exit() const override { return true; }
   std::uint64_t local_bytes_of_any_kernel() const override { return 1; }
   int nvidia_architecture() const override { return architecture_; }
 

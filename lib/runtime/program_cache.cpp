@@ -149,7 +149,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build_once(const ProgramSource& s
 
 std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source, Entry& entry) {
   const TraceSpan span("compile", source.name);
-  if (are_compilers_statics_gone() && !driver_.compiles_during_exit()) {
+  if (are_compilers_statics_gone()) {
     fail<Unsupported>(
         "build: {} is needed while the process exits, when the driver's compiler is gone; do this "
         "work before main returns",

@@ -70,12 +70,12 @@ BOOST_AUTO_TEST_CASE(the_destructors_of_statics_still_have_the_pool) {
   BOOST_CHECK_EQUAL(late.queue.context().memory_stats().driver_allocations, 0);
 }
 
-BOOST_AUTO_TEST_CASE(a_new_kernel_in_such_a_destructor_runs_or_is_refused) {
+BOOST_AUTO_TEST_CASE(a_new_kernel_in_such_a_destructor_is_refused) {
   static struct Late {
     gc::Queue queue{gc::Context()};
     ~Late() {
       const auto refusal = message_of<gc::Unsupported>([&] { start_a_new_kernel(queue); });
-      if (!refusal.empty() && !refusal.ends_with("before main returns")) std::abort();
+      if (!refusal.ends_with("before main returns")) std::abort();
     }
   } late;
   BOOST_CHECK_NO_THROW(start_a_new_kernel(late.queue));
