@@ -66,11 +66,19 @@ void Pointers::blame_constant_arguments() const {
   }
 }
 
+bool Pointers::is_aligned_for_the_kernel(const Tensor& contiguous) const {
+  if (is_aligned(contiguous, stream_.device().limits().buffer_alignment)) return true;
+  const auto suits = [&](const Pointer& pointer) {
+    return !is_same_view(pointer.tensor, contiguous) ||
+           is_aligned(contiguous, std::max<std::size_t>(pointer.parameter.bytes, 1));
+  };
+  return std::ranges::all_of(pointers_, suits) && !kernel_.may_widen_pointers();
+}
+
 bool Pointers::place_directly(Pointer& pointer, const Tensor& contiguous) const {
   const auto offset = byte_offset(contiguous);
   const auto alignment = stream_.device().limits().buffer_alignment;
-  // Kernels count on that alignment, which the application's own memory may lack.
-  if (offset % alignment != 0 || !is_aligned(contiguous, alignment)) return false;
+  if (offset % alignment != 0 || !is_aligned_for_the_kernel(contiguous)) return false;
   // All of a buffer counts against the limit on constant memory, however little of it is the view.
   if (offset == 0 && pointer.parameter.space != Space::constant) {
     pointer.memory = memory_of(contiguous);
@@ -84,22 +92,27 @@ bool Pointers::place_directly(Pointer& pointer, const Tensor& contiguous) const 
   return true;
 }
 
-bool Pointers::is_shifted_input_or_output(const Pointer& pointer) const {
-  return std::ranges::any_of(pointers_, [&](const Pointer& other) {
-    return other.parameter.is_const != pointer.parameter.is_const &&
+bool Pointers::can_take_offset(const Pointer& pointer) const {
+  const auto& parameter = pointer.parameter;
+  // A copy keeps an input apart from an output that it partly overlaps.
+  const auto is_shifted_onto = [&](const Pointer& other) {
+    return other.parameter.is_const != parameter.is_const &&
            may_overlap(other.tensor, pointer.tensor) && !is_same_view(other.tensor, pointer.tensor);
-  });
+  };
+  return pointer.tensor.is_contiguous() && parameter.space == Space::global &&
+         parameter.type_class == TypeClass::numeric &&
+         is_aligned(pointer.tensor, parameter.bytes) &&
+         std::ranges::none_of(pointers_, is_shifted_onto);
 }
 
 std::shared_ptr<CompiledKernel> Pointers::place_by_offsets() {
   std::shared_ptr<CompiledKernel> offset_kernel;
   for (auto& pointer : pointers_) {
-    const auto& parameter = pointer.parameter;
-    if (pointer.is_placed() || !pointer.tensor.is_contiguous() ||
-        parameter.space != Space::global || parameter.type_class != TypeClass::numeric ||
-        !is_aligned(pointer.tensor, parameter.bytes) || is_shifted_input_or_output(pointer)) {
-      continue;
-    }
+    // One view that is passed twice must go the same way both times.
+    const auto needs_a_copy = [&](const Pointer& other) {
+      return is_same_view(other.tensor, pointer.tensor) && !can_take_offset(other);
+    };
+    if (pointer.is_placed() || std::ranges::any_of(pointers_, needs_a_copy)) continue;
     offset_kernel =
         kernel_.with_offsets([&] { return build_offset_kernel(stream_.device(), kernel_); });
     if (!offset_kernel) break;

@@ -34,8 +34,9 @@ class Pointers {
     bool is_placed() const { return memory != nullptr || tensor.size() == 0; }
   };
   bool place_directly(Pointer& pointer, const Tensor& contiguous) const;
-  /// An input that partly overlaps an output, or that output. A copy keeps the two apart.
-  bool is_shifted_input_or_output(const Pointer& pointer) const;
+  /// The application's own memory may lie anywhere, and a kernel may count on more than that.
+  bool is_aligned_for_the_kernel(const Tensor& contiguous) const;
+  bool can_take_offset(const Pointer& pointer) const;
   /// The kernel that takes offsets, if any pointer has been given one.
   std::shared_ptr<CompiledKernel> place_by_offsets();
   void place_copy(Pointer& pointer);

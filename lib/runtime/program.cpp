@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "runtime/widening.hpp"
 
 namespace gpucompute::detail {
 
@@ -38,6 +39,15 @@ bool CompiledKernel::is_new_specialisation(const Range& range, const Driver& dri
   if (specialisations_.contains({range.local, is_small_grid})) return false;
   driver.check_workspace();
   return specialisations_.emplace(range.local, is_small_grid).second;
+}
+
+bool CompiledKernel::may_widen_pointers() const {
+  std::call_once(source_was_read_, [&] {
+    if (program_.source)
+      may_widen_pointers_ =
+          detail::may_widen_pointers(*program_.source, program_.notes.signatures.at(name_));
+  });
+  return may_widen_pointers_;
 }
 
 std::shared_ptr<CompiledKernel> CompiledProgram::kernel(std::string_view kernel_name) {

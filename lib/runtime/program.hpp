@@ -67,6 +67,8 @@ class CompiledKernel {
   /// Whether no earlier call gave a range that PoCL would run with the same code. Throws
   /// IoError if the driver would have nowhere to put the new code.
   bool is_new_specialisation(const Range& range, const Driver& driver);
+  /// See widening.hpp. True if the source has not been kept.
+  bool may_widen_pointers() const;
   /// Keeps what `build` gives the first time, which may be null.
   template <class Build>
   std::shared_ptr<CompiledKernel> with_offsets(const Build& build) {
@@ -82,6 +84,8 @@ class CompiledKernel {
   Limits limits_;
   std::mutex mutex_;  // A cl_kernel holds its arguments from clSetKernelArg to the launch.
   std::set<std::pair<WorkSize, bool>> specialisations_;
+  mutable std::once_flag source_was_read_;
+  mutable bool may_widen_pointers_ = true;
   std::mutex offsets_mutex_;
   std::optional<std::shared_ptr<CompiledKernel>> with_offsets_;
 };

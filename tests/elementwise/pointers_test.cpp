@@ -32,6 +32,15 @@ BOOST_AUTO_TEST_CASE(one_view_passed_twice_is_one_memory) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(also_if_only_one_of_its_pointers_needs_a_copy) {
+  const auto program = context.build(
+      "kernel void f(global int* a, global int4* b) { ++*a; barrier(CLK_GLOBAL_MEM_FENCE); "
+      "++(*b).x; }");
+  const auto x = queue.zeros({5}, DType::i32).slice(0, 1, {});
+  queue.launch(program.kernel("f"), {.global = {1}}, x, x);
+  CHECK_VALUES(queue.download<int>(x), {2, 0, 0, 0});
+}
+
 BOOST_AUTO_TEST_CASE(overlapping_views_keep_every_write) {
   for (const char* name : {"plain", "staged"}) {
     const auto kernel = context.build(adders).kernel(name);
@@ -65,6 +74,8 @@ BOOST_AUTO_TEST_CASE(a_contiguous_view_takes_no_copy) {
 BOOST_AUTO_TEST_CASE(a_kernel_that_casts_its_pointer_still_gets_an_aligned_one) {
   for (const char* source :
        {"kernel void f(global int* x) { *(global int16 *)x += 1; }",
+        "#define P global ulong *\nkernel void f(global int* x) { for (int i = 0; i < 8; ++i) "
+        "((P)x)[i] += 0x100000001; }",
         "typedef global int16* P; kernel void f(global int* x) { *(P)x += 1; }",
         "kernel void f(global int* x) { global int16* v = (global void* __restrict__)x; *v += 1; "
         "}"}) {
