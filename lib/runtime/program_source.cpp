@@ -93,8 +93,14 @@ constexpr std::string_view complex_header = "gpucompute/complex.cl";
 std::string complex_header_text(const BuildOptions& options) {
   std::vector<std::string> macros;
   for (const auto& [name, constant] : options.constants) macros.push_back(name);
-  for (const auto& word : words_of(replace_all(options.flags, "-D ", "-D"))) {
-    if (word.starts_with("-D")) macros.emplace_back(first_word(std::string_view(word).substr(2)));
+  bool follows_bare_flag = false;
+  for (const auto& word : words_of(options.flags)) {
+    const auto definition = replace_all(word, "\"", "");
+    const auto name =
+        first_word(std::string_view(definition).substr(definition.starts_with("-D") ? 2 : 0));
+    if ((follows_bare_flag || word.starts_with("-D")) && is_identifier(name))
+      macros.emplace_back(name);
+    follows_bare_flag = word == "-D";
   }
   auto text = library_source("complex.cl").text;
   for (const auto& macro : macros)

@@ -159,8 +159,8 @@ BOOST_AUTO_TEST_CASE(kernels_get_complex_arithmetic_from_a_header) {
   for (const char* bypass : {"", "\nconstant char day[] = __DATE__;"}) {
     const auto z = queue.upload(std::array{cfloat(5, 10), cfloat(3, 4)});
     queue.launch(context
-                     .build(source + bypass,
-                            {.constants = {{"T", DType::c64}, {"scale", 2}}, .flags = "-D size=3"})
+                     .build(source + bypass, {.constants = {{"T", DType::c64}, {"scale", 2}},
+                                              .flags = "-D size=3 -Droot=4"})
                      .kernel("f"),
                  {.global = {1}}, z);
     BOOST_CHECK_LT(std::abs(queue.download<cfloat>(z)[0] - cfloat(11, 2)), 1e-5);
