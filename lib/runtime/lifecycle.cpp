@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <functional>
 #include <gpucompute/error.hpp>
 #include <mutex>
 #include <set>
@@ -29,13 +28,11 @@ LiveQueues& live_queues() {
   return live;
 }
 
-/// Of those of the queues that still live.
-std::vector<EventHandle> mark_ends(const std::function<bool(cl_command_queue)>& is_wanted) {
+std::vector<EventHandle> mark_ends_of_queues() {
   auto& live = live_queues();
   const std::scoped_lock lock(live.mutex);
   std::vector<EventHandle> ends;
   for (cl_command_queue queue : live.queues) {
-    if (!is_wanted(queue)) continue;
     clEnqueueMarkerWithWaitList(queue, 0, nullptr, ends.emplace_back().receiver());
     clFlush(queue);
   }
@@ -61,19 +58,29 @@ void wait_while_the_host_works(const std::vector<EventHandle>& ends) {
 
 void begin_exit() {
   if (!is_in_phase(Phase::running)) return;
-  wait_while_the_host_works(mark_ends([](cl_command_queue) { return true; }));
+  wait_while_the_host_works(mark_ends_of_queues());
   process_phase = Phase::exiting;
 }
 
+/// A launch that stays queued is behind other work, perhaps for good, and is not being compiled.
+void wait_unless_held_up(const EventHandle& launch) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  while (!is_done(launch)) {
+    const auto status = query<cl_int>(clGetEventInfo, launch.get(),
+                                      cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+    if (std::chrono::steady_clock::now() - start > (status == CL_QUEUED ? 500ms : 120s)) return;
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
 /// Any thread may be the one that calls `exit`, and there is no telling that from its plain end.
-struct CompilingQueues {
+struct FirstLaunches {
   static inline thread_local bool are_gone = false;  // Later destructors may still launch.
-  std::set<cl_command_queue> queues;
-  ~CompilingQueues() {
+  std::vector<EventHandle> events;
+  ~FirstLaunches() {
     are_gone = true;
-    if (is_in_phase(Phase::running))
-      wait_while_the_host_works(
-          mark_ends([&](cl_command_queue queue) { return queues.contains(queue); }));
+    if (is_in_phase(Phase::running)) std::ranges::for_each(events, wait_unless_held_up);
   }
 };
 
@@ -142,10 +149,11 @@ void note_compilers_statics() {
 
 bool are_compilers_statics_gone() { return compiler_is_gone; }
 
-void finish_compile_before_thread_ends(cl_command_queue queue) {
-  if (CompilingQueues::are_gone) return;
-  thread_local CompilingQueues compiling;
-  compiling.queues.insert(queue);
+void finish_before_thread_ends(cl_event first_launch) {
+  if (FirstLaunches::are_gone) return;
+  thread_local FirstLaunches launches;
+  std::erase_if(launches.events, [](const auto& event) { return is_done(event); });
+  launches.events.push_back(EventHandle::retained(first_launch));
 }
 
 }  // namespace gpucompute::detail

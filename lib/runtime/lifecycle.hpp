@@ -29,7 +29,7 @@ void cut_short_exits_of_forked_children();
 /// These two cover an `exit` from a thread other than the main one. Call the first after getting a
 /// program, and the second for a launch that the driver compiles on its own threads.
 void watch_for_exit();
-void finish_compile_before_thread_ends(cl_command_queue queue);
+void finish_before_thread_ends(cl_event first_launch);
 
 /// Call after compiling. A compiler makes statics at its first use, and exit destroys those before
 /// the application's older ones, whose destructors may still ask for a kernel.

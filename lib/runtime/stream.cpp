@@ -67,12 +67,13 @@ void Stream::launch(CompiledKernel& kernel, const Range& range,
                     std::string_view name) {
   const bool compiles =
       compiles_at_launch_ && kernel.is_new_specialisation(range, device_->driver());
-  submit({"kernel", name.empty() ? kernel.name() : name}, access, Completion::untracked,
-         [&](const Ordering& ordering) {
-           return kernel.enqueue(queue(), range, arguments, ordering);
-         });
+  const auto done =
+      submit({"kernel", name.empty() ? kernel.name() : name}, access,
+             compiles ? Completion::tracked : Completion::untracked, [&](const Ordering& ordering) {
+               return kernel.enqueue(queue(), range, arguments, ordering);
+             });
   if (!compiles) return;
-  finish_compile_before_thread_ends(queue());
+  finish_before_thread_ends(done.get());
   if (kernel.program().improves_with_launches)
     newly_specialised_.insert(kernel.program().shared_from_this());
 }

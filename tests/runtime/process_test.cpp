@@ -13,11 +13,11 @@ using namespace test;
 namespace {
 
 /// No cache has it, so that the driver compiles it, on PoCL at the launch too.
-void start_a_new_kernel(gc::Queue& queue) {
+void start_a_new_kernel(gc::Queue& queue, const Tensor& x = {}) {
   const auto program =
       queue.context().build("kernel void f(global float* x) { *x = sin(*x + SALT); }",
                             {.constants = {{"SALT", std::random_device()()}}});
-  queue.launch(program.kernel("f"), {.global = {1}}, queue.zeros({}, DType::f32));
+  queue.launch(program.kernel("f"), {.global = {1}}, x ? x : queue.zeros({}, DType::f32));
 }
 
 }  // namespace
@@ -42,12 +42,14 @@ BOOST_AUTO_TEST_CASE(the_end_of_a_thread_leaves_no_compile_running,
                        return device.platform.starts_with("Portable");
                      })) {
   gc::Queue queue(shared_context());
-  gc::Event launched;
-  std::thread([&] {
-    start_a_new_kernel(queue);
-    launched = queue.mark();
-  }).join();
-  BOOST_CHECK(launched.is_done());
+  alignas(4096) std::array<float, 1024> host{2};
+  cl_mem memory = clCreateBuffer(gc::native(queue.context()), CL_MEM_USE_HOST_PTR, sizeof host,
+                                 host.data(), nullptr);
+  const auto x = gc::adopt(queue.context(), memory, {}, DType::f32);
+  clReleaseMemObject(memory);
+  std::thread([&] { start_a_new_kernel(queue, x); }).join();
+  BOOST_CHECK_LE(host[0], 1);  // A sine by now.
+  queue.finish();
 }
 
 BOOST_AUTO_TEST_CASE(exit_gives_up_on_a_queue_that_can_never_finish,
