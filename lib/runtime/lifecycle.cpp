@@ -10,6 +10,7 @@
 #include <mutex>
 #include <set>
 #include <thread>
+#include <vector>
 
 #include "runtime/opencl.hpp"
 
@@ -77,10 +78,13 @@ void wait_unless_held_up(const EventHandle& launch) {
 /// Any thread may be the one that calls `exit`, and there is no telling that from its plain end.
 struct FirstLaunches {
   static inline thread_local bool are_gone = false;  // Later destructors may still launch.
-  std::vector<EventHandle> events;
+  std::vector<std::weak_ptr<EventHandle>> events;
   ~FirstLaunches() {
     are_gone = true;
-    if (is_in_phase(Phase::running)) std::ranges::for_each(events, wait_unless_held_up);
+    if (!is_in_phase(Phase::running)) return;
+    for (const auto& event : events) {
+      if (const auto launch = event.lock()) wait_unless_held_up(*launch);
+    }
   }
 };
 
@@ -149,11 +153,13 @@ void note_compilers_statics() {
 
 bool are_compilers_statics_gone() { return compiler_is_gone; }
 
-void finish_before_thread_ends(cl_event first_launch) {
-  if (FirstLaunches::are_gone) return;
+std::shared_ptr<void> finish_before_thread_ends(cl_event first_launch) {
+  if (FirstLaunches::are_gone) return nullptr;
   thread_local FirstLaunches launches;
-  std::erase_if(launches.events, [](const auto& event) { return is_done(event); });
-  launches.events.push_back(EventHandle::retained(first_launch));
+  std::erase_if(launches.events, [](const auto& event) { return event.expired(); });
+  auto launch = std::make_shared<EventHandle>(EventHandle::retained(first_launch));
+  launches.events.push_back(launch);
+  return launch;
 }
 
 }  // namespace gpucompute::detail

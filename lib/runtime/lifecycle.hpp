@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 
 #include <atomic>
+#include <memory>
 
 namespace gpucompute::detail {
 
@@ -29,7 +30,8 @@ void cut_short_exits_of_forked_children();
 /// These two cover an `exit` from a thread other than the main one. Call the first after getting a
 /// program, and the second for a launch that the driver compiles on its own threads.
 void watch_for_exit();
-void finish_before_thread_ends(cl_event first_launch);
+/// It holds for as long as the result is kept.
+std::shared_ptr<void> finish_before_thread_ends(cl_event first_launch);
 
 /// Call after compiling. A compiler makes statics at its first use, and exit destroys those before
 /// the application's older ones, whose destructors may still ask for a kernel.

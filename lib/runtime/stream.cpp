@@ -73,7 +73,7 @@ void Stream::launch(CompiledKernel& kernel, const Range& range,
                return kernel.enqueue(queue(), range, arguments, ordering);
              });
   if (!compiles) return;
-  finish_before_thread_ends(done.get());
+  keep_until(done, finish_before_thread_ends(done.get()));
   if (kernel.program().improves_with_launches)
     newly_specialised_.insert(kernel.program().shared_from_this());
 }
