@@ -70,7 +70,8 @@ bool Pointers::is_aligned_for_the_kernel(const Tensor& contiguous) const {
   if (is_aligned(contiguous, stream_.device().limits().buffer_alignment)) return true;
   const auto suits = [&](const Pointer& pointer) {
     return !is_same_view(pointer.tensor, contiguous) ||
-           is_aligned(contiguous, std::max<std::size_t>(pointer.parameter.bytes, 1));
+           (pointer.parameter.type_class == TypeClass::numeric &&
+            is_aligned(contiguous, pointer.parameter.bytes));
   };
   return std::ranges::all_of(pointers_, suits) && !kernel_.may_widen_pointers();
 }

@@ -64,6 +64,17 @@ BOOST_AUTO_TEST_CASE(a_kernel_that_takes_vectors) {
   BOOST_CHECK_EQUAL(queue.download<float>(x)[63], 4 * before[63]);
 }
 
+BOOST_AUTO_TEST_CASE(a_kernel_that_takes_structs_of_vectors) {
+  const auto x = shifted(4, {8}, DType::f32);
+  const auto before = queue.download<float>(x);
+  const auto program = context.build(R"(
+    typedef struct { float4 a, b; } Pair;
+    kernel void f(global Pair* pair, global float4* sum) { *sum = pair->a + pair->b; })");
+  const auto sum = queue.empty({4}, DType::f32);
+  queue.launch(program.kernel("f"), {.global = {1}}, x.view(DType::u8), sum);
+  BOOST_CHECK_EQUAL(queue.download<float>(sum)[3], before[3] + before[7]);
+}
+
 BOOST_AUTO_TEST_CASE(products_and_long_real_transforms, *needs_speed()) {
   const auto a = shifted(4, {640, 640}, DType::f32);
   BOOST_CHECK_LT(
