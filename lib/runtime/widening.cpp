@@ -54,12 +54,13 @@ bool may_widen_pointers(const ProgramSource& source, const Signature& signature)
     const bool ends_a_pointer_type =
         follows_star && (token == ")" || (token == "\n" && is_in_macro) || is_in_typedef);
     if (ends_a_pointer_type || token == "union" || is_alignment_attribute(token) ||
+        token.starts_with("vloada_") || token.starts_with("vstorea_") ||
         (is_vector_type(token) && !is_parameters_type(token))) {
       return true;
     }
     is_in_typedef = token == "typedef" || (is_in_typedef && token != ";");
     is_in_macro = token == "define" || (is_in_macro && token != "\n");
-    follows_star = token == "*" || (follows_star && is_qualifier(token));
+    follows_star = token == "*" || (follows_star && (token == "\n" || is_qualifier(token)));
   }
   return contains(code, "##") || contains(source.flags, "*");
 }

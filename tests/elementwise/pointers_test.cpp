@@ -76,6 +76,8 @@ BOOST_AUTO_TEST_CASE(a_kernel_that_casts_its_pointer_still_gets_an_aligned_one) 
        {"kernel void f(global int* x) { *(global int16 *)x += 1; }",
         "#define P global ulong *\nkernel void f(global int* x) { for (int i = 0; i < 8; ++i) "
         "((P)x)[i] += 0x100000001; }",
+        "kernel void f(global int* x) { for (int i = 0; i < 8; ++i) ((global ulong *\n)x)[i] += "
+        "0x100000001; }",
         "typedef global int16* P; kernel void f(global int* x) { *(P)x += 1; }",
         "kernel void f(global int* x) { global int16* v = (global void* __restrict__)x; *v += 1; "
         "}"}) {
@@ -83,6 +85,15 @@ BOOST_AUTO_TEST_CASE(a_kernel_that_casts_its_pointer_still_gets_an_aligned_one) 
     queue.launch(context.build(source).kernel("f"), {.global = {1}}, x.slice(0, 1, 17));
     CHECK_VALUES(queue.download<int>(x.slice(0, 15, {})), {1, 1, 0});
   }
+}
+
+BOOST_AUTO_TEST_CASE(so_does_one_that_loads_aligned_halves) {
+  const auto program = context.build(
+      "kernel void f(global const half* x, global float4* out) { *out = vloada_half4(0, x); }");
+  const auto out = queue.empty({4}, DType::f32);
+  queue.launch(program.kernel("f"), {.global = {1}},
+               queue.eval(gc::arange(5, DType::f16)).slice(0, 1, {}), out);
+  CHECK_VALUES(queue.download<float>(out), {1, 2, 3, 4});
 }
 
 BOOST_AUTO_TEST_CASE(each_group_keeps_its_one_byte_of_local_memory) {
