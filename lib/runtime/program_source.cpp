@@ -98,7 +98,7 @@ std::string complex_header_text(const BuildOptions& options) {
     const auto definition = replace_all(word, "\"", "");
     const auto name =
         first_word(std::string_view(definition).substr(definition.starts_with("-D") ? 2 : 0));
-    if ((follows_bare_flag || word.starts_with("-D")) && is_identifier(name))
+    if ((follows_bare_flag || definition.starts_with("-D")) && is_identifier(name))
       macros.emplace_back(name);
     follows_bare_flag = word == "-D";
   }
