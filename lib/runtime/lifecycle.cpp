@@ -64,15 +64,17 @@ void begin_exit() {
 }
 
 /// A launch that stays queued is behind other work, perhaps for good, and is not being compiled.
-void wait_unless_held_up(const EventHandle& launch) {
+bool finishes_unless_held_up(const EventHandle& launch) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
   while (!is_done(launch)) {
     const auto status = query<cl_int>(clGetEventInfo, launch.get(),
                                       cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
-    if (std::chrono::steady_clock::now() - start > (status == CL_QUEUED ? 500ms : 120s)) return;
+    if (std::chrono::steady_clock::now() - start > (status == CL_QUEUED ? 500ms : 120s))
+      return false;
     std::this_thread::sleep_for(1ms);
   }
+  return true;
 }
 
 /// Any thread may be the one that calls `exit`, and there is no telling that from its plain end.
@@ -83,7 +85,11 @@ struct FirstLaunches {
     are_gone = true;
     if (!is_in_phase(Phase::running)) return;
     for (const auto& event : events) {
-      if (const auto launch = event.lock()) wait_unless_held_up(*launch);
+      const auto launch = event.lock();
+      if (!launch || finishes_unless_held_up(*launch)) continue;
+      // If this is `exit`, the newest handler runs before the compiler's statics are destroyed.
+      std::atexit(begin_exit);
+      return;
     }
   }
 };
