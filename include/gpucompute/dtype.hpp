@@ -12,7 +12,23 @@
 
 namespace gpucompute {
 
-enum class DType { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, c64, c128 };
+/// The numbers are stored in files, so they never change. Their order means nothing.
+enum class DType {
+  boolean = 0,
+  i8 = 1,
+  u8 = 2,
+  i16 = 3,
+  u16 = 4,
+  i32 = 5,
+  u32 = 6,
+  i64 = 7,
+  u64 = 8,
+  f16 = 9,
+  f32 = 10,
+  f64 = 11,
+  c64 = 12,
+  c128 = 13,
+};
 
 /// IEEE binary16. Every device stores it; arithmetic is done in f32.
 struct GPUCOMPUTE_API half {

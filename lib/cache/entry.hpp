@@ -10,9 +10,9 @@
 namespace gpucompute::detail {
 
 enum class EntryKind : std::uint32_t {
-  program,  // Machine code.
-  verdict,  // The outcome of a check that was run on the device.
-  tuning,   // Measured settings. Never evicted or cleared.
+  program = 0,  // Machine code.
+  verdict = 1,  // The outcome of a check that was run on the device.
+  tuning = 2,   // Measured settings. Never evicted or cleared.
 };
 std::string_view to_string(EntryKind kind);
 

@@ -15,33 +15,14 @@ namespace gpucompute {
 namespace detail {
 namespace {
 
-struct Traits {
-  std::string_view name, opencl_name;
-  std::size_t bytes;
-  Kind kind;
-};
-
-const Traits& traits_of(DType dtype) {
-  static constexpr std::array<Traits, all_dtypes.size()> table{{
-      {"boolean", "uchar", 1, Kind::boolean},
-      {"i8", "char", 1, Kind::signed_integer},
-      {"u8", "uchar", 1, Kind::unsigned_integer},
-      {"i16", "short", 2, Kind::signed_integer},
-      {"u16", "ushort", 2, Kind::unsigned_integer},
-      {"i32", "int", 4, Kind::signed_integer},
-      {"u32", "uint", 4, Kind::unsigned_integer},
-      {"i64", "long", 8, Kind::signed_integer},
-      {"u64", "ulong", 8, Kind::unsigned_integer},
-      {"f16", "half", 2, Kind::floating},
-      {"f32", "float", 4, Kind::floating},
-      {"f64", "double", 8, Kind::floating},
-      {"c64", "float2", 8, Kind::complex},
-      {"c128", "double2", 16, Kind::complex},
-  }};
-  const auto index = static_cast<std::size_t>(dtype);
-  if (index >= table.size()) fail("{} is not a DType", static_cast<int>(dtype));
-  return table[index];
-}
+static_assert(std::ranges::equal(all_dtypes,
+                                 [] {
+                                   auto by_number = all_dtypes;
+                                   for (std::size_t row = 0; row < by_number.size(); ++row)
+                                     by_number[row] = static_cast<DType>(row);
+                                   return by_number;
+                                 }()),
+              "each dtype's row must be at its number");
 
 template <class T>
 constexpr bool is_complex_type = OneOf<T, std::complex<float>, std::complex<double>>;
@@ -93,32 +74,24 @@ std::string literal(std::complex<T> value) {
 
 }  // namespace
 
-Kind kind_of(DType dtype) { return traits_of(dtype).kind; }
-std::string_view opencl_name(DType dtype) { return traits_of(dtype).opencl_name; }
-
-DType real_of(DType dtype) {
-  if (!is_complex(dtype)) return dtype;
-  return dtype == DType::c64 ? DType::f32 : DType::f64;
+std::optional<DType> narrowest(Kind kind, std::size_t bytes) {
+  std::optional<DType> best;
+  for (const auto& row : dtype_table) {
+    if (row.kind == kind && row.bytes >= bytes && (!best || row.bytes < size_of(*best)))
+      best = row.dtype;
+  }
+  return best;
 }
 
 DType complex_of(DType dtype) { return is_double(inexact_of(dtype)) ? DType::c128 : DType::c64; }
 
-DType inexact_of(DType dtype) {
-  if (is_inexact(dtype)) return dtype;
-  if (size_of(dtype) == 1) return DType::f16;
-  return size_of(dtype) == 2 ? DType::f32 : DType::f64;
-}
-
 DType promote(DType a, DType b) {
   if (kind_of(a) > kind_of(b)) std::swap(a, b);
   if (kind_of(a) == kind_of(b) || a == DType::boolean) return size_of(a) > size_of(b) ? a : b;
-  if (is_complex(b)) return std::max(complex_of(a), b);
-  if (is_inexact(b)) return std::max(inexact_of(a), b);
+  if (is_complex(b)) return promote(complex_of(a), b);
+  if (is_inexact(b)) return promote(inexact_of(a), b);
   // `a` is unsigned and `b` signed.
-  if (size_of(b) > size_of(a)) return b;
-  if (a == DType::u64) return DType::f64;
-  if (a == DType::u32) return DType::i64;
-  return a == DType::u16 ? DType::i32 : DType::i16;
+  return narrowest(Kind::signed_integer, std::max(2 * size_of(a), size_of(b))).value_or(DType::f64);
 }
 
 WideNumber value_of(const Scalar& scalar) {

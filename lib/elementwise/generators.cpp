@@ -17,7 +17,7 @@ Expr frequencies(const Expr& cycles, std::int64_t n, double spacing, DType dtype
   if (n < 1) fail("{}: n is {}, and must be at least 1", operation, n);
   if (spacing == 0 || !std::isfinite(spacing))
     fail("{}: the spacing is {}, and must be finite and not 0", operation, spacing);
-  const DType working = std::max(real_of(dtype), DType::f32);
+  const DType working = promote(real_of(dtype), DType::f32);
   return cast(cast(cycles, working) * (1 / (static_cast<double>(n) * spacing)), dtype);
 }
 
@@ -35,7 +35,7 @@ Expr draw(Operation distribution, const Dims& shape, DType dtype, std::uint64_t 
   check_shape(shape, dtype, operation);
   const Expr index = position(shape, contiguous_strides(shape));
   const auto at = [&](const Expr& counter) {
-    return make_node(distribution, std::max(real_of(dtype), DType::f32),
+    return make_node(distribution, promote(real_of(dtype), DType::f32),
                      {counter, typed_scalar(Scalar(seed))});
   };
   if (is_complex(dtype)) return make_complex(at(index + index), at(index + index + 1));

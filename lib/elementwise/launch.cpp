@@ -65,8 +65,8 @@ class Binding {
     require_space(Space::value, "a number");
     number_ = number;
     if (parameter_.type_class == TypeClass::unknown) return;
-    const bool takes_complex =
-        parameter_.lanes == 2 && parameter_.element >= DType::f32 && is_complex(number.dtype);
+    const bool takes_complex = parameter_.lanes == 2 && is_complex(number.dtype) &&
+                               real_of(complex_of(parameter_.element)) == parameter_.element;
     if (parameter_.type_class != TypeClass::numeric || (parameter_.lanes != 1 && !takes_complex)) {
       refuse(fmt::format("pass a struct or array of {} bytes, not the number {}", parameter_.bytes,
                          describe(number)));

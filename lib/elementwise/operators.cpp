@@ -34,7 +34,10 @@ Expr rounding(Operation operation, const Expr& a) {
 }
 
 /// Operations that booleans lack are done in i8.
-DType numeric_type(const Expr& a, const Expr& b) { return std::max(common_type(a, b), DType::i8); }
+DType numeric_type(const Expr& a, const Expr& b) {
+  const DType dtype = common_type(a, b);
+  return dtype == DType::boolean ? DType::i8 : dtype;
+}
 
 Expr real_arithmetic(Operation operation, const Expr& a, const Expr& b, DType dtype) {
   refuse_unless(!is_complex(dtype), operation, dtype, "real");

@@ -10,10 +10,7 @@ namespace {
 std::vector<Tensor> bits_of(const Tensor& tensor) {
   const auto parts = is_complex(tensor.dtype()) ? 2 : 1;
   auto layout = layout_of(tensor);
-  layout.dtype = *std::ranges::find_if(all_dtypes, [&](DType dtype) {
-    return kind_of(dtype) == Kind::unsigned_integer &&
-           size_of(dtype) == size_of(real_of(tensor.dtype()));
-  });
+  layout.dtype = *narrowest(Kind::unsigned_integer, size_of(real_of(tensor.dtype())));
   for (int axis = 0; axis < rank_of(layout.shape); ++axis) layout.strides[axis] *= parts;
   layout.offset *= parts;
   std::vector<Tensor> views;

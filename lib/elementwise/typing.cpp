@@ -11,7 +11,7 @@ DType meet(DType tensor, DType scalar) {
   if (family_of(scalar) <= family_of(tensor)) return tensor;
   if (is_inexact(tensor)) return complex_of(tensor);
   if (is_integer(scalar)) return scalar == DType::u64 ? scalar : DType::i64;
-  return std::max(scalar, DType::f32);
+  return promote(scalar, DType::f32);
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ DType common_type(const Expr& a, const Expr& b) {
   const auto& right = node_of(b);
   if (left.is_weak == right.is_weak) {
     if (left.is_weak && is_inexact(left.dtype) != is_inexact(right.dtype))
-      return std::max(left.dtype, right.dtype);
+      return is_inexact(left.dtype) ? left.dtype : right.dtype;
     return promote(left.dtype, right.dtype);
   }
   return left.is_weak ? meet(right.dtype, left.dtype) : meet(left.dtype, right.dtype);

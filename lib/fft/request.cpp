@@ -96,7 +96,7 @@ void FftRequest::resolve_axes(const Dims& given_axes, const Dims& sizes, Default
 
 void FftRequest::resolve_types() {
   const DType given = x.dtype();
-  const DType working = is_inexact(given) ? std::max(given, DType::f32) : DType::f64;
+  const DType working = is_inexact(given) ? promote(given, DType::f32) : DType::f64;
   if (kind == StepKind::r2c && is_complex(given))
     fail("{}: the input is {}, and must be real; {} takes complex values", name, given,
          name.substr(1));

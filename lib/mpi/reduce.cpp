@@ -2,6 +2,7 @@
 // ranks. So every rank gets the same bits, under the rules of a single device.
 #include <numeric>
 
+#include "core/dtypes.hpp"
 #include "mpi/state.hpp"
 
 namespace gpucompute::mpi {
@@ -67,7 +68,7 @@ class Reducer {
   Tensor add(bool averages) {
     const DType dtype = local_.dtype();
     Expr terms = dtype == DType::f16 ? cast(local_, DType::f32) : local_;
-    if (averages && dtype < DType::f16) terms = cast(terms, DType::f64);
+    if (averages && !is_inexact(dtype)) terms = cast(terms, DType::f64);
     const auto sums = gather([&] { return queue_.sum(terms, partial()); });
     return deliver([&] {
       Expr total = queue_.sum(sums, {.axes = {0}});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <clocale>
 
+#include "core/dtypes.hpp"
 #include "core/errors.hpp"
 #include "runtime/source_lines.hpp"
 
@@ -63,7 +64,7 @@ ProgramNotes Compiler::take_notes(const ProgramHandle& program, const ProgramSou
     for (auto& parameter : signature) {
       // SPIR-V's integers have no sign, so the driver's name for them is a guess.
       const bool is_guess = source.origin == Origin::user_spirv &&
-                            parameter.space != Space::value && parameter.element < DType::f16;
+                            parameter.space != Space::value && !is_inexact(parameter.element);
       if (is_guess) parameter.type_class = TypeClass::unknown;
     }
   }

@@ -11,13 +11,14 @@
 
 namespace gpucompute::detail {
 
-enum class Space { unknown, value, global, constant, local };
+// Cache entries store the numbers of these two.
+enum class Space { unknown = 0, value = 1, global = 2, constant = 3, local = 4 };
 
 enum class TypeClass {
-  unknown,  // The driver would not say, so anything is accepted.
-  numeric,  // A scalar or a vector of `element`.
-  record,
-  opaque,  // An image or a sampler, which no argument matches.
+  unknown = 0,  // The driver would not say, so anything is accepted.
+  numeric = 1,  // A scalar or a vector of `element`.
+  record = 2,
+  opaque = 3,  // An image or a sampler, which no argument matches.
 };
 
 /// Of a pointer, the type fields describe what it points to.

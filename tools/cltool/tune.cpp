@@ -90,7 +90,7 @@ void add_tune(CLI::App& app) {
       ->check(CLI::Range(16, 16384));
   gemm.callback([arguments] {
     auto rig = arguments->open();
-    const DType dtype = std::max(arguments->dtype, DType::f32);  // CLBlast multiplies f16 as f32.
+    const DType dtype = promote(arguments->dtype, DType::f32);  // CLBlast multiplies f16 as f32.
     const auto size = arguments->size != 0 ? arguments->size : (rig.device().is_cpu() ? 384 : 2048);
     report(
         fmt::format("gemm {} {}", dtype, size),

@@ -68,7 +68,8 @@ struct UnitScalars {
 
 /// s, d, c or z.
 inline char blas_letter(DType dtype) {
-  return "sdcz"[static_cast<int>(dtype) - static_cast<int>(DType::f32)];
+  if (is_complex(dtype)) return is_double(dtype) ? 'z' : 'c';
+  return is_double(dtype) ? 'd' : 's';
 }
 
 }  // namespace cltool
