@@ -1,7 +1,7 @@
 # Run with -DOUTPUT=... -DKERNELS=...: writes the kernels into a C++ file.
 set(entries "")
 foreach(path IN LISTS KERNELS)
-  get_filename_component(name ${path} NAME)
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_LIST_DIR}/../kernels ${path})
   file(READ ${path} text)
   string(APPEND entries "  if (file == \"${name}\") return R\"kernel_text(${text})kernel_text\";\n")
 endforeach()

@@ -61,7 +61,7 @@
 #define PART float
 #define PART_MAX FLT_MAX
 #define OP(name) gpucompute_##name##_c64
-#include "ops_complex.cl"
+#include "codegen/ops_complex.cl"
 GPUCOMPUTE_COMPLEX_FUNCTIONS
 #undef T
 #undef PART
@@ -73,7 +73,7 @@ GPUCOMPUTE_COMPLEX_FUNCTIONS
 #define PART double
 #define PART_MAX DBL_MAX
 #define OP(name) gpucompute_##name##_c128
-#include "ops_complex.cl"
+#include "codegen/ops_complex.cl"
 GPUCOMPUTE_COMPLEX_FUNCTIONS
 #undef T
 #undef PART

@@ -17,8 +17,16 @@ struct ContextState {
   Multiplier multiplier;
 };
 
-inline Device& device_of(const Context& context) { return *Internals::state(context).device; }
-inline PlanCache& plans_of(const Queue& queue) { return *Internals::state(queue.context()).plans; }
+inline ContextState& state_of(const Context& context) {
+  refuse_forked_child();
+  return *Internals::state(context);
+}
+inline Device& device_of(const Context& context) { return *state_of(context).device; }
+inline PlanCache& plans_of(const Queue& queue) { return *state_of(queue.context()).plans; }
+
+struct EventState {
+  EventHandle handle;
+};
 
 inline Event make_event(EventHandle handle) {
   Event event;

@@ -1,4 +1,4 @@
-#include "runtime/internals.hpp"
+#include "api/context_state.hpp"
 
 namespace gpucompute {
 

@@ -43,8 +43,7 @@ Queue adopt(const Context& context, cl_command_queue queue) {
     fail("adopt: the cl_command_queue is out-of-order, and must be in-order");
   }
   return Internals::queue(
-      std::make_unique<Stream>(Internals::state(context).device, QueueHandle::retained(queue)),
-      context);
+      std::make_unique<Stream>(state_of(context).device, QueueHandle::retained(queue)), context);
 }
 
 Tensor adopt(const Context& context, cl_mem memory, const Dims& shape, DType dtype,
@@ -93,7 +92,8 @@ cl_mem native(Queue& queue, const Tensor& tensor) {
   auto& stream = Internals::stream(queue);
   stream.check_input(tensor, "native");
   stream.mark({.writes = std::array{history_of(tensor)}}, Completion::open_ended);
-  stream.device().shared_buffers().expose(Internals::allocation(tensor));
+  stream.device().shared_buffers().expose(
+      std::static_pointer_cast<DeviceMemory>(Internals::allocation(tensor)));
   return memory_of(tensor);
 }
 

@@ -1,9 +1,9 @@
 #include "api/context_state.hpp"
-#include "elementwise/evaluate.hpp"
-#include "elementwise/launch.hpp"
-#include "elementwise/reduce.hpp"
-#include "elementwise/transfer.hpp"
 #include "fft/transform.hpp"
+#include "launch/launch.hpp"
+#include "ops/map.hpp"
+#include "ops/reduce.hpp"
+#include "ops/transfer.hpp"
 
 namespace gpucompute {
 using namespace detail;
@@ -26,8 +26,7 @@ Queue Internals::queue(std::unique_ptr<Stream> stream, const Context& context) {
 }
 
 Queue::Queue(const Context& context, const QueueOptions& options)
-    : Queue(std::make_unique<Stream>(Internals::state(context).device, options.profiling),
-            context) {}
+    : Queue(std::make_unique<Stream>(state_of(context).device, options.profiling), context) {}
 Queue::Queue(std::unique_ptr<Stream> stream, const Context& context)
     : context_(context), stream_(std::move(stream)) {}
 Queue::Queue(Queue&& other) noexcept = default;
@@ -80,7 +79,7 @@ Tensor Queue::argmax(const Expr& expr, const ReduceOptions& options) {
 }
 
 Tensor Queue::gemm(const Tensor& a, const Tensor& b, const GemmOptions& options) {
-  return Internals::state(context_).multiplier.gemm(stream(), a, b, options).c;
+  return state_of(context_).multiplier.gemm(stream(), a, b, options).c;
 }
 
 Tensor Queue::fft(const Expr& x, const FftOptions& options) {

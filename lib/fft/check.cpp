@@ -5,7 +5,7 @@
 namespace gpucompute::detail {
 namespace {
 
-/// As in kernels/fft_check.cl.
+/// As in kernels/fft/check.cl.
 struct Check {
   struct Side {
     std::int64_t length, pitch, offset, is_complex;
@@ -70,7 +70,7 @@ bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan) {
 
   const DType real = real_of(input.dtype());
   const auto program = stream.device().programs().get(
-      library_source("fft_check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
+      library_source("fft/check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
   const auto check = describe(step, input, output);
   const auto covering = [&](const Check::Side& side) {
     const auto group = stream.device().group_size_up_to(64);

@@ -1,6 +1,6 @@
 #include "fft/executor.hpp"
 
-#include "elementwise/evaluate.hpp"
+#include "ops/map.hpp"
 
 namespace gpucompute::detail {
 

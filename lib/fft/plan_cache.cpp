@@ -14,7 +14,7 @@ constexpr std::int64_t largest_rader_prime = 16384;
 bool is_right(Stream& stream, const Step& step, VkfftPlan& plan) {
   const Manifest subject{{"step", digest(bytes_of(step))},
                          {"code", plan.facts().code_digest},
-                         {"signal", digest(embedded_kernel("fft_check.cl"))}};
+                         {"signal", digest(embedded_kernel("fft/check.cl"))}};
   const auto check = [&] { return gives_known_answer(stream, step, plan) ? "right" : "wrong"; };
   return stream.device().programs().verdict("known answer of " + to_string(step), subject, check) ==
          "right";

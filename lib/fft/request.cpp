@@ -1,6 +1,6 @@
 #include "fft/request.hpp"
 
-#include "elementwise/node.hpp"
+#include "expr/node.hpp"
 #include "fft/settings.hpp"
 
 namespace gpucompute::detail {

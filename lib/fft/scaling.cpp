@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "elementwise/node.hpp"
+#include "expr/node.hpp"
 
 namespace gpucompute::detail {
 namespace {

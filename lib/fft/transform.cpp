@@ -2,7 +2,7 @@
 #include "fft/transform.hpp"
 
 #include "core/inline_vector.hpp"
-#include "elementwise/node.hpp"
+#include "expr/node.hpp"
 #include "fft/scaling.hpp"
 
 namespace gpucompute::detail {

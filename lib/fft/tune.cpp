@@ -1,7 +1,7 @@
 #include "fft/tune.hpp"
 
-#include "elementwise/evaluate.hpp"
 #include "fft/settings.hpp"
+#include "ops/map.hpp"
 
 namespace gpucompute::detail {
 

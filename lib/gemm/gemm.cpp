@@ -1,9 +1,9 @@
 #include "gemm/gemm.hpp"
 
-#include "elementwise/evaluate.hpp"
 #include "gemm/check.hpp"
 #include "gemm/parameters.hpp"
 #include "gemm/tiling.hpp"
+#include "ops/map.hpp"
 
 namespace gpucompute::detail {
 namespace {

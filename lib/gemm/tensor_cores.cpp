@@ -1,4 +1,4 @@
-// The host side of kernels/split_gemm.cl, whose constants and structs are repeated here.
+// The host side of kernels/gemm/split_gemm.cl, whose constants and structs are repeated here.
 #include "gemm/tensor_cores.hpp"
 
 #include "runtime/host_copy.hpp"
@@ -198,11 +198,11 @@ ProgramSource split_gemm_source(Stream& stream, DType dtype, TensorCores generat
         "work-group, which {} lacks",
         3 * stage_bytes, group, stream.device().info().name);
   }
-  auto source =
-      library_source("split_gemm.cl", {.constants = {{"GENERATION", static_cast<int>(generation)},
-                                                     {"PARTS", static_cast<int>(parts_of(dtype))},
-                                                     {"SPLITS", splits},
-                                                     {"STAGES", static_cast<int>(stages)}}});
+  auto source = library_source("gemm/split_gemm.cl",
+                               {.constants = {{"GENERATION", static_cast<int>(generation)},
+                                              {"PARTS", static_cast<int>(parts_of(dtype))},
+                                              {"SPLITS", splits},
+                                              {"STAGES", static_cast<int>(stages)}}});
   if (generation == TensorCores::hopper) source.origin = Origin::library_sm90a;
   return source;
 }

@@ -4,7 +4,7 @@
 
 namespace gpucompute::detail {
 
-/// As GENERATION in kernels/tensor_core.cl.
+/// As GENERATION in kernels/gemm/tensor_core.cl.
 enum class TensorCores { emulated = 0, ampere = 80, hopper = 90 };
 TensorCores tensor_cores_of(const Device& device);
 

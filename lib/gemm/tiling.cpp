@@ -1,6 +1,6 @@
 #include "gemm/tiling.hpp"
 
-#include "elementwise/evaluate.hpp"
+#include "ops/map.hpp"
 
 namespace gpucompute::detail {
 namespace {

@@ -1,8 +1,8 @@
-#include "elementwise/evaluate.hpp"
-#include "elementwise/reduce.hpp"
 #include "gemm/gemm.hpp"
 #include "gemm/parameters.hpp"
 #include "gemm/tiling.hpp"
+#include "ops/map.hpp"
+#include "ops/reduce.hpp"
 #include "runtime/host_copy.hpp"
 
 namespace gpucompute::detail {

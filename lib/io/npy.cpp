@@ -2,8 +2,8 @@
 #include <gpucompute/npy.hpp>
 
 #include "core/output_file.hpp"
+#include "core/tensor.hpp"
 #include "io/npy_header.hpp"
-#include "runtime/internals.hpp"
 
 namespace gpucompute {
 using namespace detail;

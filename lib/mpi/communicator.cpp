@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "mpi/state.hpp"
+#include "state.hpp"
 
 namespace gpucompute::mpi {
 namespace detail {

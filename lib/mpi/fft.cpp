@@ -1,6 +1,6 @@
 // A slab holds whole planes, so each rank transforms all axes but the first. A transpose then gives
 // it whole lines along the first axis.
-#include "mpi/transpose.hpp"
+#include "transpose.hpp"
 
 namespace gpucompute::mpi {
 namespace {

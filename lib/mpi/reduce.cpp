@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/dtypes.hpp"
-#include "mpi/state.hpp"
+#include "state.hpp"
 
 namespace gpucompute::mpi {
 namespace {

@@ -1,5 +1,5 @@
 // The window holds the number of entry bytes in use, a hash table of slots, and then the entries.
-#include "mpi/shared_programs.hpp"
+#include "shared_programs.hpp"
 
 #include <algorithm>
 #include <array>

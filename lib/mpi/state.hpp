@@ -6,7 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/shape.hpp"
-#include "mpi/shared_programs.hpp"
+#include "shared_programs.hpp"
 
 namespace gpucompute::mpi::detail {
 

@@ -1,4 +1,4 @@
-#include "mpi/transpose.hpp"
+#include "transpose.hpp"
 
 namespace gpucompute::mpi::detail {
 namespace {

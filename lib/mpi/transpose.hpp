@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi/state.hpp"
+#include "state.hpp"
 
 namespace gpucompute::mpi::detail {
 

@@ -3,9 +3,9 @@
 #include <bit>
 #include <memory>
 
-#include "runtime/device_list.hpp"
+#include "opencl/device_list.hpp"
+#include "program/program_cache.hpp"
 #include "runtime/pool.hpp"
-#include "runtime/program_cache.hpp"
 #include "runtime/shared_buffers.hpp"
 
 namespace gpucompute::detail {
@@ -71,33 +71,6 @@ class Device : public std::enable_shared_from_this<Device> {
   Pool pool_;
   std::weak_ptr<Reclaimable> reclaimable_;
   SharedBuffers shared_buffers_{*this};
-};
-
-/// The memory behind a tensor and all its views.
-class Allocation {
- public:
-  enum class Owner { pool, application };
-  Allocation(std::shared_ptr<Device> device, Block block, Owner owner)
-      : device_(std::move(device)), block_(std::move(block)), owner_(owner) {}
-  Allocation(const Allocation&) = delete;
-  Allocation& operator=(const Allocation&) = delete;
-  ~Allocation();
-
-  Device& device() const { return *device_; }
-  cl_mem memory() const { return block_.memory.get(); }
-  History* history() { return &block_.history; }
-  /// The application has been given the buffer's handle.
-  void mark_as_exposed() { is_exposed_ = true; }
-  /// Whether this many bytes into the buffer is a multiple of `alignment` in memory.
-  bool is_aligned(std::size_t alignment, std::size_t offset = 0) const {
-    return (block_.address + offset) % alignment == 0;
-  }
-
- private:
-  std::shared_ptr<Device> device_;
-  Block block_;
-  Owner owner_;
-  bool is_exposed_ = false;
 };
 
 }  // namespace gpucompute::detail

@@ -11,7 +11,7 @@ namespace {
 bool holds_data(Stream& stream, std::uint64_t bytes) {
   const auto words = static_cast<std::uint32_t>(bytes / 4);
   const auto program = stream.device().programs().get(
-      library_source("local_memory_probe.cl", {.constants = {{"WORDS", words}}}));
+      library_source("runtime/local_memory_probe.cl", {.constants = {{"WORDS", words}}}));
   std::array<std::uint32_t, 64> sums{};
   const auto result = stream.empty({sums.size()}, DType::u32);
   stream.launch(*program->kernel("probe"), linear_range(1, sums.size()),

@@ -15,9 +15,6 @@ struct Block {
   MemoryHandle memory = {};  // Empty for zero bytes.
   std::uint64_t bytes = 0;
   History history = {};
-  /// Of the application's own memory, where kernels use that in place. It may lie anywhere, while
-  /// what a driver allocates is aligned for every type, as 0 is.
-  std::uintptr_t address = 0;
 };
 
 /// What to create a buffer with on this device.

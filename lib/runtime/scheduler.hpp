@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/opencl.hpp"
+#include "opencl/opencl.hpp"
 
 namespace gpucompute::detail {
 

@@ -1,27 +1,27 @@
 #include "runtime/shared_buffers.hpp"
 
-#include "runtime/device.hpp"
+#include "runtime/memory.hpp"
 
 namespace gpucompute::detail {
 
-std::shared_ptr<Allocation> SharedBuffers::adopt(cl_mem memory) {
+std::shared_ptr<DeviceMemory> SharedBuffers::adopt(cl_mem memory) {
   const std::scoped_lock lock(mutex_);
   auto& buffer = find_or_add(memory);
   auto allocation = buffer.allocation.lock();
   if (allocation) return allocation;
   Block block{.memory = MemoryHandle::retained(memory),
               .history = std::exchange(buffer.history, {})};
-  if (device_.limits().shares_host_memory) {
-    block.address = reinterpret_cast<std::uintptr_t>(
-        query<void*>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_HOST_PTR}));
-  }
-  allocation = std::make_shared<Allocation>(device_.shared_from_this(), std::move(block),
-                                            Allocation::Owner::application);
+  const void* address = device_.limits().shares_host_memory
+                            ? query<void*>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_HOST_PTR})
+                            : nullptr;
+  allocation = std::make_shared<DeviceMemory>(device_.shared_from_this(), std::move(block),
+                                              DeviceMemory::Owner::application,
+                                              reinterpret_cast<std::uintptr_t>(address));
   buffer.allocation = allocation;
   return allocation;
 }
 
-void SharedBuffers::expose(const std::shared_ptr<Allocation>& allocation) {
+void SharedBuffers::expose(const std::shared_ptr<DeviceMemory>& allocation) {
   const std::scoped_lock lock(mutex_);
   find_or_add(allocation->memory()).allocation = allocation;
   allocation->mark_as_exposed();

@@ -33,13 +33,13 @@ Tensor Stream::empty(const Dims& shape, DType dtype, std::string_view operation)
   auto block =
       device_->pool().acquire(static_cast<std::uint64_t>(product(shape) * item_bytes(dtype)), id_);
   return Internals::tensor(
-      std::make_shared<Allocation>(device_, std::move(block), Allocation::Owner::pool),
+      std::make_shared<DeviceMemory>(device_, std::move(block), DeviceMemory::Owner::pool),
       contiguous_layout(shape, dtype));
 }
 
 void Stream::check_input(const Tensor& tensor, std::string_view operation) const {
   if (!tensor) fail("{}: a Tensor refers to nothing; get one from a Queue first", operation);
-  if (&allocation_of(tensor).device() != device_.get()) {
+  if (&device_memory_of(tensor).device() != device_.get()) {
     fail("{}: a tensor belongs to another Context than the queue; move it through the host",
          operation);
   }

@@ -3,9 +3,9 @@
 #include <deque>
 #include <optional>
 
-#include "runtime/internals.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/queue_trace.hpp"
 #include "runtime/staging.hpp"
-#include "runtime/trace.hpp"
 
 namespace gpucompute::detail {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "runtime/program_cache.hpp"
+#include "program/program_cache.hpp"
 
 namespace gpucompute::detail {
 

@@ -2,7 +2,7 @@
 
 #include <gpucompute/interop.hpp>
 
-#include "runtime/device_list.hpp"
+#include "opencl/device_list.hpp"
 #include "support/support.hpp"
 
 using namespace test;

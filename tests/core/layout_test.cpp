@@ -50,6 +50,14 @@ BOOST_AUTO_TEST_CASE(a_view_as_another_type_rescales_the_last_axis) {
               reinterpret(transpose(spectrum, {}), DType::f32));
 }
 
+BOOST_AUTO_TEST_CASE(dtypes_keep_the_numbers_that_were_released) {
+  const std::vector<std::string> released{"boolean", "i8",  "u8",  "i16", "u16", "i32", "u32",
+                                          "i64",     "u64", "f16", "f32", "f64", "c64", "c128"};
+  for (std::size_t number = 0; number < released.size(); ++number)
+    BOOST_CHECK_EQUAL(to_string(static_cast<DType>(number)), released[number]);
+  CHECK_FAILS(InvalidArgument, "not a DType", size_of(static_cast<DType>(200)));
+}
+
 BOOST_AUTO_TEST_CASE(promotion_is_numpys) {
   using enum DType;
   for (const auto& [a, b, result] : std::vector<std::array<DType, 3>>{{boolean, i8, i8},

@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "core/file.hpp"
-#include "runtime/internals.hpp"
+#include "core/tensor.hpp"
 
 namespace test {
 namespace detail = gc::detail;

@@ -2,7 +2,7 @@
 
 #include "commands.hpp"
 #include "core/file.hpp"
-#include "runtime/source_lines.hpp"
+#include "program/source_lines.hpp"
 #include "support/process.hpp"
 #include "support/progress.hpp"
 

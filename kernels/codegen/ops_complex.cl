@@ -1,0 +1,149 @@
+// NumPy's arithmetic on T, which is float2 or double2 with parts of type PART, whose largest value
+// is PART_MAX. OP(name) adds T's suffix to a name.
+#ifndef T
+#include "codegen/prelude.cl"
+#define T float2
+#define PART float
+#define PART_MAX FLT_MAX
+#define OP(name) name##_c64
+#endif
+
+INLINE T OP(lowest)(void) { return (T)(-INFINITY); }
+INLINE T OP(highest)(void) { return (T)(INFINITY); }
+
+// For a user's formula: C would copy a real result into both parts.
+INLINE __attribute__((overloadable)) T OP(as_complex)(T a) { return a; }
+INLINE __attribute__((overloadable)) T OP(as_complex)(PART a) { return (T)(a, 0); }
+
+INLINE PART OP(real)(T a) { return a.x; }
+INLINE PART OP(imag)(T a) { return a.y; }
+INLINE PART OP(angle)(T a) { return atan2(a.y, a.x); }
+INLINE T OP(conj)(T a) { return (T)(a.x, -a.y); }
+INLINE T OP(times_i)(T a) { return (T)(-a.y, a.x); }
+INLINE T OP(add)(T a, T b) { return a + b; }
+INLINE T OP(subtract)(T a, T b) { return a - b; }
+INLINE T OP(multiply)(T a, T b) { return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+INLINE T OP(negative)(T a) { return -a; }
+INLINE T OP(round)(T a) { return rint(a); }
+INLINE uchar OP(isnan)(T a) { return a.x != a.x || a.y != a.y; }
+INLINE uchar OP(isfinite)(T a) { return isfinite(a.x) && isfinite(a.y); }
+INLINE PART OP(larger_part)(T a) { return fmax(fabs(a.x), fabs(a.y)); }
+
+INLINE PART OP(abs)(T a) {
+  const PART larger = OP(larger_part)(a);
+  return larger > 0x1p-50f && larger < 0x1p50f ? sqrt(fma(a.x, a.x, a.y * a.y)) : hypot(a.x, a.y);
+}
+
+// Complex numbers sort by their real parts first.
+INLINE uchar OP(equal)(T a, T b) { return a.x == b.x && a.y == b.y; }
+INLINE uchar OP(not_equal)(T a, T b) { return !OP(equal)(a, b); }
+INLINE uchar OP(less)(T a, T b) {
+  return a.x == b.x ? a.y < b.y : a.x < b.x && a.y == a.y && b.y == b.y;
+}
+INLINE uchar OP(less_equal)(T a, T b) { return OP(less)(a, b) || OP(equal)(a, b); }
+INLINE T OP(minimum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(a, b) ? a : b; }
+INLINE T OP(maximum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(b, a) ? a : b; }
+
+// Smith's method, which never squares a part.
+INLINE T OP(divide)(T a, T b) {
+  if (b.x == 0 && b.y == 0) return a / (PART)0;
+  if (fmax(OP(larger_part)(a), OP(larger_part)(b)) > PART_MAX / 2) a *= (PART)0.5f, b *= (PART)0.5f;
+  if (fabs(b.x) < fabs(b.y)) a = OP(times_i)(a), b = OP(times_i)(b);
+  const PART ratio = b.y / b.x;
+  return (T)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
+}
+
+INLINE T OP(sqrt)(T a) {
+  if (isinf(a.y)) return (T)(INFINITY, a.y);
+  if (a.x == 0 && a.y == 0) return (T)(0, a.y);
+  const PART scale = OP(larger_part)(a) > 1 ? 0.5f : 0x1p30f;
+  const T scaled = a * (scale * scale);
+  const PART root = sqrt((fabs(scaled.x) + OP(abs)(scaled)) / 2) / scale;
+  const PART other = fabs(a.y) / (2 * root);
+  return a.x >= 0 ? (T)(root, copysign(other, a.y)) : (T)(other, copysign(root, a.y));
+}
+
+// factor * exp(power), also where only the product is in range. An exact zero wins over an
+// infinity.
+INLINE PART OP(grown)(PART factor, PART power) {
+  if (factor == 0 && power == power) return factor;
+  if (!(power > 80)) return factor * exp(power);
+  const PART root = exp(power / 4);
+  return factor * root * root * root * root;
+}
+
+// Past 20, cosh and sinh are half of exp to the last bit.
+INLINE PART OP(times_cosh)(PART factor, PART a) {
+  if (factor == 0) return factor;
+  if (!(fabs(a) > 20)) return factor * cosh(a);
+  const PART root = exp(fabs(a) / 2);
+  if (!isinf(root)) return factor * root * (root / 2);
+  return OP(grown)(OP(grown)(factor, fabs(a) / 2) / 2, fabs(a) / 2);
+}
+INLINE PART OP(times_sinh)(PART factor, PART a) {
+  if (a == 0 && factor != factor) return a;
+  return fabs(a) > 20 || factor == 0 ? OP(times_cosh)(factor * copysign((PART)1, a), a)
+                                     : factor * sinh(a);
+}
+
+INLINE T OP(exp)(T a) {
+  if (isinf(a.x) && !isfinite(a.y)) return a.x < 0 ? (T)(0) : (T)(a.x, NAN);
+  return (T)(OP(grown)(cos(a.y), a.x), a.y == 0 ? a.y : OP(grown)(sin(a.y), a.x));
+}
+
+// The rounded sum, and exactly what rounding lost (Knuth).
+INLINE T OP(two_sum)(PART a, PART b) {
+  const PART sum = a + b, b_share = sum - a;
+  return (T)(sum, (a - (sum - b_share)) + (b - b_share));
+}
+
+// |a|^2 - 1. On the unit circle nearly all of it cancels, so every rounding error is carried along.
+INLINE PART OP(norm_minus_one)(T a) {
+  const T squares = a * a;
+  const T lost = fma(a, a, -squares);
+  const T first = OP(two_sum)(squares.x, -1), second = OP(two_sum)(first.x, squares.y);
+  const T errors = OP(two_sum)(first.y, second.y), losses = OP(two_sum)(lost.x, lost.y);
+  const T small = OP(two_sum)(errors.x, losses.x);
+  return (second.x + small.x) + (small.y + errors.y + losses.y);
+}
+
+INLINE T OP(log)(T a) {
+  // Scaling keeps the modulus from overflowing, and from losing bits as a subnormal.
+  const PART larger = OP(larger_part)(a);
+  const PART scale = larger > PART_MAX / 2 ? 0.5f : (larger < 0x1p-100f ? 0x1p60f : 1);
+  const PART size = OP(abs)(a * scale);
+  const bool is_near_one = size > 0.7f && size < 1.4f;
+  return (T)(is_near_one ? log1p(OP(norm_minus_one)(a)) / 2 : log(size) - log(scale), OP(angle)(a));
+}
+
+INLINE T OP(sin)(T a) {
+  if (isinf(a.y) && !isfinite(a.x)) return (T)(NAN, INFINITY);
+  return (T)(OP(times_cosh)(sin(a.x), a.y), OP(times_sinh)(cos(a.x), a.y));
+}
+INLINE T OP(cos)(T a) {
+  if (isinf(a.y) && !isfinite(a.x)) return (T)(INFINITY, NAN);
+  return (T)(OP(times_cosh)(cos(a.x), a.y), -OP(times_sinh)(sin(a.x), a.y));
+}
+
+// Kahan's formula.
+INLINE T OP(tanh)(T a) {
+  if (fabs(a.x) > 20 && (isinf(a.x) || isfinite(a.y))) {
+    const PART decay = exp(-fabs(a.x));
+    return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 4 * sin(a.y) * cos(a.y) * decay * decay);
+  }
+  const PART t = tan(a.y), s = sinh(a.x), beta = 1 + t * t;
+  return (T)(beta * sqrt(1 + s * s) * s, t) / (1 + beta * s * s);
+}
+INLINE T OP(tan)(T a) { return -OP(times_i)(OP(tanh)(OP(times_i)(a))); }
+
+INLINE T OP(pow)(T a, T b) {
+  const T one = (T)(1, 0);
+  if (b.x == 0 && b.y == 0) return one;
+  if (a.x == 0 && a.y == 0) return b.x > 0 ? (T)(0) : (T)(NAN);
+  if (b.y != 0 || b.x != rint(b.x) || fabs(b.x) >= 100) return OP(exp)(OP(multiply)(b, OP(log)(a)));
+  T result = a;
+  for (int bits = (int)fabs(b.x) - 1; bits != 0; bits >>= 1, a = OP(multiply)(a, a)) {
+    if (bits & 1) result = OP(multiply)(result, a);
+  }
+  return b.x < 0 ? OP(divide)(one, result) : result;
+}

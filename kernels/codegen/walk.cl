@@ -1,0 +1,124 @@
+// Finds and loads the operands of an elementwise kernel. A work-item takes a chunk: LANES elements
+// along LANE_AXIS. An operand's lanes are reached in one of these ways:
+//   PACKED    adjacent in memory, and one vector access where aligned
+//   STRIDED   evenly spaced
+//   FIXED     all the same element
+//   POSITION  no memory: the value is the element's offset
+//   POINTER   the formula gets the element's address, and loads near it
+#pragma once
+#include "codegen/operands.cl"
+#include "codegen/prelude.cl"
+
+typedef struct {
+  ulong words[SCALAR_WORDS];
+} Scalars;
+
+// Filled by Loops::launch in lib/codegen/loops.cpp.
+typedef struct {
+  long counts[RANK];  // Of chunks on LANE_AXIS, and of elements on the others.
+  long offsets[OPERANDS];
+  long strides[OPERANDS][RANK];
+  long first_group;  // A very large job takes several launches.
+  long length;       // Of LANE_AXIS, in elements.
+  long is_aligned;   // Every whole chunk of every PACKED operand is.
+  // Elements from one chunk to the next and from one lane to the next. Unaligned chunks interleave
+  // on a GPU, so that neighbouring work-items still touch neighbouring elements.
+  long chunk_gap, lane_gap;
+  Scalars scalars;
+} Walk;
+
+typedef struct {
+  long at[OPERANDS];
+  long first;  // The position of lane 0 on LANE_AXIS.
+} Cursor;
+
+// OpenCL C has no variadic macros, so a POSITION takes a buffer too, and is given null.
+#define BUFFER_PARAMETER(i, type, pack, way) global const type *buffer##i,
+#define BUFFER_ARGUMENT(i, type, pack, way) buffer##i,
+
+#define MEMBER(i, type, pack, way) MEMBER_##way(type) x##i;
+#define MEMBER_PACKED(type) type
+#define MEMBER_STRIDED(type) type
+#define MEMBER_FIXED(type) type
+#define MEMBER_POSITION(type) long
+#define MEMBER_POINTER(type) global const type*
+
+// One element of each operand.
+typedef struct {
+  EACH_INPUT(MEMBER)
+  char never_empty;
+} Inputs;
+
+#define EACH_LANE UNROLL for (int lane = 0; lane < LANES; ++lane)
+#define PACK_OF(type, pack) \
+  union {                   \
+    pack whole;             \
+    type lanes[LANES];      \
+  }
+#define OFFSET(i, steps) (cursor.at[i] + (steps)*walk.strides[i][LANE_AXIS])
+
+#define ONE_PACKED(i, steps) buffer##i[cursor.at[i] + (steps)]
+#define ONE_STRIDED(i, steps) buffer##i[OFFSET(i, steps)]
+#define ONE_FIXED(i, steps) buffer##i[cursor.at[i]]
+#define ONE_POSITION(i, steps) OFFSET(i, steps)
+#define ONE_POINTER(i, steps) (buffer##i + OFFSET(i, steps))
+#define LOAD_LANE(i, type, pack, way) in[lane].x##i = ONE_##way(i, steps);
+
+#define CHUNK_PACKED(i, type, pack, way)                            \
+  {                                                                 \
+    PACK_OF(type, pack) values;                                     \
+    values.whole = *(global const pack*)(buffer##i + cursor.at[i]); \
+    EACH_LANE in[lane].x##i = values.lanes[lane];                   \
+  }
+#define CHUNK_BY_LANES(i, type, pack, way) EACH_LANE in[lane].x##i = ONE_##way(i, lane);
+#define CHUNK_STRIDED CHUNK_BY_LANES
+#define CHUNK_FIXED CHUNK_BY_LANES
+#define CHUNK_POSITION CHUNK_BY_LANES
+#define CHUNK_POINTER CHUNK_BY_LANES
+#define LOAD_CHUNK(i, type, pack, way) CHUNK_##way(i, type, pack, way)
+
+INLINE long group_id(const Walk walk) { return walk.first_group + get_group_id(0); }
+
+INLINE Cursor origin(const Walk walk) {
+  Cursor cursor;
+#pragma unroll
+  for (int i = 0; i < OPERANDS; ++i) cursor.at[i] = walk.offsets[i];
+  cursor.first = 0;
+  return cursor;
+}
+
+// Moves `index` places, in C order, through the axes from `first` up to `stop`.
+INLINE Cursor advance(Cursor cursor, const Walk walk, int first, int stop, ulong index) {
+#pragma unroll
+  for (int axis = RANK - 1; axis >= 0; --axis) {
+    if (axis < first || axis >= stop) continue;
+    const ulong slower = axis == first ? 0 : index / walk.counts[axis];
+    long steps = index - slower * walk.counts[axis];
+    index = slower;
+    if (axis == LANE_AXIS) cursor.first = steps *= walk.chunk_gap;
+#pragma unroll
+    for (int i = 0; i < OPERANDS; ++i) cursor.at[i] += steps * walk.strides[i][axis];
+  }
+  return cursor;
+}
+
+INLINE bool is_whole(const Cursor cursor, const Walk walk) {
+  return walk.is_aligned && cursor.first + LANES <= walk.length;
+}
+
+INLINE bool has_lane(const Cursor cursor, const Walk walk, int lane) {
+  return cursor.first + lane * walk.lane_gap < walk.length;
+}
+
+// Lanes past the end repeat lane 0, so that the formula can run on all of them.
+INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
+                 const Walk walk, bool whole) {
+  if (whole) {
+    EACH_INPUT(LOAD_CHUNK)
+  } else {
+    EACH_LANE {
+      const long steps = has_lane(cursor, walk, lane) ? lane * walk.lane_gap : 0;
+      EACH_INPUT(LOAD_LANE)
+    }
+  }
+}

@@ -1,0 +1,129 @@
+// Reduces the formula's values over the axes from KEPT on. A work-item adds a short run, a
+// work-group adds its items as a tree, and the host runs this again on the groups' results: the
+// order is fixed, and the error grows as that of pairwise summation.
+//   REDUCTION       SUM, MIN or MAX
+//   SUFFIX          ends the names of the functions for the formula's type
+//   DIVISOR_TYPE    if defined, the result is divided by a count, as this type
+//   PLACE           if defined, the member of Inputs that numbers the element, for argmin and
+//   argmax
+#include "codegen/formula.cl"
+#define SUM 0
+#define MIN 1
+#define MAX 2
+#ifndef REDUCTION
+#define REDUCTION SUM
+#define KEPT 1
+#define SUFFIX f32
+#endif
+#define JOIN(name, suffix) name##suffix
+#define WITH_SUFFIX(name, suffix) JOIN(name, suffix)
+#define RESULT_OP(name) WITH_SUFFIX(name##_, SUFFIX)
+
+#define LANES_ARE_KEPT (LANE_AXIS < KEPT)
+#define OUTPUT_LANES (LANES_ARE_KEPT ? LANES : 1)
+
+typedef struct {
+  Result value;
+#ifdef PLACE
+  long place;
+#endif
+} Total;
+
+INLINE Total nothing(void) {
+  Total total;
+  total.value = REDUCTION == SUM   ? (Result)(0)
+                : REDUCTION == MIN ? RESULT_OP(highest)()
+                                   : RESULT_OP(lowest)();
+#ifdef PLACE
+  total.place = LONG_MAX;
+#endif
+  return total;
+}
+
+INLINE Total combine(Total a, Total b) {
+#ifdef PLACE
+  const bool a_is_nan = RESULT_OP(isnan)(a.value), b_is_nan = RESULT_OP(isnan)(b.value);
+  bool b_wins =
+      REDUCTION == MIN ? RESULT_OP(less)(b.value, a.value) : RESULT_OP(less)(a.value, b.value);
+  if (a_is_nan != b_is_nan) {
+    b_wins = b_is_nan;
+  } else if (a_is_nan || RESULT_OP(equal)(a.value, b.value)) {
+    b_wins = b.place < a.place;
+  }
+  if (b_wins) a.value = b.value, a.place = b.place;
+#elif REDUCTION == SUM
+  a.value = RESULT_OP(add)(a.value, b.value);
+#else
+  a.value = REDUCTION == MIN ? RESULT_OP(minimum)(a.value, b.value)
+                             : RESULT_OP(maximum)(a.value, b.value);
+#endif
+  return a;
+}
+
+typedef struct {
+  Walk walk;
+  long outputs, terms;  // Places in the kept axes and in the reduced ones.
+  long depth_shift;     // 2^depth_shift work-items share an output...
+  long run;             // ...and each adds this many terms.
+  long part_stride;     // Between the results of work-groups that share an output.
+  long divisor;
+} Reduce;
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Result* values,
+                                                                      global long* places,
+                                                                      EACH_INPUT(BUFFER_PARAMETER)
+                                                                          const Reduce job) {
+  const Walk walk = job.walk;
+  const uint item = get_local_id(0), depth = 1 << job.depth_shift, width = GROUP >> job.depth_shift;
+  // Neighbouring work-items follow the lanes, where memory is contiguous.
+  const uint slice = LANES_ARE_KEPT ? item / width : item % depth;
+  const uint column = LANES_ARE_KEPT ? item % width : item / depth;
+  const uint groups_across = (((job.outputs + width - 1) << job.depth_shift) / GROUP);
+  const long part = (uint)group_id(walk) / groups_across;
+  const long output = (long)((uint)group_id(walk) % groups_across) * width + column;
+  const Cursor start = advance(origin(walk), walk, 0, KEPT, output);
+
+  Total totals[LANES];
+  EACH_LANE totals[lane] = nothing();
+  const long stop = output < job.outputs ? min(job.terms, (part + 1) * job.run * depth) : 0;
+  for (long term = part * job.run * depth + slice; term < stop; term += depth) {
+    const Cursor cursor = advance(start, walk, KEPT, RANK, term);
+    Inputs in[LANES];
+    load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, is_whole(cursor, walk));
+    EACH_LANE {
+      Total next;
+      next.value = formula(in[lane], walk.scalars);
+#ifdef PLACE
+      next.place = in[lane].PLACE;
+#endif
+      if (has_lane(cursor, walk, lane)) totals[lane] = combine(totals[lane], next);
+    }
+  }
+  UNROLL for (int gap = LANES / 2; gap >= OUTPUT_LANES; gap /= 2) {
+    EACH_LANE if (lane < gap) totals[lane] = combine(totals[lane], totals[lane + gap]);
+  }
+
+  local Total shared[OUTPUT_LANES][GROUP];
+  EACH_LANE if (lane < OUTPUT_LANES) shared[lane][item] = totals[lane];
+  for (uint gap = depth / 2; gap > 0; gap /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint partner = item + gap * (LANES_ARE_KEPT ? width : 1);
+    EACH_LANE if (lane < OUTPUT_LANES && slice < gap) shared[lane][item] =
+        combine(shared[lane][item], shared[lane][partner]);
+  }
+
+  EACH_LANE {
+    if (lane >= OUTPUT_LANES || slice != 0 || output >= job.outputs) continue;
+    if (LANES_ARE_KEPT && !has_lane(start, walk, lane)) continue;
+    const long at =
+        start.at[0] + lane * walk.lane_gap * walk.strides[0][LANE_AXIS] + part * job.part_stride;
+    Total total = shared[lane][item];
+#ifdef DIVISOR_TYPE
+    total.value /= (DIVISOR_TYPE)job.divisor;
+#endif
+    if (values) values[at] = total.value;
+#ifdef PLACE
+    places[at] = total.place;
+#endif
+  }
+}

@@ -1,0 +1,185 @@
+#include "codegen/codegen.hpp"
+
+#include <set>
+
+#include "codegen/describe.hpp"
+#include "core/text.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+/// f16 is computed as f32, and booleans as u8.
+DType computed_as(DType dtype) {
+  if (dtype == DType::f16) return DType::f32;
+  return dtype == DType::boolean ? DType::u8 : dtype;
+}
+
+std::string_view value_type(DType dtype) { return opencl_name(computed_as(dtype)); }
+std::string_view stored_type(DType dtype) {
+  return dtype == DType::f16 ? "ushort" : opencl_name(dtype);
+}
+
+std::string pack_type(DType dtype, int lanes) {
+  const int parts = lanes * (is_complex(dtype) ? 2 : 1);
+  return fmt::format("{}{}", stored_type(real_of(dtype)), parts > 1 ? std::to_string(parts) : "");
+}
+
+std::string from_storage(const std::string& stored, DType dtype) {
+  if (dtype == DType::f16) return fmt::format("half_to_float({})", stored);
+  return dtype == DType::boolean ? stored + " != 0" : stored;
+}
+
+std::string rounded_to_half(const std::string& value, DType from = DType::f32) {
+  return fmt::format("half_to_float(to_half_{}({}))", function_suffix(from), value);
+}
+
+std::string conversion(const std::string& value, DType from, DType to) {
+  if (is_complex(from) && is_complex(to))
+    return fmt::format("convert_{}({})", value_type(to), value);
+  if (to == DType::boolean)
+    return fmt::format(fmt::runtime(is_complex(from) ? "{0}.x != 0 || {0}.y != 0" : "{0} != 0"),
+                       value);
+  if (is_complex(from)) return conversion(value + ".x", real_of(from), to);
+  if (is_complex(to))
+    return fmt::format("({})(({}){}, 0)", value_type(to), value_type(real_of(to)), value);
+  if (to == DType::f16) return rounded_to_half(value, from == DType::f64 ? from : DType::f32);
+  if (!is_inexact(from) || is_inexact(to)) return value;  // C's own conversion is right.
+  const auto via = size_of(to) < 4 ? DType::i32 : (to == DType::u32 ? DType::i64 : to);
+  return fmt::format("to_{}_{}({})", opencl_name(via), function_suffix(from), value);
+}
+
+std::string scalar_value(std::size_t slot, DType dtype) {
+  auto word = fmt::format("scalars.words[{}]", slot);
+  if (dtype == DType::c128)
+    return fmt::format("as_double2((ulong2)({}, scalars.words[{}]))", word, slot + 1);
+  if (computed_as(dtype) == DType::f32) return fmt::format("as_float((uint){})", word);
+  return is_inexact(dtype) ? fmt::format("as_{}({})", value_type(dtype), word) : word;
+}
+
+std::string user_formula(std::string text, const std::vector<std::string>& arguments, DType dtype) {
+  for (auto index = arguments.size(); index-- > 0;)
+    text = replace_all(text, fmt::format("${}", index), arguments[index]);
+  text = fmt::format("({}\n)", text);  // The formula may end in a comment.
+  if (dtype == DType::boolean) return text + " != 0";
+  if (is_complex(dtype)) return fmt::format("as_complex_{}{}", dtype, text);
+  return dtype == DType::f16 ? rounded_to_half(text) : text;
+}
+
+std::string step_value(const Formula& formula, const Formula::Step& step) {
+  const Node& node = *step.node;
+  std::vector<std::string> arguments;
+  for (std::size_t at = 0; at < node.arguments.size(); ++at)
+    arguments.push_back(fmt::format("v{}", formula.argument_of(step, at)));
+  auto input = fmt::format("in.x{}", formula.slot_of(step));
+  const auto call = [&](DType typed_by) {
+    auto value = fmt::format("{}_{}({})", name_of(node.operation), function_suffix(typed_by),
+                             fmt::join(arguments, ", "));
+    return node.dtype == DType::f16 ? rounded_to_half(value) : value;
+  };
+  switch (node.operation) {
+    case Operation::load: return from_storage(input, node.dtype);
+    case Operation::gather:
+      return from_storage(fmt::format("{}[{}]", input, arguments[0]), node.dtype);
+    case Operation::position: return input;
+    case Operation::scalar: return scalar_value(formula.slot_of(step), node.dtype);
+    case Operation::cast: return conversion(arguments[0], node.arguments[0]->dtype, node.dtype);
+    case Operation::where:
+      return fmt::format("{} ? {} : {}", arguments[0], arguments[1], arguments[2]);
+    case Operation::make_complex:
+      return fmt::format("({})({})", value_type(node.dtype), fmt::join(arguments, ", "));
+    case Operation::apply:
+      return user_formula(std::get<std::string>(node.payload), arguments, node.dtype);
+    case Operation::uniform:
+    case Operation::normal: return call(node.dtype);
+    default: return call(node.arguments[0]->dtype);
+  }
+}
+
+std::string functions_of(DType dtype) {
+  std::map<std::string, std::string> macros{{"T", std::string(opencl_name(dtype))}};
+  std::string_view file = "codegen/ops_integer.cl";
+  if (is_complex(dtype)) {
+    file = "codegen/ops_complex.cl";
+    macros["PART"] = opencl_name(real_of(dtype));
+    macros["PART_MAX"] = is_double(dtype) ? "DBL_MAX" : "FLT_MAX";
+  } else if (is_inexact(dtype)) {
+    file = "codegen/ops_real.cl";
+    macros["DIGITS"] = is_double(dtype) ? "53" : "24";
+  } else {
+    macros["WRAPPING"] = size_of(dtype) == 8 ? "ulong" : "uint";
+  }
+  std::string before = fmt::format("#define OP(name) name##_{}\n", dtype);
+  std::string after = "#undef OP\n";
+  for (const auto& [name, value] : macros) {
+    before += fmt::format("#define {} {}\n", name, value);
+    after += fmt::format("#undef {}\n", name);
+  }
+  return fmt::format("{}#include \"{}\"\n{}", before, file, after);
+}
+
+std::string formula_file(const Formula& formula, const Device& device) {
+  std::set<DType> types;
+  std::string body;
+  bool applies = false;
+  for (std::size_t at = 0; at < formula.steps.size(); ++at) {
+    const DType dtype = formula.steps[at].node->dtype;
+    device.require(dtype, "eval");
+    types.insert(computed_as(dtype));
+    applies |= formula.steps[at].node->operation == Operation::apply;
+    body += fmt::format("  const {} v{} = {};\n", value_type(dtype), at,
+                        step_value(formula, formula.steps[at]));
+  }
+  std::string text = "#include \"codegen/walk.cl\"\n";
+  if (applies && std::ranges::any_of(types, is_complex)) text += "#include \"complex.cl\"\n";
+  for (const DType dtype : types) text += functions_of(dtype);
+  const DType result = formula.steps[formula.steps.size() - 1].node->dtype;
+  return fmt::format(
+      "{}typedef {} Result;\nINLINE Result formula(const Inputs in, const Scalars scalars) {{\n{}  "
+      "return {}(v{});\n}}\n",
+      text, stored_type(result), body, result == DType::f16 ? "to_half_f32" : "",
+      formula.steps.size() - 1);
+}
+
+std::string operands_file(const Formula& formula, const Loops& loops, const Device& device) {
+  constexpr std::array ways{"PACKED", "STRIDED", "FIXED", "POSITION", "POINTER"};
+  // Unrolled lanes stay in registers, but a CPU's compiler takes long over many copies of a
+  // formula.
+  const bool unrolls = !device.is_cpu() || formula.steps.size() <= 6;
+  auto text = fmt::format(
+      "#define RANK {}\n#define LANE_AXIS {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS "
+      "{}\n"
+      "#define SCALAR_WORDS {}\n#define UNROLL {}\n#define OUTPUT(X)",
+      loops.rank(), loops.lane_loop(), loops.lanes(), loops.group(), formula.operands.size(),
+      std::max<std::size_t>(formula.scalar_words.size(), 1), unrolls ? "_Pragma(\"unroll\")" : "");
+  for (std::size_t at = 0; at < formula.operands.size(); ++at) {
+    const DType dtype = formula.operands[at].dtype;
+    text +=
+        fmt::format(" X({}, {}, {}, {})", at, stored_type(dtype), pack_type(dtype, loops.lanes()),
+                    ways.at(static_cast<std::size_t>(loops.way(at))));
+    if (at == 0) text += "\n#define EACH_INPUT(X)";
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+std::string function_suffix(DType dtype) { return to_string(computed_as(dtype)); }
+
+std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& formula,
+                                                  const Loops& loops, Device& device) {
+  if (device.limits().rounds_division_correctly)
+    frame.options.flags = "-cl-fp32-correctly-rounded-divide-sqrt";
+  auto source = library_source(fmt::format("ops/{}.cl", frame.kernel), frame.options,
+                               {{"codegen/operands.cl", operands_file(formula, loops, device)},
+                                {"codegen/formula.cl", formula_file(formula, device)}});
+  source.name = fmt::format("{}: {}", frame.kernel, describe(formula, frame.reduction));
+  try {
+    return device.programs().get(source)->kernel(frame.kernel);
+  } catch (const BuildError& error) {
+    const auto message = describe_apply_error(formula, error.what());
+    if (!message) throw;
+    throw BuildError(*message);
+  }
+}
+
+}  // namespace gpucompute::detail

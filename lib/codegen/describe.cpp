@@ -1,0 +1,98 @@
+#include "codegen/describe.hpp"
+
+#include "core/text.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+/// A shared step is written out at each use, which could double the text at every level.
+constexpr std::size_t longest_text = 160;
+
+std::string_view symbol_of(Operation operation) {
+  switch (operation) {
+    case Operation::add: return "+";
+    case Operation::subtract: return "-";
+    case Operation::multiply: return "*";
+    case Operation::divide: return "/";
+    case Operation::less: return "<";
+    case Operation::less_equal: return "<=";
+    case Operation::equal: return "==";
+    case Operation::not_equal: return "!=";
+    case Operation::bitwise_and: return "&";
+    case Operation::bitwise_or: return "|";
+    case Operation::bitwise_xor: return "^";
+    case Operation::left_shift: return "<<";
+    case Operation::right_shift: return ">>";
+    default: return "";
+  }
+}
+
+std::string text_of(const Formula& formula, const Formula::Step& step,
+                    const std::vector<std::string>& earlier) {
+  const Node& node = *step.node;
+  const auto symbol = symbol_of(node.operation);
+  std::vector<std::string> arguments;
+  for (std::size_t at = 0; at < node.arguments.size(); ++at) {
+    const auto& text = earlier[formula.argument_of(step, at)];
+    const bool is_nested = !symbol.empty() && !symbol_of(node.arguments[at]->operation).empty();
+    arguments.push_back(is_nested ? "(" + text + ")" : text);
+  }
+  if (!symbol.empty()) return fmt::format("{} {} {}", arguments[0], symbol, arguments[1]);
+  const auto slot = formula.slot_of(step);
+  switch (node.operation) {
+    case Operation::load: return fmt::format("x{}", slot);
+    case Operation::gather: return fmt::format("x{}[{}]", slot, arguments[0]);
+    case Operation::scalar: return fmt::format("s{}", slot + 1);
+    case Operation::position: return "index";
+    case Operation::cast: return fmt::format("{}({})", node.dtype, arguments[0]);
+    case Operation::apply:
+      arguments.insert(arguments.begin(), fmt::format("{:?}", std::get<std::string>(node.payload)));
+      [[fallthrough]];
+    default: return fmt::format("{}({})", name_of(node.operation), fmt::join(arguments, ", "));
+  }
+}
+
+}  // namespace
+
+std::string describe(const Formula& formula, std::string_view reduction) {
+  std::vector<std::string> texts;
+  std::map<std::size_t, DType> tensors;
+  for (const auto& step : formula.steps) {
+    const auto text = text_of(formula, step, texts);
+    texts.push_back(text.size() > longest_text ? text.substr(0, longest_text) + "..." : text);
+    if (std::holds_alternative<Tensor>(step.node->payload))
+      tensors[formula.slot_of(step)] = step.node->dtype;
+  }
+  auto text = reduction.empty() ? texts.back() : fmt::format("{}({})", reduction, texts.back());
+  text += fmt::format(" {} {}", reduction.empty() ? "->" : "of",
+                      formula.steps[texts.size() - 1].node->dtype);
+  for (const auto& [slot, dtype] : tensors)
+    text += fmt::format(", {}x{}: {}", slot == tensors.begin()->first ? "with " : "", slot, dtype);
+  return text;
+}
+
+std::optional<std::string> describe_apply_error(const Formula& formula, std::string_view log) {
+  std::vector<std::string> calls;
+  for (const auto& step : formula.steps) {
+    if (step.node->operation != Operation::apply) continue;
+    std::vector<DType> dtypes;
+    for (const auto& argument : step.node->arguments) dtypes.push_back(argument->dtype);
+    calls.push_back(fmt::format("'{}' from ({}) to {}", std::get<std::string>(step.node->payload),
+                                fmt::join(dtypes, ", "), step.node->dtype));
+  }
+  std::vector<std::string> errors;
+  for (const auto& line : split(log, '\n')) {
+    // Compilers put the place, which is in generated code, before or after the word.
+    constexpr std::string_view word = "error: ";
+    if (!contains(line, word)) continue;
+    auto error = line.substr(line.find(word) + word.size());
+    if (const auto place = error.find(".cl:"); place != std::string::npos)
+      error.erase(0, error.find(": ", place) + 2);
+    errors.push_back(std::move(error));
+  }
+  if (calls.empty() || errors.empty()) return std::nullopt;
+  return fmt::format("apply: {} does not compile: {}", fmt::join(calls, " or "),
+                     fmt::join(errors, "; "));
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,90 @@
+#include "codegen/formula.hpp"
+
+namespace gpucompute::detail {
+
+Cost kernel_budget(int rank) {
+  constexpr int argument_words = 1024 / 8;
+  const int loop_rank = rank + 1;  // A reduction may add an axis of length 1.
+  const int fixed_words = loop_rank + 12 + max_scalar_words;
+  const int words_per_operand = loop_rank + 2;
+  return {max_steps, std::min((argument_words - fixed_words) / words_per_operand, max_operands) - 2,
+          max_scalar_words};
+}
+
+Operand operand_of(const Tensor& tensor, const Dims& shape) {
+  const auto& layout = layout_of(tensor);
+  return {&tensor, layout.dtype, layout.offset,
+          layout.shape == shape ? layout.strides : broadcast_to(layout, shape, "eval").strides};
+}
+
+Formula::Formula(const Node& root, const Dims& shape)
+    : shape_(shape), budget_(kernel_budget(rank_of(shape))) {
+  key.reserve(96);
+  operands.push_back({nullptr, root.dtype, 0, {}});
+  visit(root, 0);
+}
+
+std::uint8_t Formula::visit(const Node& node, int depth) {
+  for (const auto& earlier : visited_) {
+    if (earlier.node == &node) return earlier.step;
+  }
+  fits_ &= depth < max_steps;
+  std::string code{static_cast<char>(node.operation), static_cast<char>(node.dtype), 0};
+  for (const auto& argument : node.arguments) {
+    if (fits_) code += static_cast<char>(visit(*argument, depth + 1));
+  }
+  if (const auto* tensor = std::get_if<Tensor>(&node.payload)) {
+    auto operand = operand_of(*tensor, shape_);
+    operand.is_gathered = node.operation == Operation::gather;
+    code[2] = static_cast<char>(add_operand(operand));
+  } else if (const auto* layout = std::get_if<Layout>(&node.payload)) {
+    code[2] = static_cast<char>(
+        add_operand({nullptr, DType::i64, 0, broadcast_to(*layout, shape_, "eval").strides}));
+  } else if (const auto* scalar = std::get_if<Scalar>(&node.payload)) {
+    code[2] = static_cast<char>(add_scalar(*scalar));
+  } else if (const auto* formula = std::get_if<std::string>(&node.payload)) {
+    code += fmt::format("\xFF{}:{}", formula->size(), *formula);  // No step has the number 255.
+  }
+  fits_ &= steps.size() < max_steps && visited_.size() < 2 * std::size_t{max_steps};
+  if (!fits_) return 0;
+
+  const auto* twin = std::ranges::find_if(steps, [&](const Step& step) {
+    return std::string_view(key).substr(step.start, step.size) == code;
+  });
+  const auto step = static_cast<std::uint8_t>(twin - steps.begin());
+  if (twin == steps.end()) {
+    steps.push_back(
+        {&node, static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(code.size())});
+    key += code;
+  }
+  return visited_.push_back({&node, step}).step;
+}
+
+std::uint8_t Formula::add_operand(const Operand& operand) {
+  const auto memory = [](const Operand& of) {
+    return of.tensor != nullptr ? &allocation_of(*of.tensor) : nullptr;
+  };
+  for (std::size_t at = 1; at < operands.size(); ++at) {
+    const auto& other = operands[at];
+    if (memory(other) == memory(operand) && other.dtype == operand.dtype &&
+        other.offset == operand.offset && other.strides == operand.strides &&
+        other.is_gathered == operand.is_gathered) {
+      return static_cast<std::uint8_t>(at);
+    }
+  }
+  fits_ &= std::ssize(operands) <= budget_.operands;
+  if (fits_) operands.push_back(operand);
+  return static_cast<std::uint8_t>(operands.size() - 1);
+}
+
+std::uint8_t Formula::add_scalar(const Scalar& scalar) {
+  const auto value = scalar.dtype == DType::f16 ? convert(scalar, DType::f32) : scalar;
+  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(value.bytes);
+  const auto first = scalar_words.size();
+  const std::size_t count = scalar.dtype == DType::c128 ? 2 : 1;
+  fits_ &= first + count <= max_scalar_words;
+  for (std::size_t at = 0; fits_ && at < count; ++at) scalar_words.push_back(words[at]);
+  return static_cast<std::uint8_t>(first);
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,70 @@
+// An expression as one kernel sees it: a list of steps, with repeated work merged.
+#pragma once
+
+#include <string>
+
+#include "core/inline_vector.hpp"
+#include "expr/node.hpp"
+
+namespace gpucompute::detail {
+
+constexpr int max_steps = 200;
+constexpr int max_operands = 32;
+constexpr int max_scalar_words = 32;
+
+/// What fits the 1024 bytes of arguments that every device takes, next to two more operands.
+Cost kernel_budget(int rank);
+
+struct Operand {
+  const Tensor* tensor;  // Null for a position.
+  DType dtype;
+  std::int64_t offset;
+  Dims strides;  // Broadcast to the kernel's shape.
+  bool is_gathered = false;
+};
+using Operands = InlineVector<Operand, max_operands>;
+
+Operand operand_of(const Tensor& tensor, const Dims& shape);
+
+/// Points into the expression, which must outlive it.
+class Formula {
+ public:
+  struct Step {
+    const Node* node;
+    /// The step's stretch of `key`: operation, dtype, slot, then one byte for each argument's step.
+    /// The slot is an index into the operands or the scalar words.
+    std::uint32_t start, size;
+  };
+
+  /// Operand 0 is left for the output.
+  Formula(const Node& root, const Dims& shape);
+
+  /// False if the expression is too large for one kernel. Nothing else is valid then.
+  bool fits() const { return fits_; }
+  std::size_t slot_of(const Step& step) const { return byte(step.start + 2); }
+  std::size_t argument_of(const Step& step, std::size_t index) const {
+    return byte(step.start + 3 + index);
+  }
+
+  InlineVector<Step, max_steps> steps;  // The last is the result.
+  Operands operands;
+  InlineVector<std::uint64_t, max_scalar_words> scalar_words;
+  std::string key;  // Decides the generated arithmetic, and holds no size and no value.
+
+ private:
+  std::size_t byte(std::size_t at) const { return static_cast<unsigned char>(key[at]); }
+  std::uint8_t visit(const Node& node, int depth);
+  std::uint8_t add_operand(const Operand& operand);
+  std::uint8_t add_scalar(const Scalar& scalar);
+
+  struct Visit {
+    const Node* node;
+    std::uint8_t step;
+  };
+  InlineVector<Visit, 2 * std::size_t{max_steps}> visited_;
+  const Dims& shape_;
+  Cost budget_;
+  bool fits_ = true;
+};
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,149 @@
+#include "codegen/loops.hpp"
+
+#include <bit>
+
+namespace gpucompute::detail {
+
+Dims slowest_first(const Dims& axes, const Dims& strides) {
+  const auto reach = [&](std::int64_t axis) {
+    return static_cast<std::uint64_t>(std::abs(strides[static_cast<int>(axis)])) -
+           1;  // 0 wraps to the top.
+  };
+  Dims order = axes;
+  for (int next = 1; next < rank_of(order); ++next) {
+    for (int at = next; at > 0 && reach(order[at - 1]) < reach(order[at]); --at)
+      std::swap(order[at - 1], order[at]);
+  }
+  return order;
+}
+
+void Loops::add(const Dims& shape, const Dims& axes) {
+  const auto first = loops_.size();
+  const auto operands = formula_.operands.size();
+  for (const auto axis : axes) {
+    Loop loop;
+    loop.length = shape[static_cast<int>(axis)];
+    if (loop.length == 1) continue;
+    Loop* slower = loops_.size() > first ? &loops_[loops_.size() - 1] : nullptr;
+    for (std::size_t at = 0; at < operands; ++at) {
+      loop.strides[at] = formula_.operands[at].strides[static_cast<int>(axis)];
+      if (slower != nullptr && slower->strides[at] != loop.strides[at] * loop.length)
+        slower = nullptr;
+    }
+    if (slower != nullptr) {
+      loop.length *= slower->length;
+      *slower = loop;
+    } else {
+      loops_.push_back(loop);
+    }
+  }
+  // Strides of 1 let a single element share the kernel of contiguous tensors.
+  if (loops_.size() == first) loops_.push_back({1, {}}).strides.fill(1);
+}
+
+void Loops::move_next_to_last(std::size_t loop) {
+  std::rotate(loops_.begin() + loop, loops_.begin() + loop + 1, loops_.end() - 1);
+}
+
+void Loops::set_lanes(std::size_t loop, int preferred_group) {
+  lane_loop_ = loop;
+  group_ = static_cast<int>(device_.group_size_up_to(static_cast<std::size_t>(preferred_group)));
+  std::int64_t widest = 1;
+  for (const auto& operand : formula_.operands) {
+    if (operand.tensor != nullptr) widest = std::max(widest, item_bytes(operand.dtype));
+  }
+  // 16 bytes is a GPU's widest access, and 64 a CPU's cache line. Long formulas get fewer copies.
+  const std::int64_t chunk_bytes = device_.is_cpu() ? 64 : 16;
+  lanes_ = static_cast<int>(
+      std::min<std::int64_t>(chunk_bytes / widest, formula_.steps.size() > 24 ? 4 : 16));
+}
+
+void Loops::fit_local_memory(std::int64_t bytes_per_item) {
+  constexpr std::int64_t guaranteed_bytes = 32 << 10;  // By OpenCL 1.2.
+  while (group_ > 1 && group_ * bytes_per_item > guaranteed_bytes) group_ /= 2;
+}
+
+std::int64_t Loops::count(std::size_t loop) const {
+  const auto length = loops_[loop].length;
+  return loop == lane_loop_
+             ? (length + lanes_ - 1) >> std::countr_zero(static_cast<unsigned>(lanes_))
+             : length;
+}
+
+std::int64_t Loops::count(std::size_t first, std::size_t stop) const {
+  std::int64_t total = 1;
+  for (auto loop = first; loop < stop; ++loop) total *= count(loop);
+  return total;
+}
+
+Way Loops::way(std::size_t operand) const {
+  if (formula_.operands[operand].tensor == nullptr) return Way::position;
+  if (formula_.operands[operand].is_gathered) return Way::pointer;
+  const auto step = stride(operand, lane_loop_);
+  if (step == 1) return Way::packed;
+  return step == 0 ? Way::fixed : Way::strided;
+}
+
+void Loops::append_key(std::string& key) const {
+  for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand)
+    key += static_cast<char>(way(operand));
+  key += {static_cast<char>(formula_.operands.size()), static_cast<char>(rank()),
+          static_cast<char>(lane_loop_), static_cast<char>(lanes_)};
+}
+
+bool Loops::is_aligned() const {
+  std::int64_t all_steps = 0;
+  for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand) {
+    if (way(operand) != Way::packed) continue;
+    const auto& [tensor, dtype, offset, strides, is_gathered] = formula_.operands[operand];
+    if (!allocation_of(*tensor).is_aligned(size_of(dtype) * static_cast<std::size_t>(lanes_)))
+      return false;
+    all_steps |= offset;
+    for (std::size_t loop = 0; loop < rank(); ++loop) {
+      if (loop != lane_loop_ && loops_[loop].length > 1) all_steps |= stride(operand, loop);
+    }
+  }
+  return (all_steps & (lanes_ - 1)) == 0;
+}
+
+void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
+                   std::initializer_list<const Tensor*> outputs,
+                   std::initializer_list<std::int64_t> job) const {
+  const auto& operands = formula_.operands;
+  InlineVector<std::int64_t, 128> words;
+  for (std::size_t loop = 0; loop < rank(); ++loop) words.push_back(count(loop));
+  for (const auto& operand : operands) words.push_back(operand.offset);
+  for (std::size_t operand = 0; operand < operands.size(); ++operand) {
+    for (const auto& loop : loops_) words.push_back(loop.strides[operand]);
+  }
+  const bool aligned = is_aligned();
+  const bool interleaves = !aligned && !device_.is_cpu();
+  auto& first_group = words.push_back(0);
+  words.push_back(loops_[lane_loop_].length);
+  words.push_back(aligned ? 1 : 0);
+  words.push_back(interleaves ? 1 : lanes_);
+  words.push_back(interleaves ? count(lane_loop_) : 1);
+  for (const auto word : formula_.scalar_words) words.push_back(static_cast<std::int64_t>(word));
+  if (formula_.scalar_words.empty()) words.push_back(0);
+  for (const auto word : job) words.push_back(word);
+
+  InlineVector<cl_mem, max_operands + 1> buffers;
+  InlineVector<RawArgument, max_operands + 2> arguments;
+  InlineVector<History*, max_operands> reads;
+  InlineVector<History*, max_operands> writes;
+  const auto pass = [&](const Tensor* tensor, auto& histories) {
+    arguments.push_back(raw(buffers.push_back(tensor != nullptr ? memory_of(*tensor) : nullptr)));
+    if (tensor != nullptr) histories.push_back(history_of(*tensor));
+  };
+  for (const auto* output : outputs) pass(output, writes);
+  for (std::size_t operand = 1; operand < operands.size(); ++operand)
+    pass(operands[operand].tensor, reads);
+  arguments.push_back({words.begin(), words.size() * sizeof(std::int64_t)});
+  const auto most = device_.limits().launch_size / group_;
+  for (; first_group < groups; first_group += most) {
+    stream.launch(kernel, linear_range(std::min(groups - first_group, most), group_), arguments,
+                  {reads, writes}, kernel.program().name);
+  }
+}
+
+}  // namespace gpucompute::detail

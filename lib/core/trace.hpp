@@ -1,0 +1,46 @@
+// GPUCOMPUTE_TRACE: a Chrome-format trace, with one track per host thread and one per queue.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpucompute::detail {
+
+bool is_tracing();
+/// In nanoseconds.
+std::int64_t trace_clock();
+
+struct TraceSlice {
+  std::string_view category;
+  std::string name;
+  std::int64_t start, end;
+};
+
+/// A row of the trace. Make one only while tracing.
+class TraceTrack {
+ public:
+  explicit TraceTrack(const std::string& name);
+  void append(const std::vector<TraceSlice>& slices) const;
+
+ private:
+  std::int64_t number_;
+};
+
+/// Host work, from construction to destruction. The views must outlive it.
+class TraceSpan {
+ public:
+  TraceSpan(std::string_view category, std::string_view name);
+  TraceSpan(const TraceSpan&) = delete;
+  TraceSpan& operator=(const TraceSpan&) = delete;
+  ~TraceSpan();
+  void discard() { start_.reset(); }
+
+ private:
+  std::string_view category_, name_;
+  std::optional<std::int64_t> start_;
+};
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <gpucompute/context.hpp>
+#include <vector>
+
+#include "opencl/opencl.hpp"
+
+namespace gpucompute::detail {
+
+struct FoundDevice {
+  cl_device_id id;
+  DeviceInfo info;
+};
+
+/// Best first.
+const std::vector<FoundDevice>& all_devices();
+DeviceInfo describe_device(cl_device_id device);
+bool is_pocl(const DeviceInfo& info);
+
+/// These throw DeviceNotFound.
+FoundDevice select_device(const ContextOptions& options);
+FoundDevice find_device(const DeviceInfo& info);
+
+/// The cause and the remedy, for when the list is empty.
+std::string why_there_is_no_device();
+
+}  // namespace gpucompute::detail

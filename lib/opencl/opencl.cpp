@@ -1,0 +1,63 @@
+#include "opencl/opencl.hpp"
+
+#include "core/errors.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+std::string_view name_of(cl_int status) {
+#define NAME(code) \
+  case code: return #code
+  switch (status) {
+    NAME(CL_DEVICE_NOT_AVAILABLE);
+    NAME(CL_COMPILER_NOT_AVAILABLE);
+    NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    NAME(CL_OUT_OF_RESOURCES);
+    NAME(CL_OUT_OF_HOST_MEMORY);
+    NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    NAME(CL_INVALID_VALUE);
+    NAME(CL_INVALID_DEVICE);
+    NAME(CL_INVALID_CONTEXT);
+    NAME(CL_INVALID_COMMAND_QUEUE);
+    NAME(CL_INVALID_MEM_OBJECT);
+    NAME(CL_INVALID_BUILD_OPTIONS);
+    NAME(CL_INVALID_KERNEL_NAME);
+    NAME(CL_INVALID_ARG_VALUE);
+    NAME(CL_INVALID_ARG_SIZE);
+    NAME(CL_INVALID_KERNEL_ARGS);
+    NAME(CL_INVALID_WORK_GROUP_SIZE);
+    NAME(CL_INVALID_WORK_ITEM_SIZE);
+    NAME(CL_INVALID_EVENT);
+    NAME(CL_INVALID_OPERATION);
+    NAME(CL_INVALID_BUFFER_SIZE);
+    NAME(CL_INVALID_GLOBAL_WORK_SIZE);
+    default: return "an error";
+  }
+#undef NAME
+}
+
+}  // namespace
+
+void throw_status(cl_int status, std::string_view action) {
+  const auto message =
+      fmt::format("{}: the driver reports {} ({})", action, name_of(status), status);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+      status == CL_INVALID_BUFFER_SIZE) {
+    throw OutOfMemory(message);
+  }
+  throw DeviceError(message, status);
+}
+
+bool is_done(const EventHandle& event) {
+  refuse_forked_child();
+  return !event || query<cl_int>(clGetEventInfo, event.get(),
+                                 cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) <= CL_COMPLETE;
+}
+
+void wait(const EventHandle& event) {
+  refuse_forked_child();
+  cl_event raw = event.get();
+  if (raw != nullptr) check(clWaitForEvents(1, &raw), "wait");
+}
+
+}  // namespace gpucompute::detail

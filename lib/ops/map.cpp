@@ -1,0 +1,140 @@
+#include "ops/map.hpp"
+
+#include <bit>
+
+#include "codegen/codegen.hpp"
+#include "expr/typing.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+constexpr int map_group = 256;
+
+/// Whether a work-item might overwrite what another has yet to read.
+bool is_hazard(const Operand& input, const Tensor& out) {
+  if (input.tensor == nullptr || !may_overlap(*input.tensor, out)) return false;
+  const auto& target = layout_of(out);
+  return input.is_gathered ||
+         !same_elements({input.dtype, target.shape, input.strides, input.offset}, target);
+}
+
+/// A loop other than the last along which some input lies closer together than along the last.
+std::optional<std::size_t> crossing_loop(const Formula& formula, const Loops& loops) {
+  const auto last = loops.rank() - 1;
+  for (std::size_t input = 1; input < formula.operands.size(); ++input) {
+    if (formula.operands[input].tensor == nullptr) continue;
+    auto closest = last;
+    for (std::size_t loop = 0; loop < last; ++loop) {
+      const auto step = std::abs(loops.stride(input, loop));
+      if (step != 0 && step < std::abs(loops.stride(input, closest))) closest = loop;
+    }
+    if (closest != last) return closest;
+  }
+  return std::nullopt;
+}
+
+std::int64_t power_of_two_above(std::int64_t count) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+}
+
+void run_map(Stream& stream, const Tensor& out, Formula& formula) {
+  auto& device = stream.device();
+  const auto& target = layout_of(out);
+  formula.operands[0] = operand_of(out, target.shape);
+  Loops loops(formula, device);
+  loops.add(target.shape, slowest_first(axis_range(0, rank_of(target.shape)), target.strides));
+  const auto rank = loops.rank();
+  const auto crossing = crossing_loop(formula, loops);
+  if (crossing) loops.move_next_to_last(*crossing);
+  loops.set_lanes(rank - 1, map_group);
+
+  loops.append_key(formula.key);
+  formula.key += crossing ? "T" : "M";
+  const auto kernel = device.programs().kernel(formula.key, [&] {
+    const BuildOptions options{.constants = {{"TILED", crossing.has_value()},
+                                             {"SEPARATES_WHOLE_CHUNKS", device.is_cpu()}}};
+    return build_elementwise({.kernel = "map", .options = options}, formula, loops, device);
+  });
+
+  const auto chunks = loops.count(0, rank);
+  auto groups = divide_up(chunks, loops.group());
+  std::int64_t width = 1;
+  if (crossing) {
+    const auto across = loops.count(rank - 1);
+    const auto down = loops.count(rank - 2);
+    constexpr std::int64_t preferred = 8;  // Chunks: a cache line of a GPU.
+    width = std::min<std::int64_t>({std::max(preferred, loops.group() / power_of_two_above(down)),
+                                    power_of_two_above(across), loops.group()});
+    groups = loops.count(0, rank - 2) * divide_up(across, width) *
+             divide_up(down, loops.group() / width);
+  }
+  loops.launch(stream, *kernel, groups, {&out},
+               {chunks, std::countr_zero(static_cast<std::uint64_t>(width))});
+}
+
+/// The driver copies contiguous memory with no kernel to compile.
+bool try_plain_copy(Stream& stream, const Tensor& out, const Tensor& from) {
+  if (is_same_view(out, from)) return true;
+  if (layout_of(from).shape != layout_of(out).shape || !from.is_contiguous() ||
+      !out.is_contiguous())
+    return false;
+  stream.submit({"copy", "copy"}, {std::array{history_of(from)}, std::array{history_of(out)}},
+                Completion::untracked, [&](const Ordering& ordering) {
+                  return clEnqueueCopyBuffer(stream.queue(), memory_of(from), memory_of(out),
+                                             byte_offset(from), byte_offset(out), byte_size(out),
+                                             ordering.wait_count, ordering.waits, ordering.done);
+                });
+  return true;
+}
+
+/// `value` has the dtype of `out`, and broadcasts to it.
+void store(Stream& stream, const Tensor& out, const Expr& value, std::string_view operation) {
+  const auto& shape = layout_of(out).shape;
+  Formula formula(node_of(value), shape);
+  if (!formula.fits()) return store(stream, out, split_to_fit(stream, value, shape), operation);
+  check_inputs(stream, formula, operation);
+  if (product(shape) == 0) return;
+  if (std::ranges::any_of(formula.operands,
+                          [&](const Operand& input) { return is_hazard(input, out); })) {
+    return store(stream, out, eval(stream, value), operation);
+  }
+  const auto* tensor = as_tensor(value);
+  if (tensor == nullptr || !try_plain_copy(stream, out, *tensor)) run_map(stream, out, formula);
+}
+
+}  // namespace
+
+void check_inputs(const Stream& stream, const Formula& formula, std::string_view operation) {
+  for (const auto& operand : formula.operands) {
+    if (operand.tensor != nullptr) stream.check_input(*operand.tensor, operation);
+  }
+}
+
+Tensor eval(Stream& stream, const Expr& expr) {
+  auto result = stream.empty(node_of(expr).shape, expr.dtype(), "eval");
+  store(stream, result, expr, "eval");
+  return result;
+}
+
+void assign(Stream& stream, const Tensor& out, const Expr& expr, std::string_view operation) {
+  stream.check_output(out, operation);
+  const auto value = for_output(expr, out.dtype(), operation);
+  const auto& shape = layout_of(out).shape;
+  if (node_of(value).shape == shape) return store(stream, out, value, operation);
+  // NumPy lets the value have more leading axes of length 1.
+  const auto wider = concatenate(filled(rank_of(value.shape()) - rank_of(shape), 1), shape);
+  broadcast_to(contiguous_layout(value.shape(), out.dtype()), wider, operation);
+  store(stream, out.broadcast_to(wider), value, operation);
+}
+
+Tensor zeros(Stream& stream, const Dims& shape, DType dtype) {
+  auto result = stream.empty(shape, dtype, "zeros");
+  stream.zero(result);
+  return result;
+}
+
+Tensor contiguous(Stream& stream, const Tensor& tensor) {
+  return tensor.is_contiguous() ? tensor : eval(stream, tensor);
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,196 @@
+#include "ops/reduce.hpp"
+
+#include <bit>
+
+#include "codegen/codegen.hpp"
+#include "expr/typing.hpp"
+#include "ops/map.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+/// The most terms that one accumulator adds in a row, as in NumPy's pairwise sum.
+constexpr std::int64_t longest_run = 16;
+
+std::string_view name_of(Reduction reduction) {
+  constexpr std::array<std::string_view, 6> names{"sum", "mean", "min", "max", "argmin", "argmax"};
+  return names.at(static_cast<std::size_t>(reduction));
+}
+
+bool adds(Reduction reduction) { return reduction <= Reduction::mean; }
+bool finds_place(Reduction reduction) { return reduction >= Reduction::argmin; }
+
+DType result_type(Reduction reduction, DType input) {
+  if (finds_place(reduction)) return DType::i64;
+  if (!adds(reduction) || is_inexact(input)) return input;
+  if (reduction == Reduction::mean) return DType::f64;
+  return kind_of(input) == Kind::unsigned_integer ? DType::u64 : DType::i64;
+}
+
+struct Pass {
+  Reduction reduction;
+  Expr terms;
+  Dims kept, reduced;  // Axes of `terms`.
+  std::int64_t divisor;
+  Tensor places = {};  // Of the terms, when they are the winners of an earlier pass.
+};
+
+BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t kept_loops) {
+  const DType dtype = pass.terms.dtype();
+  const bool is_min = pass.reduction == Reduction::min || pass.reduction == Reduction::argmin;
+  const char* extreme = is_min ? "MIN" : "MAX";
+  BuildOptions options{.constants = {{"REDUCTION", Token{adds(pass.reduction) ? "SUM" : extreme}},
+                                     {"KEPT", static_cast<int>(kept_loops)},
+                                     {"SUFFIX", Token{function_suffix(dtype)}}}};
+  if (adds(pass.reduction) && is_inexact(dtype))
+    options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
+  if (finds_place(pass.reduction))
+    options.constants.emplace("PLACE", Token{fmt::format("x{}", formula.operands.size() - 1)});
+  return options;
+}
+
+/// The strides of the input that moves the most memory, which the loops should follow.
+Dims leading_strides(const Formula& formula, const Dims& shape) {
+  Dims strides = contiguous_strides(shape);
+  std::int64_t most = 0;
+  for (const auto& operand : formula.operands) {
+    if (operand.tensor == nullptr) continue;
+    std::int64_t bytes = item_bytes(operand.dtype);
+    for (int axis = 0; axis < rank_of(shape); ++axis)
+      bytes *= operand.strides[axis] != 0 ? shape[axis] : 1;
+    if (bytes > most) strides = operand.strides;
+    most = std::max(most, bytes);
+  }
+  return strides;
+}
+
+/// Strides over all axes, from strides over some of them.
+Dims spread(const Dims& strides, const Dims& axes, int rank) {
+  Dims all = filled(rank, 0);
+  for (int at = 0; at < rank_of(axes); ++at) all[static_cast<int>(axes[at])] = strides[at];
+  return all;
+}
+
+/// log2 of how many work-items share an output.
+int depth_shift(const Loops& loops, bool lanes_are_kept, std::int64_t outputs, std::int64_t terms) {
+  const auto covering = [](std::int64_t count) {
+    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+  };
+  // Kept lanes need several work-items side by side to read whole cache lines.
+  const std::int64_t side_by_side =
+      lanes_are_kept ? std::min<std::int64_t>({covering(outputs), 32, loops.group() / 2}) : 1;
+  const auto depth = std::min(covering(divide_up(terms, 4)),
+                              loops.group() / std::max<std::int64_t>(side_by_side, 1));
+  return std::countr_zero(static_cast<std::uint64_t>(depth));
+}
+
+/// `out` is contiguous, has the shape of the kept axes, and overlaps no input.
+void run(Stream& stream, const Pass& pass, const Tensor& out) {
+  auto& device = stream.device();
+  const Dims shape = pass.terms.shape();
+  const int rank = rank_of(shape);
+  Formula formula(node_of(pass.terms), shape);
+  const Dims lead = leading_strides(formula, shape);
+  // The output is stored lane by lane, so it is no more than a position to the loops.
+  formula.operands[0] = {nullptr, DType::i64, out.offset(),
+                         spread(contiguous_strides(out.shape()), pass.kept, rank)};
+  if (pass.places) {
+    formula.operands.push_back(operand_of(pass.places, shape));
+  } else if (finds_place(pass.reduction)) {
+    formula.operands.push_back(
+        {nullptr, DType::i64, 0,
+         spread(contiguous_strides(pick(shape, pass.reduced)), pass.reduced, rank)});
+  }
+
+  Loops loops(formula, device);
+  loops.add(shape, slowest_first(pass.kept, lead));
+  const auto kept_loops = loops.rank();
+  loops.add(shape, slowest_first(pass.reduced, lead));
+  bool lanes_are_kept = false;
+  for (const auto axis : slowest_first(axis_range(0, rank), lead)) {
+    if (shape[static_cast<int>(axis)] != 1) lanes_are_kept = has(pass.kept, axis);
+  }
+  loops.set_lanes((lanes_are_kept ? kept_loops : loops.rank()) - 1, device.is_cpu() ? 16 : 256);
+  // Each work-item keeps a Total for each of its outputs. One with a place is aligned as a long is.
+  const auto value_bytes = item_bytes(pass.terms.dtype());
+  const auto total_bytes =
+      finds_place(pass.reduction) ? 2 * std::max<std::int64_t>(value_bytes, 8) : value_bytes;
+  loops.fit_local_memory(total_bytes * (lanes_are_kept ? loops.lanes() : 1));
+
+  loops.append_key(formula.key);
+  formula.key += {static_cast<char>(kept_loops),
+                  static_cast<char>(std::max(pass.reduction, Reduction::mean)), 'R'};
+  const auto kernel = device.programs().kernel(formula.key, [&] {
+    // A mean runs the kernel of a sum.
+    const auto name = name_of(adds(pass.reduction) ? Reduction::sum : pass.reduction);
+    return build_elementwise({"reduce", name, constants_of(pass, formula, kept_loops)}, formula,
+                             loops, device);
+  });
+
+  const auto outputs = loops.count(0, kept_loops);
+  const auto terms = loops.count(kept_loops, loops.rank());
+  const int shift = depth_shift(loops, lanes_are_kept, outputs, terms);
+  const auto parts = std::max<std::int64_t>(divide_up(terms, longest_run << shift), 1);
+  const auto launch = [&](const Tensor* values, const Tensor* places, std::int64_t divisor) {
+    loops.launch(stream, *kernel, parts * divide_up(outputs, loops.group() >> shift),
+                 {values, places}, {outputs, terms, shift, longest_run, out.size(), divisor});
+  };
+  const bool has_places = finds_place(pass.reduction);
+  if (parts == 1)
+    return launch(has_places ? nullptr : &out, has_places ? &out : nullptr, pass.divisor);
+
+  const auto values = stream.empty({parts, out.size()}, pass.terms.dtype());
+  const auto places = has_places ? stream.empty(values.shape(), DType::i64) : Tensor();
+  formula.operands[0].offset = 0;
+  launch(&values, has_places ? &places : nullptr, 1);
+  run(stream, {pass.reduction, values, {1}, {0}, pass.divisor, places}, out.reshape({-1}));
+}
+
+}  // namespace
+
+Tensor reduce(Stream& stream, Reduction reduction, const Expr& expr, const ReduceOptions& options) {
+  const auto operation = name_of(reduction);
+  const Dims shape = expr.shape();
+  const int rank = rank_of(shape);
+  const Dims named = normalize_axes(options.axes, rank, operation);
+  Dims kept;
+  Dims reduced;
+  Dims result_shape;
+  for (int axis = 0; axis < rank; ++axis) {
+    const bool is_reduced = named.empty() || has(named, axis);
+    (is_reduced ? reduced : kept).push_back(axis);
+    if (!is_reduced || options.keepdims) result_shape.push_back(is_reduced ? 1 : shape[axis]);
+  }
+  const auto count = product(pick(shape, reduced));
+  if (count == 0 && !adds(reduction))
+    fail("{}: there are no elements along the axes {} of {}", operation, reduced, shape);
+  const DType dtype = result_type(reduction, expr.dtype());
+  if (options.out) {
+    stream.check_output(options.out, result_shape, options.out.dtype(), operation);
+    for_output(cast(arange(0), dtype), options.out.dtype(), operation);
+  }
+
+  const DType natural = adds(reduction) ? dtype : expr.dtype();
+  Expr terms = cast(expr, natural == DType::f16 ? DType::f32 : natural);
+  stream.device().require(terms.dtype(), operation);
+  if (!Formula(node_of(terms), shape).fits()) terms = split_to_fit(stream, terms, shape);
+  const Formula formula(node_of(terms), shape);
+  check_inputs(stream, formula, operation);
+
+  const DType stored = finds_place(reduction) ? dtype : terms.dtype();
+  const bool writes_out =
+      options.out && options.out.dtype() == stored && options.out.is_contiguous() &&
+      std::ranges::none_of(formula.operands, [&](const Operand& input) {
+        return input.tensor != nullptr && may_overlap(*input.tensor, options.out);
+      });
+  auto result = writes_out ? options.out : stream.empty(result_shape, stored, operation);
+  if (result.size() != 0) {
+    run(stream, {reduction, terms, kept, reduced, reduction == Reduction::mean ? count : 1},
+        result.reshape(pick(shape, kept)));
+  }
+  if (!options.out) return stored == dtype ? result : eval(stream, cast(result, dtype));
+  assign(stream, options.out, result, operation);
+  return options.out;
+}
+
+}  // namespace gpucompute::detail

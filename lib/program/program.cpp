@@ -1,0 +1,63 @@
+#include "program/program.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "program/widening.hpp"
+
+namespace gpucompute::detail {
+
+CompiledKernel::CompiledKernel(CompiledProgram& program, std::string name)
+    : program_(program),
+      name_(std::move(name)),
+      handle_(KernelHandle::create(name_, clCreateKernel, program.handle.get(), name_.c_str())) {
+  const auto info = [&]<class T>(T, cl_kernel_work_group_info what) {
+    return query<T>(clGetKernelWorkGroupInfo, handle_.get(), program.device, what);
+  };
+  limits_ = {info(WorkSize{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+             info(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE),
+             info(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE),
+             info(cl_ulong{}, CL_KERNEL_PRIVATE_MEM_SIZE)};
+}
+
+cl_int CompiledKernel::enqueue(cl_command_queue queue, const Range& range,
+                               std::span<const RawArgument> arguments, const Ordering& ordering) {
+  const std::scoped_lock lock(mutex_);
+  cl_uint index = 0;
+  for (const auto& argument : arguments) {
+    const cl_int status = clSetKernelArg(handle_.get(), index++, argument.size, argument.data);
+    if (status != CL_SUCCESS) return status;
+  }
+  return clEnqueueNDRangeKernel(queue, handle_.get(), range.rank, nullptr, range.global.data(),
+                                range.local.data(), ordering.wait_count, ordering.waits,
+                                ordering.done);
+}
+
+bool CompiledKernel::is_new_specialisation(const Range& range, const Driver& driver) {
+  const bool is_small_grid = std::ranges::max(range.global) < 65535;
+  const std::scoped_lock lock(mutex_);
+  if (specialisations_.contains({range.local, is_small_grid})) return false;
+  driver.check_workspace();
+  return specialisations_.emplace(range.local, is_small_grid).second;
+}
+
+bool CompiledKernel::may_widen_pointers() const {
+  std::call_once(source_was_read_, [&] {
+    if (program_.source)
+      may_widen_pointers_ =
+          detail::may_widen_pointers(*program_.source, program_.notes.signatures.at(name_));
+  });
+  return may_widen_pointers_;
+}
+
+std::shared_ptr<CompiledKernel> CompiledProgram::kernel(std::string_view kernel_name) {
+  const std::scoped_lock lock(mutex_);
+  auto found = kernels_.find(kernel_name);
+  if (found == kernels_.end()) {
+    const std::string key(kernel_name);
+    found = kernels_.try_emplace(key, *this, key).first;
+  }
+  return {shared_from_this(), &found->second};
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,31 @@
+#include "runtime/queue_trace.hpp"
+
+namespace gpucompute::detail {
+
+QueueTrace::QueueTrace(const std::string& device_name) : track_("queue on " + device_name) {}
+
+void QueueTrace::add(std::string_view category, std::string name, EventHandle event) {
+  commands_.push_back({category, std::move(name), std::move(event), trace_clock()});
+  if (commands_.size() % 4096 == 0) write_finished();
+}
+
+void QueueTrace::write_finished() {
+  std::vector<TraceSlice> slices;
+  for (; !commands_.empty() && is_done(commands_.front().event); commands_.pop_front()) {
+    const auto& command = commands_.front();
+    const auto time = [&](cl_profiling_info moment) {
+      return static_cast<std::int64_t>(
+          query<cl_ulong>(clGetEventProfilingInfo, command.event.get(), moment));
+    };
+    const auto end = time(CL_PROFILING_COMMAND_END);
+    if (end == 0) continue;  // An adopted queue that does not profile.
+    if (!host_minus_device_)
+      host_minus_device_ = command.enqueued - time(CL_PROFILING_COMMAND_QUEUED);
+    slices.push_back({command.category, command.name,
+                      time(CL_PROFILING_COMMAND_START) + *host_minus_device_,
+                      end + *host_minus_device_});
+  }
+  track_.append(slices);
+}
+
+}  // namespace gpucompute::detail
