@@ -1,3 +1,5 @@
+/// @file
+/// The OpenCL devices that are installed.
 #pragma once
 
 #include <cstdint>
@@ -7,21 +9,40 @@
 
 namespace gpucompute {
 
-enum class DeviceType { gpu, cpu, accelerator };
-
-struct DeviceInfo {
-  std::string name, platform, vendor, driver_version;
-  DeviceType type;
-  int compute_units;
-  std::uint64_t memory_bytes, max_allocation_bytes, local_memory_bytes;
-  bool has_f16, has_f64, has_spirv;
-  int ordinal = 0;                    // Tells apart devices whose name and platform are the same.
-  std::string unusable_because = {};  // Empty, unless the library cannot run on the device.
+/// The kind of a device.
+enum class DeviceType {
+  gpu,         ///< A graphics processor, discrete or integrated.
+  cpu,         ///< The host's processor.
+  accelerator  ///< Any other kind.
 };
 
-/// Best first, and unusable ones last. Empty, not an error, when no driver is installed.
+/// What the driver says of a device.
+struct DeviceInfo {
+  std::string name,    ///< The device's name.
+      platform,        ///< The name of its OpenCL platform.
+      vendor,          ///< Its maker.
+      driver_version;  ///< The driver's version, in the driver's own words.
+  /// GPU, CPU or accelerator.
+  DeviceType type;
+  /// Multiprocessors on a GPU, and usually hardware threads on a CPU.
+  int compute_units;
+  std::uint64_t memory_bytes,  ///< Global memory.
+      max_allocation_bytes,    ///< The largest buffer that the driver promises.
+      local_memory_bytes;      ///< Local memory for one work-group.
+  bool has_f16,   ///< Whether your kernels can compute in `half`. Tensors of f16 work without it.
+      has_f64,    ///< Whether it can compute in f64 and c128.
+      has_spirv;  ///< Whether Context::build_spirv works.
+  /// Tells apart devices whose name, platform and driver are the same.
+  int ordinal = 0;
+  /// Empty, unless the library cannot run on the device.
+  std::string unusable_because = {};
+};
+
+/// Every device: best first, and unusable ones last. Empty, not an error, when no driver is
+/// installed.
 GPUCOMPUTE_API std::vector<DeviceInfo> list_devices();
 
+/// "gpu", "cpu" or "accelerator".
 GPUCOMPUTE_API std::string to_string(DeviceType type);
 
 }  // namespace gpucompute

@@ -1,3 +1,5 @@
+/// @file
+/// Points in a queue's work, to wait for or to time.
 #pragma once
 
 #include <chrono>
@@ -9,11 +11,15 @@ namespace detail {
 struct EventState;
 }
 
+/// A shared handle on a point in a queue's work, from Queue::mark or an asynchronous copy.
 class GPUCOMPUTE_API Event {
  public:
   /// Already done.
   Event() = default;
+  /// Blocks until the work before this point is done. Throws DeviceError or OutOfMemory if it
+  /// failed.
   void wait() const;
+  /// Whether that work has ended, even by failing. It never blocks.
   bool is_done() const;
 
  private:
@@ -21,7 +27,9 @@ class GPUCOMPUTE_API Event {
   std::shared_ptr<const detail::EventState> state_;
 };
 
-/// Device time between two marks of a profiling queue. Waits for `end`.
+/// Device time between two marks of a profiling queue. Waits for both, and throws as Event::wait
+/// does. Throws InvalidArgument for an event that has no time: a default one, or one from a queue
+/// without QueueOptions::profiling.
 GPUCOMPUTE_API std::chrono::duration<double> elapsed(const Event& start, const Event& end);
 
 }  // namespace gpucompute

@@ -1,3 +1,5 @@
+/// @file
+/// Options of Queue::gemm.
 #pragma once
 
 #include <complex>
@@ -5,18 +7,36 @@
 
 namespace gpucompute {
 
-enum class Op { none, transpose, adjoint };
+/// What is done to a matrix before it is multiplied.
+enum class Op {
+  none,       ///< Nothing.
+  transpose,  ///< Its last two axes are swapped.
+  adjoint     ///< It is transposed and conjugated.
+};
 
-/// `automatic` takes the fastest back end that keeps the full accuracy of the dtype.
-enum class GemmBackend { automatic, clblast, tensor_cores };
+/// The code that multiplies.
+enum class GemmBackend {
+  automatic,    ///< The fastest back end that keeps the full accuracy of the dtype.
+  clblast,      ///< CLBlast, on any device.
+  tensor_cores  ///< NVIDIA's tensor cores from Ampere on, for f16, f32 and c64.
+};
 
+/// The terms of `alpha * op(a) * op(b) + beta * out`.
 struct GemmOptions {
-  DesignatedOnly _ = {};
+  DesignatedOnly _ = {};  ///< Leave it out, and name the other fields.
+  /// Applied to `a`.
   Op op_a = Op::none;
+  /// Applied to `b`.
   Op op_b = Op::none;
+  /// Scales the product; 0 ignores the inputs. It must be real if they are.
   std::complex<double> alpha = 1;
-  std::complex<double> beta = 0;  // Non-zero needs `out`.
+  /// Scales what `out` holds; 0 ignores that. Non-zero needs `out`. It must be real if the inputs
+  /// are.
+  std::complex<double> beta = 0;
+  /// Where to write, if not to a new tensor. It needs the result's shape and dtype, and may overlap
+  /// an input.
   Tensor out = {};
+  /// Forces a back end.
   GemmBackend backend = GemmBackend::automatic;
 };
 

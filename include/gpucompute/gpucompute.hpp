@@ -1,7 +1,8 @@
-// The whole public API, apart from interop.hpp and mpi.hpp.
-//
-// Where a comment is silent, NumPy 2 and scipy.fft decide: C order, negative axes, broadcasting,
-// type promotion, normalisation, empty arrays. Option structs grow only at the end.
+/// @file
+/// The whole public API, apart from interop.hpp and mpi.hpp.
+///
+/// Where a comment is silent, NumPy 2 and scipy.fft decide: C order, negative axes, broadcasting,
+/// type promotion, normalisation, empty arrays. Option structs grow only at the end.
 #pragma once
 
 #include <gpucompute/context.hpp>

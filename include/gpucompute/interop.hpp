@@ -1,4 +1,9 @@
-// Living beside raw OpenCL code. The one public header that includes OpenCL.
+/// @file
+/// Living beside raw OpenCL code. The one public header that includes OpenCL.
+///
+/// Adopted handles are retained, so the caller may release its own. The raw handles that `native`
+/// gives are not, and are valid while the object lives. Each overload for OpenCL-CLHPP throws as
+/// its raw twin does.
 #pragma once
 
 #include <CL/cl.h>
@@ -8,20 +13,30 @@
 namespace gpucompute {
 #pragma GCC visibility push(default)
 
-// Adopted handles are retained, so the caller may release its own.
+/// A Context on the application's context and one of its devices. Throws InvalidArgument if the
+/// context is null or lacks the device, and Unsupported if the device is unusable.
 Context adopt(cl_context context, cl_device_id device, const CacheOptions& cache = {});
-/// The queue must be in-order.
+/// A Queue that enqueues on the application's. Throws InvalidArgument if that is null or
+/// out-of-order, or has another context or device.
 Queue adopt(const Context& context, cl_command_queue queue);
+/// A contiguous view of the application's buffer, with no copy. Throws InvalidArgument if the
+/// buffer is null, an image, of another context or too small, if the shape has a negative length,
+/// or if the offset or the host pointer is not aligned for the dtype.
 Tensor adopt(const Context& context, cl_mem memory, const Dims& shape, DType dtype,
              std::size_t byte_offset = 0);
+/// The application's event, for Queue::wait_for. Throws InvalidArgument if it is null or of another
+/// context.
 Event adopt(const Context& context, cl_event event);
 
-// The driver's own handles, valid while the object lives.
+/// The driver's context.
 cl_context native(const Context& context);
+/// The driver's queue. Throws InvalidArgument if the Queue was moved from.
 cl_command_queue native(const Queue& queue);
+/// The driver's event, or null for a default Event and for that of an empty copy.
 cl_event native(const Event& event);
-/// Counts as a write on `queue`: raw commands enqueued there next are ordered with the library's.
-/// The tensor starts at its offset() in this buffer.
+/// The driver's buffer, in which the tensor starts at its offset(). Counts as a write on `queue`:
+/// raw commands enqueued there next are ordered with the library's. Throws InvalidArgument if the
+/// tensor refers to nothing or belongs to another Context.
 cl_mem native(Queue& queue, const Tensor& tensor);
 
 #pragma GCC visibility pop

@@ -1,3 +1,5 @@
+/// @file
+/// The Queue, which runs all device work.
 #pragma once
 
 #include <array>
@@ -14,11 +16,15 @@
 
 namespace gpucompute {
 
+/// Options of a Queue.
 struct QueueOptions {
-  DesignatedOnly _ = {};
+  DesignatedOnly _ = {};  ///< Leave it out, and name the other fields.
+  /// Records device times, which elapsed() needs.
   bool profiling = false;
 };
 
+/// Contiguous host memory of an Element type, such as a `std::vector`, `std::array`, `std::span` or
+/// HostBuffer.
 template <class R>
 concept HostRange = std::ranges::contiguous_range<R> && Element<std::ranges::range_value_t<R>>;
 
@@ -48,37 +54,59 @@ using HostTarget = HostSpan<void>;
 /// All device work goes through a Queue, asynchronously and in order. Queues of one Context may
 /// share tensors: results are as if the calls had run in the order the host made them. Only calls
 /// that touch one allocation, one of them writing, wait for each other. Use one Queue per thread.
-/// Inputs may be any view, and are never changed unless named as `out`.
+/// Inputs may be any view, and are never changed unless named as `out`. A result is a new
+/// contiguous tensor, or the options' `out` if that is set.
+///
+/// Besides what its own comment says, any call may throw:
+/// - InvalidArgument for a tensor that refers to nothing or belongs to another Context, an output
+///   that is a broadcast view, or a Queue that was moved from;
+/// - OutOfMemory;
+/// - Unsupported for f64 or c128 arithmetic on a device without it, or in a forked child;
+/// - what Context::build throws, such as CacheMiss, if it needs a new kernel;
+/// - DeviceError if the driver fails, perhaps in earlier work.
 class GPUCOMPUTE_API Queue {
  public:
+  /// A new queue on the context's device. It keeps the context alive.
   explicit Queue(const Context& context, const QueueOptions& options = {});
+  /// Takes over the work of `other`.
   Queue(Queue&& other) noexcept;
+  /// Waits for this queue's work, and takes over that of `other`.
   Queue& operator=(Queue&& other) noexcept;
-  /// Waits for the queue's work.
+  /// Waits for the queue's work. A failure there is a warning on stderr; finish() throws it.
   ~Queue();
+  /// The Context that the queue was made on.
   const Context& context() const { return context_; }
 
+  /// A tensor whose values are undefined. Throws InvalidArgument for a negative length, or a size
+  /// that overflows.
   Tensor empty(const Dims& shape, DType dtype);
+  /// A tensor of zeros. Throws as empty() does.
   Tensor zeros(const Dims& shape, DType dtype);
 
-  // `host` may be reused as soon as these return.
+  /// Copies host values to a new tensor with one axis. `host` may be reused as soon as this
+  /// returns.
   template <HostRange R>
   Tensor upload(const R& host) {
     return upload(host, Dims(std::ranges::distance(host)));
   }
+  /// The same with a shape, in C order; one length may be -1. Throws InvalidArgument unless the
+  /// shape holds as many elements as `host`.
   template <HostRange R>
   Tensor upload(const R& host, const Dims& shape) {
     return upload_span(detail::HostSource(host), shape);
   }
+  /// Copies host values into a view, in C order. `host` may be reused as soon as this returns.
+  /// Throws InvalidArgument unless both have the same dtype and number of elements.
   template <HostRange R>
   void write(const Tensor& to, const R& host) {
     write_span(to, detail::HostSource(host));
   }
+  /// Copies a view to the host in C order, and waits for it. Throws as write() does.
   template <HostRange R>
   void read(const Tensor& from, R&& host) {
     read_span(from, detail::HostTarget(host));
   }
-  /// T must match the dtype.
+  /// As read(), into a new vector. Throws InvalidArgument unless `T` matches the dtype.
   template <Element T>
   std::vector<T> download(const Tensor& from) {
     // The device's copy comes first: unlike the host, it refuses a size that it cannot hold.
@@ -98,6 +126,8 @@ class GPUCOMPUTE_API Queue {
                         to_string(from.shape()));
     }
   }
+  /// Waits for the value of a tensor with one element. Throws InvalidArgument for another size, or
+  /// unless `T` matches the dtype.
   template <Element T>
   T item(const Tensor& from) {
     T value{};
@@ -105,63 +135,114 @@ class GPUCOMPUTE_API Queue {
     return value;
   }
 
-  // `host` must stay alive until the event is done. A HostBuffer sees to that itself.
+  /// As write(), without waiting. `host` must stay unchanged and alive until the event is done. A
+  /// HostBuffer sees to the latter itself.
   template <HostRange R>
   requires std::ranges::borrowed_range<R> Event write_async(const Tensor& to, R&& host) {
     return write_span_async(to, detail::HostSource(host));
   }
+  /// As read(), without waiting: `host` holds the values once the event is done, and must stay
+  /// alive until then. A HostBuffer sees to that itself.
   template <HostRange R>
   requires std::ranges::borrowed_range<R> Event read_async(const Tensor& from, R&& host) {
     return read_span_async(from, detail::HostTarget(host));
   }
 
+  /// Computes a formula into a new tensor. Of a plain tensor, it makes a contiguous copy.
   Tensor eval(const Expr& expr);
-  /// `expr` may overlap `out`.
+  /// Computes a formula into `out`, which it may overlap. Throws InvalidArgument unless it
+  /// broadcasts to the shape of `out`, and converts within its kind or to a wider one: boolean,
+  /// unsigned, signed, floating, complex. An integer scalar need only be in range.
   void assign(const Tensor& out, const Expr& expr);
 
+  /// The sum, in a fixed order, and 0 of no elements. Booleans and signed integers give i64, and
+  /// unsigned ones u64. Throws InvalidArgument for an axis that is out of range or named twice, or
+  /// an `out` that does not suit the result.
   Tensor sum(const Expr& expr, const ReduceOptions& options = {});
+  /// The mean, and NaN of no elements. Booleans and integers give f64. Throws as sum() does.
   Tensor mean(const Expr& expr, const ReduceOptions& options = {});
+  /// The smallest value, or NaN if any is NaN. Throws as sum() does, and InvalidArgument if a
+  /// reduced axis is empty.
   Tensor min(const Expr& expr, const ReduceOptions& options = {});
+  /// The largest value, or NaN if any is NaN. Throws as min() does.
   Tensor max(const Expr& expr, const ReduceOptions& options = {});
-  /// i64; the first of equals. Over several axes, the position among them in C order.
+  /// The position of min(), as i64; the first of equals. Over several axes, the position among them
+  /// in C order. Throws as min() does.
   Tensor argmin(const Expr& expr, const ReduceOptions& options = {});
+  /// The position of max(), in the way of argmin().
   Tensor argmax(const Expr& expr, const ReduceOptions& options = {});
 
-  /// alpha * op(a) * op(b) + beta * out, over the last two axes; leading axes broadcast.
+  /// `alpha * op(a) * op(b) + beta * out`, over the last two axes; leading axes broadcast, and
+  /// dtypes promote.
+  ///
+  /// Throws InvalidArgument for an operand with fewer than two axes, shapes that do not match,
+  /// operands that promote to an integer or boolean type, or options that break the rules of
+  /// GemmOptions. With GemmBackend::tensor_cores, throws Unsupported if the device, the dtype or
+  /// the values do not suit them.
   Tensor gemm(const Tensor& a, const Tensor& b, const GemmOptions& options = {});
 
+  /// The discrete Fourier transform, by default along the last axis. f16, f32 and c64 give c64; all
+  /// else gives c128.
+  ///
+  /// Throws InvalidArgument for an axis that is out of range or named twice, sizes that do not pair
+  /// with the axes, a length outside 1 to 2^32, an `out` of another shape or dtype than the result,
+  /// or bad tuning. Throws DeviceError if no plan gives the right answer on this driver.
   Tensor fft(const Expr& x, const FftOptions& options = {});
+  /// The inverse of fft(), which takes and throws the same.
   Tensor ifft(const Expr& x, const FftOptions& options = {});
+  /// As fft() for real input: n values along the last of the axes give the n / 2 + 1 bins that are
+  /// not redundant. Also throws InvalidArgument for complex input.
   Tensor rfft(const Expr& x, const FftOptions& options = {});
+  /// The inverse of rfft(). m bins give 2 * (m - 1) real values, so an odd length needs `sizes`.
+  /// Throws as fft() does.
   Tensor irfft(const Expr& x, const FftOptions& options = {});
-  // As above, but over all axes by default.
+  /// As fft(), but over all axes by default.
   Tensor fftn(const Expr& x, const FftOptions& options = {});
+  /// As ifft(), but over all axes by default.
   Tensor ifftn(const Expr& x, const FftOptions& options = {});
+  /// As rfft(), but over all axes by default.
   Tensor rfftn(const Expr& x, const FftOptions& options = {});
+  /// As irfft(), but over all axes by default.
   Tensor irfftn(const Expr& x, const FftOptions& options = {});
 
+  /// The discrete cosine transform, by default along the last axis. f16 gives f32, integers and
+  /// booleans give f64, and complex values are transformed part by part. Throws as fft() does, and
+  /// InvalidArgument for a type outside 1 to 4, or type 1 of fewer than two values.
   Tensor dct(const Expr& x, const DctOptions& options = {});
+  /// The inverse of dct(), which takes and throws the same.
   Tensor idct(const Expr& x, const DctOptions& options = {});
+  /// The discrete sine transform, in the way of dct(). Type 1 takes a single value too.
   Tensor dst(const Expr& x, const DstOptions& options = {});
+  /// The inverse of dst(), which takes and throws the same.
   Tensor idst(const Expr& x, const DstOptions& options = {});
 
-  /// Plans a transform without running it, and says what it would do.
+  /// Plans a Fourier transform without running it, and says what it would do. Throws as that
+  /// transform does, and InvalidArgument for a cosine or sine transform.
   FftInfo explain_fft(Transform transform, const Expr& x, const FftOptions& options = {});
+  /// The same for a cosine or sine transform. Throws InvalidArgument for a Fourier transform.
   FftInfo explain_dct(Transform transform, const Expr& x, const DctOptions& options = {});
 
-  /// Arguments are checked against the kernel's signature, and errors name the parameter.
-  /// A number converts to the parameter's type if it is in range and no fraction is lost.
-  /// A tensor binds to a pointer to its element type or to vectors of it; u8 binds to any pointer.
-  /// A view that a pointer cannot express is staged, and copied back unless the pointer is const.
-  /// Views may overlap, as long as no element is written through two different ones.
+  /// Runs a kernel. Arguments are checked against its signature, and errors name the parameter. A
+  /// number converts to the parameter's type if it is in range and no fraction is lost. A tensor
+  /// binds to a pointer to its element type or to vectors of it; u8 binds to any pointer. A view
+  /// that a pointer cannot express is staged, and copied back unless the pointer is const. Views
+  /// may overlap, as long as no element is written through two different ones.
+  ///
+  /// Throws InvalidArgument for a kernel that is empty or of another Context, arguments that do not
+  /// match, too much local or constant memory, or a grid that the kernel or the device does not
+  /// allow.
   template <KernelArgument... Args>
   void launch(const Kernel& kernel, const Grid& grid, const Args&... args) {
     const std::array<detail::Argument, sizeof...(Args)> arguments{detail::to_argument(args)...};
     launch_arguments(kernel, grid, arguments);
   }
 
+  /// An event that is done once all work enqueued here so far is.
   Event mark();
+  /// Holds later work of this queue until the event is done. The host waits only if the event is of
+  /// another OpenCL context.
   void wait_for(const Event& event);
+  /// Blocks until all work enqueued here is done.
   void finish();
 
  private:
