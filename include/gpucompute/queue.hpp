@@ -152,7 +152,7 @@ class GPUCOMPUTE_API Queue {
   Tensor eval(const Expr& expr);
   /// Computes a formula into `out`, which it may overlap. Throws InvalidArgument unless it
   /// broadcasts to the shape of `out`, and converts within its kind or to a wider one: boolean,
-  /// unsigned, signed, floating, complex. An integer scalar need only be in range.
+  /// unsigned, signed, floating, complex. An integer scalar suits any integer type that holds it.
   void assign(const Tensor& out, const Expr& expr);
 
   /// The sum, in a fixed order, and 0 of no elements. Booleans and signed integers give i64, and
