@@ -16,6 +16,14 @@ PRELUDE = """#include <gpucompute/gpucompute.hpp>
 namespace gc = gpucompute;
 using gc::DType;
 """
+INTEROP = """#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+#include <gpucompute/interop.hpp>
+"""
+
+# A sample, and the output that the page shows right below it, if it does.
+SAMPLE = re.compile(r"```cpp\n(.*?)```(?:\s*```text\n(.*?)```)?", re.S)
 
 
 class Delivery(Case):
@@ -38,9 +46,15 @@ class Delivery(Case):
         self.assertNotIn("detail5Store", self.run_program("nm", "-D", library).stdout)
         flags = self.run_program("pkg-config", "--cflags", "--libs", "gpucompute",
                                  PKG_CONFIG_PATH=library.parent / "pkgconfig").stdout.split()
-        fragments = PRELUDE + "#include <gpucompute/interop.hpp>\nint main() {}\n"
-        for page in (SOURCE / "README.md", *SOURCE.glob("docs/*.md")):
-            for number, code in enumerate(re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S)):
+        self.check_samples([SOURCE / "README.md", *SOURCE.glob("docs/*.md")], flags, library.parent)
+
+    def check_samples(self, pages, flags, library_folder):
+        """Fragments must compile. Whole programs must run, and print what the page shows."""
+        fragments = PRELUDE + INTEROP + "int main() {}\n"
+        for page in pages:
+            text = page.read_text()
+            outputs = 0
+            for number, (code, shown) in enumerate(SAMPLE.findall(text)):
                 if "int main" not in code:
                     fragments += (f"void {page.stem}_{number}(gc::Context& context, "
                                   f"gc::Queue& queue) {{\n{code}}}\n")
@@ -48,7 +62,11 @@ class Delivery(Case):
                     self.run_program("mpicxx", "-fsyntax-only", self.write("a.cpp", code), *flags)
                 else:
                     self.run_program("g++", self.write("a.cpp", code), *flags)
-                    self.run_program("./a.out", LD_LIBRARY_PATH=library.parent)
+                    printed = self.run_program("./a.out", LD_LIBRARY_PATH=library_folder).stdout
+                    if shown:
+                        self.assertEqual(printed, shown, f"sample {number} of {page.name}")
+                        outputs += 1
+            self.assertEqual(outputs, text.count("```text"), f"unchecked output in {page.name}")
         self.run_program("g++", self.write("a.cpp", fragments), *flags, "-lOpenCL")
 
     def test_fetch_content_gives_the_same_target_and_no_tests(self):
