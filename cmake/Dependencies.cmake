@@ -1,4 +1,5 @@
 find_package(OpenCL REQUIRED)
+find_file(OPENCL_CLHPP_HEADER CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)

@@ -25,12 +25,13 @@ inline Device& device_of(const Context& context) { return *state_of(context).dev
 inline PlanCache& plans_of(const Queue& queue) { return *state_of(queue.context()).plans; }
 
 struct EventState {
-  EventHandle handle;
+  cl::Event handle;
 };
 
-inline Event make_event(EventHandle handle) {
+inline Event make_event(cl::Event handle) {
   Event event;
-  if (handle) Internals::event(event) = std::make_shared<EventState>(EventState{std::move(handle)});
+  if (handle() != nullptr)
+    Internals::event(event) = std::make_shared<EventState>(EventState{std::move(handle)});
   return event;
 }
 

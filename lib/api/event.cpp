@@ -13,8 +13,7 @@ std::chrono::duration<double> elapsed(const Event& start, const Event& end) {
     event.wait();
     const auto& state = detail::Internals::event(event);
     cl_ulong time = 0;
-    if (!state || clGetEventProfilingInfo(state->handle.get(), CL_PROFILING_COMMAND_END,
-                                          sizeof time, &time, nullptr) != CL_SUCCESS) {
+    if (!state || state->handle.getProfilingInfo(CL_PROFILING_COMMAND_END, &time) != CL_SUCCESS) {
       detail::fail("elapsed: both events must come from a Queue made with {{.profiling = true}}");
     }
     return static_cast<std::int64_t>(time);

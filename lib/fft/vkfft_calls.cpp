@@ -23,7 +23,7 @@ cl_int guarded(const Action& action) {
 
 /// `make` gives a shared pointer, whose address becomes the handle.
 template <class Raw, class Make>
-Raw create(cl_int* status, const Make& make) {
+Raw hand_out(cl_int* status, const Make& make) {
   void* handle = nullptr;
   *status = guarded([&] {
     std::shared_ptr<void> object = make();
@@ -71,7 +71,7 @@ cl_command_queue borrow_queue(cl_int* status) {
 
 cl_program create_program(cl_context, cl_uint, const char** text, const std::size_t* size,
                           cl_int* status) {
-  return create<cl_program>(status, [&] {
+  return hand_out<cl_program>(status, [&] {
     const auto source = plain_source(fmt::format("VkFFT {}", current->label), {*text, *size},
                                      std::string(current->flags));
     auto& code_digest = current->facts->code_digest;
@@ -81,7 +81,7 @@ cl_program create_program(cl_context, cl_uint, const char** text, const std::siz
 }
 
 cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
-  return create<cl_kernel>(status, [&] {
+  return hand_out<cl_kernel>(status, [&] {
     return std::make_shared<BoundKernel>(
         BoundKernel{(*reinterpret_cast<ProgramPointer*>(program))->kernel(name)});
   });
@@ -89,11 +89,11 @@ cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
 
 cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* contents,
                     cl_int* status) {
-  return create<cl_mem>(status, [&] {
+  return hand_out<cl_mem>(status, [&] {
     if (contents == nullptr) flags = buffer_flags(current->stream->device().info());
-    const auto table = std::make_shared<MemoryHandle>(MemoryHandle::create(
+    const auto table = std::make_shared<cl::Buffer>(create<cl::Buffer>(
         fmt::format("fft: allocating {} for {}", format_bytes(size), current->label),
-        clCreateBuffer, context, flags, size, contents));
+        retained<cl::Context>(context), flags, size, contents));
     current->facts->table_bytes += size;
     return std::shared_ptr<void>(table, table->get());
   });

@@ -91,8 +91,8 @@ void check_result(VkFFTResult result, const vkfft::Call& call) {
 VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
     : step_(step), label_(to_string(step)), application_(std::make_unique<Application>()) {
   auto& state = *application_;
-  state.context = stream.device().context();
-  state.device = stream.device().id();
+  state.context = stream.device().context().get();
+  state.device = stream.device().handle().get();
   auto config = configure(step);
   apply_settings(settings, step, config);
   if (stream.device().is_cpu()) {

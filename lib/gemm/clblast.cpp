@@ -159,7 +159,7 @@ Settings clblast_defaults(const Device& device, DType dtype) {
   plan("", [&] {
     for (const char* kernel : {"Xgemm", "GemmRoutine"}) {
       for (const auto& [name, value] :
-           retrieve(stand_ins_for(device.id(), "defaults").device, kernel, dtype))
+           retrieve(stand_ins_for(device.handle().get(), "defaults").device, kernel, dtype))
         settings[name] = static_cast<std::int64_t>(value);
     }
   });
@@ -181,7 +181,7 @@ bool is_blas_layout(const Tensor& matrices) {
 
 void call_clblast(Stream& stream, const Product& product, const Settings& settings) {
   const DType dtype = product.c.dtype();
-  const auto handles = stand_ins_for(stream.device().id(), to_string(settings));
+  const auto handles = stand_ins_for(stream.device().handle().get(), to_string(settings));
   const auto recording =
       plan(fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", dtype), [&] {
         apply(handles.device, stream.device(), dtype, settings);

@@ -99,7 +99,7 @@ class Binding {
 void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
                     std::span<const Argument> arguments) {
   const auto& device = stream.device();
-  if (kernel.program().context != device.context() || kernel.program().device != device.id()) {
+  if (kernel.program().context != device.context() || kernel.program().device != device.handle()) {
     fail("launch of {}: the kernel was built by another Context than the queue's", kernel.name());
   }
   const auto& signature = kernel.program().notes.signatures.at(kernel.name());

@@ -83,9 +83,10 @@ bool Pointers::place_directly(Pointer& pointer, const Tensor& contiguous) const 
     return true;
   }
   const cl_buffer_region region{offset, byte_size(contiguous)};
-  pointer.sub_buffer =
-      MemoryHandle::create(kernel_.name(), clCreateSubBuffer, memory_of(contiguous), cl_mem_flags{},
-                           cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region);
+  cl_int status = CL_SUCCESS;
+  pointer.sub_buffer = retained<cl::Buffer>(memory_of(contiguous))
+                           .createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+  check(status, kernel_.name());
   pointer.memory = pointer.sub_buffer.get();
   return true;
 }

@@ -26,7 +26,7 @@ class Pointers {
     const Parameter& parameter;
     const Tensor& tensor;
     cl_mem memory = nullptr;
-    MemoryHandle sub_buffer = {};
+    cl::Buffer sub_buffer = {};
     cl_ulong offset = 0;
     Tensor copy = {};
     Tensor original = {};  // What the copy held, if others may write to the same elements.

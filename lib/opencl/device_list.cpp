@@ -16,14 +16,21 @@ namespace {
 constexpr cl_device_info il_version = 0x105B;  // CL_DEVICE_IL_VERSION, from OpenCL 2.1.
 constexpr std::string_view pocl_platform = "Portable Computing Language";
 
-/// Calls clGetPlatformIDs or clGetDeviceIDs. Their errors all mean "there are none".
-template <class Id, class Get, class... Args>
-std::vector<Id> ids(Get get, Args... args) {
-  cl_uint count = 0;
-  if (get(args..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<Id> found(count);
-  if (get(args..., count, found.data(), nullptr) != CL_SUCCESS) return {};
-  return found;
+// A loader with no driver and a driver with no device say so with one error or another.
+std::vector<cl::Platform> platforms() {
+  std::vector<cl::Platform> found;
+  return cl::Platform::get(&found) == CL_SUCCESS ? found : std::vector<cl::Platform>();
+}
+
+std::vector<cl::Device> devices_of(const cl::Platform& platform) {
+  std::vector<cl::Device> found;
+  return platform.getDevices(CL_DEVICE_TYPE_ALL, &found) == CL_SUCCESS ? found
+                                                                       : std::vector<cl::Device>();
+}
+
+bool takes_spirv(const cl::Device& device) {
+  std::string languages;  // A driver older than OpenCL 2.1 does not know the question.
+  return device.getInfo(il_version, &languages) == CL_SUCCESS && contains(languages, "SPIR-V");
 }
 
 bool same_model(const DeviceInfo& a, const DeviceInfo& b) {
@@ -32,24 +39,24 @@ bool same_model(const DeviceInfo& a, const DeviceInfo& b) {
 
 auto rank(const FoundDevice& device) {
   const auto type = device.info.type;
-  const bool integrated = device_property<cl_bool>(device.id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  const bool integrated = query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device.handle) != 0;
   return std::tuple(!device.info.unusable_because.empty(), type == DeviceType::cpu,
                     is_pocl(device.info), type != DeviceType::gpu, integrated);
 }
 
-std::string unusable_because(cl_device_id device) {
-  const auto text = [&](cl_device_info name) { return device_property<std::string>(device, name); };
-  for (const auto& version : {text(CL_DEVICE_VERSION), text(CL_DEVICE_OPENCL_C_VERSION)}) {
+std::string unusable_because(const cl::Device& device) {
+  for (const auto& version :
+       {query<CL_DEVICE_VERSION>(device), query<CL_DEVICE_OPENCL_C_VERSION>(device)}) {
     // "OpenCL 1.1 Mesa 22.3.6", or "OpenCL C 1.1".
     const auto number =
         version.substr(std::min(version.find_first_of("0123456789"), version.size()), 3);
     if (number == "1.0" || number == "1.1")
       return fmt::format("it has OpenCL {}, and the library needs 1.2", number);
   }
-  const auto is = [&](cl_device_info name) { return device_property<cl_bool>(device, name) != 0; };
-  if (!is(CL_DEVICE_AVAILABLE)) return "its driver reports it as not available";
-  if (!is(CL_DEVICE_COMPILER_AVAILABLE)) return "its driver has no compiler";
-  return is(CL_DEVICE_ENDIAN_LITTLE) ? "" : "it is big-endian";
+  if (query<CL_DEVICE_AVAILABLE>(device) == CL_FALSE)
+    return "its driver reports it as not available";
+  if (query<CL_DEVICE_COMPILER_AVAILABLE>(device) == CL_FALSE) return "its driver has no compiler";
+  return query<CL_DEVICE_ENDIAN_LITTLE>(device) != CL_FALSE ? "" : "it is big-endian";
 }
 
 /// A CPU driver keeps a work-group's private memory on the stack of one of its threads, which it
@@ -84,14 +91,13 @@ std::vector<FoundDevice> enumerate() {
   watch_for_forks();
   const RoomyThreadStacks stacks;
   std::vector<FoundDevice> devices;
-  for (cl_platform_id platform : ids<cl_platform_id>(clGetPlatformIDs)) {
-    for (cl_device_id id :
-         ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
+  for (const auto& platform : platforms()) {
+    for (const auto& handle : devices_of(platform)) {
       // A driver that is registered twice lists its devices twice.
-      if (std::ranges::find(devices, id, &FoundDevice::id) != devices.end()) continue;
-      auto info = describe_device(id);
+      if (std::ranges::find(devices, handle, &FoundDevice::handle) != devices.end()) continue;
+      auto info = describe_device(handle);
       for (const auto& earlier : devices) info.ordinal += same_model(earlier.info, info) ? 1 : 0;
-      devices.push_back({id, std::move(info)});
+      devices.push_back({handle, std::move(info)});
     }
   }
   std::ranges::stable_sort(devices, {}, rank);
@@ -100,19 +106,15 @@ std::vector<FoundDevice> enumerate() {
 
 /// "" unless PoCL is installed, offers nothing, and has a reason that we can see.
 std::string why_pocl_offers_no_device() {
-  const auto is_empty_pocl = [](cl_platform_id platform) {
-    return query<std::string>(clGetPlatformInfo, platform, cl_platform_info{CL_PLATFORM_NAME}) ==
-               pocl_platform &&
-           ids<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL}).empty();
+  const auto is_empty_pocl = [](const cl::Platform& platform) {
+    return query<CL_PLATFORM_NAME>(platform) == pocl_platform && devices_of(platform).empty();
   };
-  return std::ranges::any_of(ids<cl_platform_id>(clGetPlatformIDs), is_empty_pocl)
-             ? pocl_folder_problem()
-             : "";
+  return std::ranges::any_of(platforms(), is_empty_pocl) ? pocl_folder_problem() : "";
 }
 
 [[noreturn]] void fail_to_find(std::string_view wanted) {
   std::vector<std::string> names;
-  for (const auto& [id, info] : all_devices()) {
+  for (const auto& [handle, info] : all_devices()) {
     names.push_back(
         fmt::format("'{}' ({}, platform '{}'{}{})", info.name, to_string(info.type), info.platform,
                     info.unusable_because.empty() ? "" : ", unusable: ", info.unusable_because));
@@ -153,29 +155,25 @@ const std::vector<FoundDevice>& all_devices() {
   return devices;
 }
 
-DeviceInfo describe_device(cl_device_id device) {
-  const auto text = [&](cl_device_info name) { return device_property<std::string>(device, name); };
-  const auto type = device_property<cl_device_type>(device, CL_DEVICE_TYPE);
-  const auto extensions = text(CL_DEVICE_EXTENSIONS);
+DeviceInfo describe_device(const cl::Device& device) {
+  const auto type = query<CL_DEVICE_TYPE>(device);
+  const auto extensions = query<CL_DEVICE_EXTENSIONS>(device);
   auto kind = DeviceType::accelerator;
   if ((type & CL_DEVICE_TYPE_CPU) != 0) kind = DeviceType::cpu;
   if ((type & CL_DEVICE_TYPE_GPU) != 0) kind = DeviceType::gpu;
   return {
-      .name = std::string(trim(text(CL_DEVICE_NAME))),
-      .platform = query<std::string>(clGetPlatformInfo,
-                                     device_property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                                     cl_platform_info{CL_PLATFORM_NAME}),
-      .vendor = text(CL_DEVICE_VENDOR),
-      .driver_version = text(CL_DRIVER_VERSION),
+      .name = std::string(trim(query<CL_DEVICE_NAME>(device))),
+      .platform = query<CL_PLATFORM_NAME>(platform_of(device)),
+      .vendor = query<CL_DEVICE_VENDOR>(device),
+      .driver_version = query<CL_DRIVER_VERSION>(device),
       .type = kind,
-      .compute_units =
-          static_cast<int>(device_property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
-      .memory_bytes = device_property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-      .max_allocation_bytes = device_property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .local_memory_bytes = device_property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
+      .compute_units = static_cast<int>(query<CL_DEVICE_MAX_COMPUTE_UNITS>(device)),
+      .memory_bytes = query<CL_DEVICE_GLOBAL_MEM_SIZE>(device),
+      .max_allocation_bytes = query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device),
+      .local_memory_bytes = query<CL_DEVICE_LOCAL_MEM_SIZE>(device),
       .has_f16 = contains(extensions, "cl_khr_fp16"),
       .has_f64 = contains(extensions, "cl_khr_fp64"),
-      .has_spirv = contains(text(il_version), "SPIR-V"),
+      .has_spirv = takes_spirv(device),
       .unusable_because = unusable_because(device),
   };
 }
@@ -187,7 +185,7 @@ std::string why_there_is_no_device() {
   return fmt::format(
       "no OpenCL driver {}; install your GPU vendor's (nvidia-opencl-icd, intel-opencl-icd or "
       "mesa-opencl-icd), or pocl-opencl-icd to run on the CPU",
-      ids<cl_platform_id>(clGetPlatformIDs).empty() ? "is installed" : "offers a device");
+      platforms().empty() ? "is installed" : "offers a device");
 }
 
 FoundDevice select_device(const ContextOptions& options) {

@@ -8,13 +8,13 @@
 namespace gpucompute::detail {
 
 struct FoundDevice {
-  cl_device_id id;
+  cl::Device handle;
   DeviceInfo info;
 };
 
 /// Best first.
 const std::vector<FoundDevice>& all_devices();
-DeviceInfo describe_device(cl_device_id device);
+DeviceInfo describe_device(const cl::Device& device);
 bool is_pocl(const DeviceInfo& info);
 
 /// These throw DeviceNotFound.

@@ -48,7 +48,7 @@ class Driver {
   }
 };
 
-std::unique_ptr<Driver> make_nvidia_driver(cl_device_id device);
+std::unique_ptr<Driver> make_nvidia_driver(const cl::Device& device);
 std::unique_ptr<Driver> make_pocl_driver();
 
 /// What keeps PoCL from using its own folder, or "".

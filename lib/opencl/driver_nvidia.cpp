@@ -12,9 +12,6 @@
 namespace gpucompute::detail {
 namespace {
 
-constexpr cl_device_info capability_major = 0x4000;
-constexpr cl_device_info capability_minor = 0x4001;
-
 /// OpenCL C cannot target sm_90a, so kernels hide its instructions in PTX comments that start so.
 constexpr std::string_view hopper_marker = "//@sm_90a ";
 
@@ -40,9 +37,9 @@ std::optional<std::string> assemble(const std::string& ptx, const std::string& t
 
 class NvidiaDriver : public Driver {
  public:
-  explicit NvidiaDriver(cl_device_id device)
-      : architecture_(static_cast<int>(10 * device_property<cl_uint>(device, capability_major) +
-                                       device_property<cl_uint>(device, capability_minor))) {}
+  explicit NvidiaDriver(const cl::Device& device)
+      : architecture_(static_cast<int>(10 * query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(device) +
+                                       query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(device))) {}
 
   std::vector<std::string> better_binaries(const std::string& binary,
                                            const std::string& flags) override {
@@ -93,7 +90,7 @@ class NvidiaDriver : public Driver {
 
 }  // namespace
 
-std::unique_ptr<Driver> make_nvidia_driver(cl_device_id device) {
+std::unique_ptr<Driver> make_nvidia_driver(const cl::Device& device) {
   return std::make_unique<NvidiaDriver>(device);
 }
 

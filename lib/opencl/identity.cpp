@@ -9,20 +9,14 @@
 
 namespace gpucompute::detail {
 
-Manifest device_identity(cl_device_id device) {
-  const auto of_device = [&](cl_device_info name) {
-    return device_property<std::string>(device, name);
-  };
-  const auto of_platform = [&](cl_platform_info name) {
-    return query<std::string>(clGetPlatformInfo,
-                              device_property<cl_platform_id>(device, CL_DEVICE_PLATFORM), name);
-  };
+Manifest device_identity(const cl::Device& device) {
+  const auto platform = platform_of(device);
   // PoCL names its LLVM only in the platform's version, and its CPU target only in the device's.
-  return {
-      {"platform",
-       fmt::format("{}, {}", of_platform(CL_PLATFORM_NAME), of_platform(CL_PLATFORM_VERSION))},
-      {"device", fmt::format("{}, {}", of_device(CL_DEVICE_NAME), of_device(CL_DEVICE_VERSION))},
-      {"driver", of_device(CL_DRIVER_VERSION)}};
+  return {{"platform", fmt::format("{}, {}", query<CL_PLATFORM_NAME>(platform),
+                                   query<CL_PLATFORM_VERSION>(platform))},
+          {"device",
+           fmt::format("{}, {}", query<CL_DEVICE_NAME>(device), query<CL_DEVICE_VERSION>(device))},
+          {"driver", query<CL_DRIVER_VERSION>(device)}};
 }
 
 Manifest build_environment() {

@@ -29,12 +29,12 @@ LiveQueues& live_queues() {
   return live;
 }
 
-std::vector<EventHandle> mark_ends_of_queues() {
+std::vector<cl::Event> mark_ends_of_queues() {
   auto& live = live_queues();
   const std::scoped_lock lock(live.mutex);
-  std::vector<EventHandle> ends;
+  std::vector<cl::Event> ends;
   for (cl_command_queue queue : live.queues) {
-    clEnqueueMarkerWithWaitList(queue, 0, nullptr, ends.emplace_back().receiver());
+    clEnqueueMarkerWithWaitList(queue, 0, nullptr, &ends.emplace_back()());
     clFlush(queue);
   }
   return ends;
@@ -42,7 +42,7 @@ std::vector<EventHandle> mark_ends_of_queues() {
 
 /// What exit must not overtake is the driver's work on the host. Once that has stopped, the rest is
 /// the device's, or waits for an event of the application's that may never come.
-void wait_while_the_host_works(const std::vector<EventHandle>& ends) {
+void wait_while_the_host_works(const std::vector<cl::Event>& ends) {
   using namespace std::chrono_literals;
   constexpr int most_spells = 60;
   for (int spell = 0; spell < most_spells; ++spell) {
@@ -64,12 +64,11 @@ void begin_exit() {
 }
 
 /// A launch that stays queued is behind other work, perhaps for good, and is not being compiled.
-bool finishes_unless_held_up(const EventHandle& launch) {
+bool finishes_unless_held_up(const cl::Event& launch) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
   while (!is_done(launch)) {
-    const auto status = query<cl_int>(clGetEventInfo, launch.get(),
-                                      cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+    const auto status = query<CL_EVENT_COMMAND_EXECUTION_STATUS>(launch);
     if (std::chrono::steady_clock::now() - start > (status == CL_QUEUED ? 500ms : 120s))
       return false;
     std::this_thread::sleep_for(1ms);
@@ -80,7 +79,7 @@ bool finishes_unless_held_up(const EventHandle& launch) {
 /// Any thread may be the one that calls `exit`, and there is no telling that from its plain end.
 struct FirstLaunches {
   static inline thread_local bool are_gone = false;  // Later destructors may still launch.
-  std::vector<std::weak_ptr<EventHandle>> events;
+  std::vector<std::weak_ptr<cl::Event>> events;
   ~FirstLaunches() {
     are_gone = true;
     if (!is_in_phase(Phase::running)) return;
@@ -163,7 +162,7 @@ std::shared_ptr<void> finish_before_thread_ends(cl_event first_launch) {
   if (FirstLaunches::are_gone) return nullptr;
   thread_local FirstLaunches launches;
   std::erase_if(launches.events, [](const auto& event) { return event.expired(); });
-  auto launch = std::make_shared<EventHandle>(EventHandle::retained(first_launch));
+  auto launch = std::make_shared<cl::Event>(retained<cl::Event>(first_launch));
   launches.events.push_back(launch);
   return launch;
 }

@@ -48,16 +48,23 @@ void throw_status(cl_int status, std::string_view action) {
   throw DeviceError(message, status);
 }
 
-bool is_done(const EventHandle& event) {
-  refuse_forked_child();
-  return !event || query<cl_int>(clGetEventInfo, event.get(),
-                                 cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) <= CL_COMPLETE;
+void throw_failed_query(cl_int status, cl_uint name) {
+  throw_status(status, fmt::format("asking for OpenCL's property {:#x}", name));
 }
 
-void wait(const EventHandle& event) {
+std::string without_padding(std::string text) {
+  text.erase(text.find_last_not_of(std::string_view(" \0", 2)) + 1);
+  return text;
+}
+
+bool is_done(const cl::Event& event) {
   refuse_forked_child();
-  cl_event raw = event.get();
-  if (raw != nullptr) check(clWaitForEvents(1, &raw), "wait");
+  return event() == nullptr || query<CL_EVENT_COMMAND_EXECUTION_STATUS>(event) <= CL_COMPLETE;
+}
+
+void wait(const cl::Event& event) {
+  refuse_forked_child();
+  if (event() != nullptr) check(event.wait(), "wait");
 }
 
 }  // namespace gpucompute::detail

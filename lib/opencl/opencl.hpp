@@ -1,92 +1,110 @@
-// The OpenCL C API with owning handles and exceptions.
+// OpenCL-CLHPP as the library uses it, and the library's exceptions for its error codes.
 #pragma once
 
-#include <CL/cl.h>
+#include <CL/opencl.h>
 
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "opencl/lifecycle.hpp"
 
 namespace gpucompute::detail {
 
+/// A driver must not be called while the process exits, or in a forked child.
+template <class Raw>
+cl_int release_while_running(cl_int (*release)(Raw), Raw object) {
+  return is_in_phase(Phase::running) ? release(object) : CL_SUCCESS;
+}
+
+}  // namespace gpucompute::detail
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110  // An older device is listed, as unusable.
+#define clReleaseCommandQueue(x) gpucompute::detail::release_while_running(clReleaseCommandQueue, x)
+#define clReleaseContext(x) gpucompute::detail::release_while_running(clReleaseContext, x)
+#define clReleaseDevice(x) gpucompute::detail::release_while_running(clReleaseDevice, x)
+#define clReleaseEvent(x) gpucompute::detail::release_while_running(clReleaseEvent, x)
+#define clReleaseKernel(x) gpucompute::detail::release_while_running(clReleaseKernel, x)
+#define clReleaseMemObject(x) gpucompute::detail::release_while_running(clReleaseMemObject, x)
+#define clReleaseProgram(x) gpucompute::detail::release_while_running(clReleaseProgram, x)
+// An application may use the same header with other settings, and link us statically. Under another
+// name, our copy of its inline functions is never taken for theirs.
+#define cl gpucompute_cl
+#include <CL/opencl.hpp>
+#undef cl
+#undef clReleaseCommandQueue
+#undef clReleaseContext
+#undef clReleaseDevice
+#undef clReleaseEvent
+#undef clReleaseKernel
+#undef clReleaseMemObject
+#undef clReleaseProgram
+
+namespace cl = gpucompute_cl;
+
+namespace gpucompute::detail {
+
 [[noreturn]] void throw_status(cl_int status, std::string_view action);
+[[noreturn]] void throw_failed_query(cl_int status, cl_uint name);
 
 /// Throws OutOfMemory or DeviceError.
 inline void check(cl_int status, std::string_view action) {
   if (status != CL_SUCCESS) throw_status(status, action);
 }
 
-template <class Raw, cl_int (*Retain)(Raw), cl_int (*Release)(Raw)>
-class Handle {
- public:
-  Handle() = default;
-  /// Takes over the caller's reference.
-  explicit Handle(Raw raw) : raw_(raw) {}
-  static Handle retained(Raw raw) {
-    if (raw != nullptr) Retain(raw);
-    return Handle(raw);
-  }
-  /// Calls one of the clCreate functions, which return their status through a last parameter.
-  template <class Create, class... Args>
-  static Handle create(std::string_view action, Create function, Args... args) {
-    cl_int status = CL_SUCCESS;
-    Handle handle(function(args..., &status));
-    check(status, action);
-    return handle;
-  }
+/// Calls a CLHPP constructor whose last parameter is for its status. Throws as `check` does.
+template <class Object, class... Args>
+Object create(std::string_view action, const Args&... args) {
+  cl_int status = CL_SUCCESS;
+  Object object(args..., &status);
+  check(status, action);
+  return object;
+}
 
-  Handle(const Handle& other) : Handle(retained(other.raw_)) {}
-  Handle(Handle&& other) noexcept : raw_(other.release()) {}
-  Handle& operator=(Handle other) noexcept {
-    std::swap(raw_, other.raw_);
-    return *this;
-  }
-  ~Handle() {
-    if (raw_ != nullptr && is_in_phase(Phase::running)) Release(raw_);
-  }
+/// Another reference to an object that came as a raw handle.
+template <class Object>
+Object retained(typename Object::cl_type handle) {
+  return Object(handle, true);
+}
 
-  Raw get() const { return raw_; }
-  Raw release() { return std::exchange(raw_, nullptr); }
-  /// Where a call should put a new reference. The handle must be empty.
-  Raw* receiver() { return &raw_; }
-  explicit operator bool() const { return raw_ != nullptr; }
+/// Drivers pad their texts with blanks and NULs.
+std::string without_padding(std::string text);
 
- private:
-  Raw raw_ = nullptr;
-};
-
-using ContextHandle = Handle<cl_context, clRetainContext, clReleaseContext>;
-using QueueHandle = Handle<cl_command_queue, clRetainCommandQueue, clReleaseCommandQueue>;
-using MemoryHandle = Handle<cl_mem, clRetainMemObject, clReleaseMemObject>;
-using ProgramHandle = Handle<cl_program, clRetainProgram, clReleaseProgram>;
-using KernelHandle = Handle<cl_kernel, clRetainKernel, clReleaseKernel>;
-using EventHandle = Handle<cl_event, clRetainEvent, clReleaseEvent>;
-
-/// Calls one of the clGet...Info functions. Gives `T{}` where the driver has no answer.
-template <class T, class Get, class... Args>
-T query(Get get, Args... args) {
-  T value{};
-  if constexpr (std::same_as<T, std::string>) {
-    std::size_t size = 0;
-    if (get(args..., 0, nullptr, &size) != CL_SUCCESS) return value;
-    value.resize(size);
-    get(args..., size, value.data(), nullptr);
-    value.erase(value.find_last_not_of(std::string_view(" \0", 2)) + 1);
+/// `get` is a call of CLHPP's that takes a pointer for its status.
+template <cl_uint Name, class Get>
+auto answer_to(const Get& get) {
+  cl_int status = CL_SUCCESS;
+  auto answer = get(&status);
+  if (status != CL_SUCCESS) throw_failed_query(status, Name);
+  if constexpr (std::same_as<decltype(answer), std::string>) {
+    return without_padding(std::move(answer));
   } else {
-    get(args..., sizeof(T), &value, nullptr);
+    return answer;
   }
-  return value;
 }
 
-template <class T>
-T device_property(cl_device_id device, cl_device_info name) {
-  return query<T>(clGetDeviceInfo, device, name);
+/// These throw as `check` does where the driver has no answer.
+template <cl_uint Name, class Object>
+auto query(const Object& object) {
+  return answer_to<Name>([&](cl_int* status) { return object.template getInfo<Name>(status); });
+}
+template <cl_uint Name>
+auto query(const cl::Kernel& kernel, const cl::Device& device) {
+  return answer_to<Name>(
+      [&](cl_int* status) { return kernel.getWorkGroupInfo<Name>(device, status); });
+}
+template <cl_uint Name>
+auto query(const cl::Program& program, const cl::Device& device) {
+  return answer_to<Name>(
+      [&](cl_int* status) { return program.getBuildInfo<Name>(device, status); });
 }
 
-/// A failed command counts as done.
-bool is_done(const EventHandle& event);
-void wait(const EventHandle& event);
+inline cl::Platform platform_of(const cl::Device& device) {
+  return cl::Platform(query<CL_DEVICE_PLATFORM>(device));
+}
+
+/// A failed command counts as done, and so does no command.
+bool is_done(const cl::Event& event);
+void wait(const cl::Event& event);
 
 }  // namespace gpucompute::detail

@@ -52,14 +52,14 @@ void write(Stream& stream, const Tensor& to, HostSource host) {
                 [&](const Tensor& target) { copy_to_device(stream, target, host.data); });
 }
 
-EventHandle write_async(Stream& stream, const Tensor& to, HostSource host) {
-  EventHandle done;
+cl::Event write_async(Stream& stream, const Tensor& to, HostSource host) {
+  cl::Event done;
   try {
     write_through(stream, to, host, [&](const Tensor& target) {
       done = start_copy_to_device(stream, target, host.data);
       stream.keep_until(done, find_pinned(host.data).memory);
     });
-    return done && !to.is_contiguous() ? stream.mark() : done;
+    return done() != nullptr && !to.is_contiguous() ? stream.mark() : done;
   } catch (const Error&) {
     wait(done);  // The caller gets no event to tell it when its memory is free again.
     throw;
@@ -71,7 +71,7 @@ void read(Stream& stream, const Tensor& from, HostTarget host) {
     copy_to_host(stream, contiguous(stream, from), host.data);
 }
 
-EventHandle read_async(Stream& stream, const Tensor& from, HostTarget host) {
+cl::Event read_async(Stream& stream, const Tensor& from, HostTarget host) {
   if (!check_match(stream, from, host, "read")) return {};
   auto done = start_copy_to_host(stream, contiguous(stream, from), host.data);
   stream.keep_until(done, find_pinned(host.data).memory);

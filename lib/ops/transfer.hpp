@@ -8,7 +8,7 @@ namespace gpucompute::detail {
 Tensor upload(Stream& stream, HostSource host, const Dims& shape);
 void write(Stream& stream, const Tensor& to, HostSource host);
 void read(Stream& stream, const Tensor& from, HostTarget host);
-EventHandle write_async(Stream& stream, const Tensor& to, HostSource host);
-EventHandle read_async(Stream& stream, const Tensor& from, HostTarget host);
+cl::Event write_async(Stream& stream, const Tensor& to, HostSource host);
+cl::Event read_async(Stream& stream, const Tensor& from, HostTarget host);
 
 }  // namespace gpucompute::detail

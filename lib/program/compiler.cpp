@@ -14,12 +14,9 @@ namespace gpucompute::detail {
 ScopedCLocale::ScopedCLocale() : previous_(::uselocale(::newlocale(LC_ALL_MASK, "C", nullptr))) {}
 ScopedCLocale::~ScopedCLocale() { ::freelocale(::uselocale(previous_)); }
 
-ProgramHandle Compiler::create(const ProgramSource& source) const {
-  const char* text = source.text.c_str();
-  const std::size_t size = source.text.size();
-  if (source.origin != Origin::user_spirv) {
-    return ProgramHandle::create("build", clCreateProgramWithSource, context_, 1U, &text, &size);
-  }
+cl::Program Compiler::unbuilt(const ProgramSource& source) const {
+  if (source.origin != Origin::user_spirv)
+    return create<cl::Program>("build", context_, source.text, false);
   // Looked up by name, so that an OpenCL 1.2 loader can still load the library.
   using CreateWithIL = cl_program (*)(cl_context, const void*, std::size_t, cl_int*);
   const auto create_with_il =
@@ -27,17 +24,18 @@ ProgramHandle Compiler::create(const ProgramSource& source) const {
   if (create_with_il == nullptr)
     throw Unsupported("build_spirv: the OpenCL loader is older than 2.1");
   cl_int status = CL_SUCCESS;
-  ProgramHandle program(create_with_il(context_, text, size, &status));
+  cl::Program program(create_with_il(context_(), source.text.data(), source.text.size(), &status));
   if (status != CL_SUCCESS)
     fail<BuildError>("build_spirv: the driver refused the module ({})", status);
   return program;
 }
 
-ProgramHandle Compiler::compile(const ProgramSource& source) const {
+cl::Program Compiler::compile(const ProgramSource& source) const {
   const ScopedCLocale locale;
-  auto program = create(source);
+  auto program = unbuilt(source);
   const auto flags = source.flags + (source.origin >= Origin::user ? " -cl-kernel-arg-info" : "");
-  const cl_int status = clBuildProgram(program.get(), 1, &device_, flags.c_str(), nullptr, nullptr);
+  const cl_int status =
+      clBuildProgram(program.get(), 1, &device_(), flags.c_str(), nullptr, nullptr);
   if (status == CL_INVALID_BUILD_OPTIONS) {
     fail<BuildError>("build: the driver refused the flags '{}'\n{}", source.flags,
                      log_of(program, source));
@@ -49,17 +47,17 @@ ProgramHandle Compiler::compile(const ProgramSource& source) const {
   return program;
 }
 
-ProgramNotes Compiler::take_notes(const ProgramHandle& program, const ProgramSource& source) const {
+ProgramNotes Compiler::take_notes(const cl::Program& program, const ProgramSource& source) const {
   if (source.origin < Origin::user) return {};
-  const auto build_with = [&](const std::string& more) {
-    if (source.origin == Origin::user_spirv) return ProgramHandle();
+  const auto build_with = [&](const std::string& more) -> std::optional<cl::Program> {
+    if (source.origin == Origin::user_spirv) return std::nullopt;
     try {
       return compile(plain_source(source.name, source.text + more, source.flags + " -w"));
     } catch (const BuildError&) {
-      return ProgramHandle();
+      return std::nullopt;
     }
   };
-  auto signatures = read_signatures(program.get(), device_, has_f64_, build_with);
+  auto signatures = read_signatures(program, device_, has_f64_, build_with);
   for (auto& [name, signature] : signatures) {
     for (auto& parameter : signature) {
       // SPIR-V's integers have no sign, so the driver's name for them is a guess.
@@ -71,44 +69,32 @@ ProgramNotes Compiler::take_notes(const ProgramHandle& program, const ProgramSou
   return {log_of(program, source), std::move(signatures)};
 }
 
-ProgramHandle Compiler::load(const std::string& binary, const std::string& flags) const {
+std::optional<cl::Program> Compiler::load(const std::string& binary,
+                                          const std::string& flags) const {
   const ScopedCLocale locale;
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.c_str());
   const std::size_t size = binary.size();
   cl_int status = CL_SUCCESS;
-  ProgramHandle program(
-      clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status));
+  cl::Program program(
+      clCreateProgramWithBinary(context_(), 1, &device_(), &size, &bytes, nullptr, &status));
   if (status != CL_SUCCESS ||
-      clBuildProgram(program.get(), 1, &device_, flags.c_str(), nullptr, nullptr) != CL_SUCCESS)
-    return {};
+      clBuildProgram(program.get(), 1, &device_(), flags.c_str(), nullptr, nullptr) != CL_SUCCESS)
+    return std::nullopt;
   return program;
 }
 
-std::string Compiler::binary_of(const ProgramHandle& program) const {
+std::string Compiler::binary_of(const cl::Program& program) const {
   // An adopted context may have more devices than ours, and the queries answer for all of them.
-  const auto count =
-      query<cl_uint>(clGetProgramInfo, program.get(), cl_program_info{CL_PROGRAM_NUM_DEVICES});
-  const auto fetch = [&]<class T>(cl_program_info name, std::vector<T>& values) {
-    return clGetProgramInfo(program.get(), name, count * sizeof(T), values.data(), nullptr) ==
-           CL_SUCCESS;
-  };
-  std::vector<cl_device_id> devices(count);
-  std::vector<std::size_t> sizes(count);
-  if (!fetch(CL_PROGRAM_DEVICES, devices) || !fetch(CL_PROGRAM_BINARY_SIZES, sizes)) return {};
-  std::vector<std::string> binaries(count);
-  std::vector<char*> targets(count);
-  for (std::size_t at = 0; at < count; ++at) {
-    binaries[at].resize(sizes[at]);
-    targets[at] = binaries[at].data();
-  }
+  const auto devices = query<CL_PROGRAM_DEVICES>(program);
   const auto ours = static_cast<std::size_t>(std::ranges::find(devices, device_) - devices.begin());
-  return ours < count && fetch(CL_PROGRAM_BINARIES, targets) ? std::move(binaries[ours]) : "";
+  cl::Program::Binaries binaries;
+  if (program.getInfo(CL_PROGRAM_BINARIES, &binaries) != CL_SUCCESS || ours >= binaries.size())
+    return {};
+  return {binaries[ours].begin(), binaries[ours].end()};
 }
 
-std::string Compiler::log_of(const ProgramHandle& program, const ProgramSource& source) const {
-  return locate_errors(query<std::string>(clGetProgramBuildInfo, program.get(), device_,
-                                          cl_program_build_info{CL_PROGRAM_BUILD_LOG}),
-                       source.text);
+std::string Compiler::log_of(const cl::Program& program, const ProgramSource& source) const {
+  return locate_errors(query<CL_PROGRAM_BUILD_LOG>(program, device_), source.text);
 }
 
 }  // namespace gpucompute::detail

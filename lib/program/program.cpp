@@ -10,15 +10,11 @@ namespace gpucompute::detail {
 CompiledKernel::CompiledKernel(CompiledProgram& program, std::string name)
     : program_(program),
       name_(std::move(name)),
-      handle_(KernelHandle::create(name_, clCreateKernel, program.handle.get(), name_.c_str())) {
-  const auto info = [&]<class T>(T, cl_kernel_work_group_info what) {
-    return query<T>(clGetKernelWorkGroupInfo, handle_.get(), program.device, what);
-  };
-  limits_ = {info(WorkSize{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
-             info(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE),
-             info(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE),
-             info(cl_ulong{}, CL_KERNEL_PRIVATE_MEM_SIZE)};
-}
+      handle_(create<cl::Kernel>(name_, program.handle, name_.c_str())),
+      limits_{query<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(handle_, program.device),
+              query<CL_KERNEL_WORK_GROUP_SIZE>(handle_, program.device),
+              query<CL_KERNEL_LOCAL_MEM_SIZE>(handle_, program.device),
+              query<CL_KERNEL_PRIVATE_MEM_SIZE>(handle_, program.device)} {}
 
 cl_int CompiledKernel::enqueue(cl_command_queue queue, const Range& range,
                                std::span<const RawArgument> arguments, const Ordering& ordering) {

@@ -80,7 +80,7 @@ class CompiledKernel {
  private:
   CompiledProgram& program_;
   std::string name_;
-  KernelHandle handle_;
+  cl::Kernel handle_;
   Limits limits_;
   std::mutex mutex_;  // A cl_kernel holds its arguments from clSetKernelArg to the launch.
   std::set<std::pair<WorkSize, bool>> specialisations_;
@@ -95,9 +95,9 @@ struct CompiledProgram : std::enable_shared_from_this<CompiledProgram> {
   std::shared_ptr<CompiledKernel> kernel(std::string_view kernel_name);
 
   std::string name;
-  cl_context context = nullptr;
-  cl_device_id device = nullptr;
-  ProgramHandle handle;
+  cl::Context context;
+  cl::Device device;
+  cl::Program handle;
   ProgramNotes notes;
   /// Whether the binary is worth storing again once new launches have finished.
   bool improves_with_launches = false;

@@ -168,7 +168,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
     for (auto& binary : driver_.better_binaries(entry.payload, source.flags)) {
       // Running what is stored makes a miss behave exactly as the hits after it.
       if (auto loaded = compiler_.load(binary, source.flags)) {
-        handle = std::move(loaded);
+        handle = std::move(*loaded);
         entry.payload = std::move(binary);
         lacks_rewrite = false;
         break;
@@ -184,7 +184,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
   return program;
 }
 
-std::string ProgramCache::binary_of(const ProgramHandle& program) const {
+std::string ProgramCache::binary_of(const cl::Program& program) const {
   return driver_.fetch_binary([&] { return compiler_.binary_of(program); });
 }
 
@@ -233,8 +233,7 @@ Manifest ProgramCache::complete(Manifest manifest) const {
   return manifest;
 }
 
-std::shared_ptr<CompiledProgram> ProgramCache::wrap(const ProgramSource& source,
-                                                    ProgramHandle handle,
+std::shared_ptr<CompiledProgram> ProgramCache::wrap(const ProgramSource& source, cl::Program handle,
                                                     ProgramNotes notes) const {
   watch_for_exit();
   auto program = std::make_shared<CompiledProgram>();
@@ -250,8 +249,8 @@ std::shared_ptr<CompiledProgram> ProgramCache::wrap(const ProgramSource& source,
 std::shared_ptr<CompiledProgram> ProgramCache::load(const Entry& entry,
                                                     const ProgramSource& source) const {
   auto notes = parse_notes(entry.notes);
-  auto handle = notes ? compiler_.load(entry.payload, source.flags) : ProgramHandle();
-  return handle ? wrap(source, std::move(handle), std::move(*notes)) : nullptr;
+  auto handle = notes ? compiler_.load(entry.payload, source.flags) : std::nullopt;
+  return handle ? wrap(source, std::move(*handle), std::move(*notes)) : nullptr;
 }
 
 void ProgramCache::report_miss(const ProgramSource& source,

@@ -50,7 +50,7 @@ class ProgramCache {
   class Turn;
 
   Manifest complete(Manifest manifest) const;
-  std::shared_ptr<CompiledProgram> wrap(const ProgramSource& source, ProgramHandle handle,
+  std::shared_ptr<CompiledProgram> wrap(const ProgramSource& source, cl::Program handle,
                                         ProgramNotes notes) const;
   std::shared_ptr<CompiledProgram> load(const Entry& entry, const ProgramSource& source) const;
 
@@ -66,7 +66,7 @@ class ProgramCache {
   std::shared_ptr<CompiledProgram> build_once(const ProgramSource& source, Entry& entry,
                                               const Key& key);
   std::shared_ptr<CompiledProgram> build(const ProgramSource& source, Entry& entry);
-  std::string binary_of(const ProgramHandle& program) const;
+  std::string binary_of(const cl::Program& program) const;
 
   void report_miss(const ProgramSource& source, const std::function<std::string()>& reason) const;
 

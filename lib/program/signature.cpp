@@ -44,23 +44,34 @@ std::string base_name(const Parameter& parameter) {
                      "u");
 }
 
-Parameter read_parameter(cl_kernel kernel, cl_uint index, const std::vector<NumericType>& types) {
-  const auto info = [&]<class T>(T, cl_kernel_arg_info name) {
-    return query<T>(clGetKernelArgInfo, kernel, index, name);
-  };
-  Parameter parameter{info(std::string(), CL_KERNEL_ARG_NAME),
-                      info(std::string(), CL_KERNEL_ARG_TYPE_NAME)};
+/// A driver need not keep what a source says of its parameters. Then the answer is empty, or 0.
+template <class T>
+T parameter_info(const cl::Kernel& kernel, cl_uint index, cl_kernel_arg_info name) {
+  T value{};
+  const cl_int status = kernel.getArgInfo(index, name, &value);
+  if (status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE) return {};
+  if (status != CL_SUCCESS) throw_failed_query(status, name);
+  return value;
+}
+
+Parameter read_parameter(const cl::Kernel& kernel, cl_uint index,
+                         const std::vector<NumericType>& types) {
+  Parameter parameter{
+      without_padding(parameter_info<std::string>(kernel, index, CL_KERNEL_ARG_NAME)),
+      without_padding(parameter_info<std::string>(kernel, index, CL_KERNEL_ARG_TYPE_NAME))};
   if (parameter.name.empty()) parameter.name = fmt::format("#{}", index + 1);
-  switch (info(cl_kernel_arg_address_qualifier{}, CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
+  switch (parameter_info<cl_kernel_arg_address_qualifier>(kernel, index,
+                                                          CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
     case CL_KERNEL_ARG_ADDRESS_GLOBAL: parameter.space = Space::global; break;
     case CL_KERNEL_ARG_ADDRESS_CONSTANT: parameter.space = Space::constant; break;
     case CL_KERNEL_ARG_ADDRESS_LOCAL: parameter.space = Space::local; break;
     case CL_KERNEL_ARG_ADDRESS_PRIVATE: parameter.space = Space::value; break;
     default: break;
   }
-  parameter.is_const = parameter.space == Space::constant ||
-                       (info(cl_kernel_arg_type_qualifier{}, CL_KERNEL_ARG_TYPE_QUALIFIER) &
-                        CL_KERNEL_ARG_TYPE_CONST) != 0;
+  parameter.is_const =
+      parameter.space == Space::constant ||
+      (parameter_info<cl_kernel_arg_type_qualifier>(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER) &
+       CL_KERNEL_ARG_TYPE_CONST) != 0;
   const auto base = base_name(parameter);
   const auto numeric =
       std::ranges::find(types, base == "bool" ? "uchar" : base, &NumericType::name);
@@ -107,34 +118,29 @@ std::string declaration_of(const Parameter& parameter) {
                        shows_const ? "const " : "", parameter.type_name, parameter.name)));
 }
 
-Signatures read_signatures(cl_program program, cl_device_id device, bool has_f64,
-                           const std::function<ProgramHandle(const std::string&)>& build_with) {
+Signatures read_signatures(const cl::Program& program, const cl::Device& device, bool has_f64,
+                           const BuildWithSuffix& build_with) {
   const auto types = numeric_types();
   Signatures signatures;
   std::vector<Parameter*> unresolved;
   std::string probes;
-  for (const auto& name : split(
-           query<std::string>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES}),
-           ';')) {
-    const auto kernel = KernelHandle::create("build", clCreateKernel, program, name.c_str());
+  for (const auto& name : split(query<CL_PROGRAM_KERNEL_NAMES>(program), ';')) {
+    const auto kernel = create<cl::Kernel>("build", program, name.c_str());
     auto& signature = signatures[name];
-    const auto count =
-        query<cl_uint>(clGetKernelInfo, kernel.get(), cl_kernel_info{CL_KERNEL_NUM_ARGS});
+    const auto count = query<CL_KERNEL_NUM_ARGS>(kernel);
     for (cl_uint index = 0; index < count; ++index)
-      signature.push_back(read_parameter(kernel.get(), index, types));
+      signature.push_back(read_parameter(kernel, index, types));
     for (auto& parameter : signature) {
       if (!needs_the_compiler(parameter)) continue;
       probes += type_probe(unresolved.size(), parameter, types, has_f64);
       unresolved.push_back(&parameter);
     }
   }
-  const auto answers = unresolved.empty() ? ProgramHandle() : build_with(probes);
+  const auto answers = unresolved.empty() ? std::nullopt : build_with(probes);
   for (std::size_t number = 0; answers && number < unresolved.size(); ++number) {
     const auto name = fmt::format("gpucompute_type_{}", number);
-    const auto probe = KernelHandle::create("build", clCreateKernel, answers.get(), name.c_str());
-    const auto [bytes, place, unused] = query<std::array<std::size_t, 3>>(
-        clGetKernelWorkGroupInfo, probe.get(), device,
-        cl_kernel_work_group_info{CL_KERNEL_COMPILE_WORK_GROUP_SIZE});
+    const auto probe = create<cl::Kernel>("build", *answers, name.c_str());
+    const auto [bytes, place, unused] = query<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(probe, device);
     if (place == 1) {
       unresolved[number]->type_class = TypeClass::record;
       unresolved[number]->bytes = bytes;

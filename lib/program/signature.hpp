@@ -39,11 +39,13 @@ using Signatures = std::map<std::string, Signature>;
 /// As the kernel declares it: "global const float* in".
 std::string declaration_of(const Parameter& parameter);
 
+/// Builds a program's source again with more text after it, or gives nothing if that fails.
+using BuildWithSuffix = std::function<std::optional<cl::Program>(const std::string&)>;
+
 /// `program` must be fresh from source, since binaries forget their parameters. Drivers name a
-/// typedef without resolving it, so `build_with` asks the compiler: it builds the same source with
-/// more text appended, or returns an empty handle.
-Signatures read_signatures(cl_program program, cl_device_id device, bool has_f64,
-                           const std::function<ProgramHandle(const std::string&)>& build_with);
+/// typedef without resolving it, so `build_with` asks the compiler.
+Signatures read_signatures(const cl::Program& program, const cl::Device& device, bool has_f64,
+                           const BuildWithSuffix& build_with);
 
 /// What a program's cache entry holds besides its binary.
 struct ProgramNotes {

@@ -11,49 +11,47 @@ std::unique_ptr<Driver> make_driver(const FoundDevice& device) {
     fail<Unsupported>("Context: {} is unusable: {}", device.info.name,
                       device.info.unusable_because);
   if (is_pocl(device.info)) return make_pocl_driver();
-  if (device.info.platform == "NVIDIA CUDA") return make_nvidia_driver(device.id);
+  if (device.info.platform == "NVIDIA CUDA") return make_nvidia_driver(device.handle);
   // At exit, Intel's CPU runtime waits for queues that only its own threads could finish.
   if (device.info.platform == "Intel(R) OpenCL") cut_short_exits_of_forked_children();
   return std::make_unique<Driver>();
 }
 
-Device::Limits limits_of(cl_device_id id) {
-  return {device_property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-          device_property<WorkSize>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES),
-          device_property<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
-          device_property<cl_ulong>(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
-          (device_property<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
-           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-          device_property<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+Device::Limits limits_of(const cl::Device& device) {
+  const auto shape = query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device);
+  return {query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
+          {shape.at(0), shape.at(1), shape.at(2)},
+          query<CL_DEVICE_MEM_BASE_ADDR_ALIGN>(device) / 8,
+          query<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(device),
+          (query<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+          query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device) != 0,
           // ROCm counts them in 32 bits whatever the width of its addresses.
-          std::int64_t{1} << std::min<cl_uint>(
-              device_property<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) - 1, 31)};
+          std::int64_t{1} << std::min<cl_uint>(query<CL_DEVICE_ADDRESS_BITS>(device) - 1, 31)};
 }
 
 }  // namespace
 
-Device::Device(ContextHandle context, const FoundDevice& device, const CacheOptions& cache)
+Device::Device(cl::Context context, const FoundDevice& device, const CacheOptions& cache)
     : context_(std::move(context)),
-      id_(device.id),
+      handle_(device.handle),
       info_(device.info),
-      limits_(limits_of(id_)),
-      service_queue_(QueueHandle::create("Context", clCreateCommandQueue, context_.get(), id_,
-                                         cl_command_queue_properties{})),
+      limits_(limits_of(handle_)),
+      service_queue_(
+          create<cl::CommandQueue>("Context", context_, handle_, cl_command_queue_properties{})),
       driver_(make_driver(device)),
-      programs_(Compiler(context_.get(), id_, info_.has_f64), *driver_, cache),
+      programs_(Compiler(context_, handle_, info_.has_f64), *driver_, cache),
       pool_(
-          context_.get(), info_, scheduler_, [this](cl_mem memory) { return commit(memory); },
+          context_, info_, scheduler_, [this](cl_mem memory) { return commit(memory); },
           [this] {
             if (const auto reclaimable = reclaimable_.lock()) reclaimable->reclaim();
           }) {}
 
 std::shared_ptr<Device> Device::open(const FoundDevice& device, const CacheOptions& cache) {
   refuse_forked_child();
-  auto* platform = device_property<cl_platform_id>(device.id, CL_DEVICE_PLATFORM);
   const std::array<cl_context_properties, 3> properties{
-      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
-  auto context = ContextHandle::create("Context", clCreateContext, properties.data(), 1U,
-                                       &device.id, nullptr, nullptr);
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_of(device.handle)()),
+      0};
+  auto context = create<cl::Context>("Context", device.handle, properties.data(), nullptr, nullptr);
   return std::make_shared<Device>(std::move(context), device, cache);
 }
 

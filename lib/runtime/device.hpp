@@ -20,13 +20,13 @@ class Reclaimable {
 /// One device's state. Tensors share it, so it holds no tensor and no plan.
 class Device : public std::enable_shared_from_this<Device> {
  public:
-  Device(ContextHandle context, const FoundDevice& device, const CacheOptions& cache);
+  Device(cl::Context context, const FoundDevice& device, const CacheOptions& cache);
   static std::shared_ptr<Device> open(const FoundDevice& device, const CacheOptions& cache);
 
-  cl_context context() const { return context_.get(); }
-  cl_device_id id() const { return id_; }
+  const cl::Context& context() const { return context_; }
+  const cl::Device& handle() const { return handle_; }
   /// For work on memory that no tensor can see yet.
-  cl_command_queue service_queue() const { return service_queue_.get(); }
+  const cl::CommandQueue& service_queue() const { return service_queue_; }
   const DeviceInfo& info() const { return info_; }
   bool is_cpu() const { return info_.type == DeviceType::cpu; }
   const Driver& driver() const { return *driver_; }
@@ -60,11 +60,11 @@ class Device : public std::enable_shared_from_this<Device> {
  private:
   cl_int commit(cl_mem memory);
 
-  ContextHandle context_;
-  cl_device_id id_;
+  cl::Context context_;
+  cl::Device handle_;
   DeviceInfo info_;
   Limits limits_;
-  QueueHandle service_queue_;
+  cl::CommandQueue service_queue_;
   std::unique_ptr<Driver> driver_;
   ProgramCache programs_;
   Scheduler scheduler_;

@@ -36,12 +36,12 @@ Tensor chunk_of(const Tensor& tensor, std::size_t start) {
 }
 
 bool is_reached_directly(Stream& stream, const void* host) {
-  return stream.device().is_cpu() || find_pinned(host).context == stream.device().context();
+  return stream.device().is_cpu() || find_pinned(host).context == stream.device().context().get();
 }
 
 }  // namespace
 
-EventHandle start_copy_to_device(Stream& stream, const Tensor& to, const void* host) {
+cl::Event start_copy_to_device(Stream& stream, const Tensor& to, const void* host) {
   return stream.submit({"copy", "upload"}, {.writes = std::array{history_of(to)}},
                        Completion::tracked, [&](const Ordering& ordering) {
                          return clEnqueueWriteBuffer(stream.queue(), memory_of(to), CL_FALSE,
@@ -51,7 +51,7 @@ EventHandle start_copy_to_device(Stream& stream, const Tensor& to, const void* h
                        });
 }
 
-EventHandle start_copy_to_host(Stream& stream, const Tensor& from, void* host) {
+cl::Event start_copy_to_host(Stream& stream, const Tensor& from, void* host) {
   return stream.submit({"copy", "download"}, {.reads = std::array{history_of(from)}},
                        Completion::tracked, [&](const Ordering& ordering) {
                          return clEnqueueReadBuffer(stream.queue(), memory_of(from), CL_FALSE,

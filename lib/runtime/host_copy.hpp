@@ -9,7 +9,7 @@ namespace gpucompute::detail {
 void copy_to_device(Stream& stream, const Tensor& to, const void* host);
 void copy_to_host(Stream& stream, const Tensor& from, void* host);
 
-EventHandle start_copy_to_device(Stream& stream, const Tensor& to, const void* host);
-EventHandle start_copy_to_host(Stream& stream, const Tensor& from, void* host);
+cl::Event start_copy_to_device(Stream& stream, const Tensor& to, const void* host);
+cl::Event start_copy_to_host(Stream& stream, const Tensor& from, void* host);
 
 }  // namespace gpucompute::detail

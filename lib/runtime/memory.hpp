@@ -20,6 +20,9 @@ class DeviceMemory : public Allocation {
   void mark_as_exposed() { is_exposed_ = true; }
 
  private:
+  /// It may have retained the handle that it was given.
+  bool is_held_by_application() const noexcept;
+
   std::shared_ptr<Device> device_;
   Block block_;
   Owner owner_;

@@ -26,12 +26,11 @@ std::shared_ptr<void> allocate_pinned(Device& device, std::size_t bytes) {
   if (bytes == 0) return nullptr;
   const auto action = fmt::format("allocating {} bytes of pinned memory", bytes);
   auto buffer =
-      MemoryHandle::create(action, clCreateBuffer, device.context(),
-                           cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr);
+      create<cl::Buffer>(action, device.context(),
+                         cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr);
   cl_int status = CL_SUCCESS;
-  auto* start = static_cast<std::byte*>(clEnqueueMapBuffer(device.service_queue(), buffer.get(),
-                                                           CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                                           bytes, 0, nullptr, nullptr, &status));
+  auto* start = static_cast<std::byte*>(device.service_queue().enqueueMapBuffer(
+      buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status));
   check(status, action);
   const auto unmap = [owner = device.shared_from_this(), buffer, bytes](std::byte* mapped) {
     if (!is_in_phase(Phase::running)) return;
@@ -39,12 +38,12 @@ std::shared_ptr<void> allocate_pinned(Device& device, std::size_t bytes) {
       const std::scoped_lock lock(registry().mutex);
       registry().ranges_by_end.erase(mapped + bytes);
     }
-    clEnqueueUnmapMemObject(owner->service_queue(), buffer.get(), mapped, 0, nullptr, nullptr);
-    clFinish(owner->service_queue());
+    owner->service_queue().enqueueUnmapMemObject(buffer, mapped);
+    owner->service_queue().finish();
   };
   std::shared_ptr<void> memory(start, unmap);
   const std::scoped_lock lock(registry().mutex);
-  registry().ranges_by_end[start + bytes] = {start, memory, device.context()};
+  registry().ranges_by_end[start + bytes] = {start, memory, device.context().get()};
   return memory;
 }
 

@@ -26,7 +26,7 @@ cl_mem_flags buffer_flags(const DeviceInfo& device) {
   return CL_MEM_READ_WRITE | (device.type == DeviceType::cpu ? CL_MEM_ALLOC_HOST_PTR : 0);
 }
 
-Pool::Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler,
+Pool::Pool(const cl::Context& context, const DeviceInfo& device, Scheduler& scheduler,
            std::function<cl_int(cl_mem)> commit, std::function<void()> reclaim)
     : context_(context),
       device_(device),
@@ -83,7 +83,7 @@ std::optional<Block> Pool::allocate(std::uint64_t bytes) {
       return std::nullopt;
   }
   cl_int status = CL_SUCCESS;
-  MemoryHandle memory(clCreateBuffer(context_, buffer_flags(device_), bytes, nullptr, &status));
+  cl::Buffer memory(context_, buffer_flags(device_), bytes, nullptr, &status);
   if (status == CL_SUCCESS) status = commit_(memory.get());
   if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
       status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY) {

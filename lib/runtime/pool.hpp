@@ -12,7 +12,7 @@ namespace gpucompute::detail {
 
 /// A driver buffer, with the commands that last touched it.
 struct Block {
-  MemoryHandle memory = {};  // Empty for zero bytes.
+  cl::Buffer memory = {};  // Empty for zero bytes.
   std::uint64_t bytes = 0;
   History history = {};
 };
@@ -24,7 +24,7 @@ cl_mem_flags buffer_flags(const DeviceInfo& device);
 class Pool {
  public:
   /// `commit` makes the driver back a buffer at once. `reclaim` frees what else can be rebuilt.
-  Pool(cl_context context, const DeviceInfo& device, Scheduler& scheduler,
+  Pool(const cl::Context& context, const DeviceInfo& device, Scheduler& scheduler,
        std::function<cl_int(cl_mem)> commit, std::function<void()> reclaim);
 
   /// Throws OutOfMemory.
@@ -44,7 +44,7 @@ class Pool {
   std::optional<Block> allocate(std::uint64_t bytes);
   void count_as_active(std::uint64_t bytes);
 
-  cl_context context_;
+  const cl::Context& context_;
   const DeviceInfo& device_;
   Scheduler& scheduler_;
   std::function<cl_int(cl_mem)> commit_;

@@ -4,7 +4,7 @@ namespace gpucompute::detail {
 
 QueueTrace::QueueTrace(const std::string& device_name) : track_("queue on " + device_name) {}
 
-void QueueTrace::add(std::string_view category, std::string name, EventHandle event) {
+void QueueTrace::add(std::string_view category, std::string name, cl::Event event) {
   commands_.push_back({category, std::move(name), std::move(event), trace_clock()});
   if (commands_.size() % 4096 == 0) write_finished();
 }
@@ -14,11 +14,12 @@ void QueueTrace::write_finished() {
   for (; !commands_.empty() && is_done(commands_.front().event); commands_.pop_front()) {
     const auto& command = commands_.front();
     const auto time = [&](cl_profiling_info moment) {
-      return static_cast<std::int64_t>(
-          query<cl_ulong>(clGetEventProfilingInfo, command.event.get(), moment));
+      cl_ulong nanoseconds = 0;
+      const bool is_known = command.event.getProfilingInfo(moment, &nanoseconds) == CL_SUCCESS;
+      return is_known ? static_cast<std::int64_t>(nanoseconds) : 0;
     };
     const auto end = time(CL_PROFILING_COMMAND_END);
-    if (end == 0) continue;  // An adopted queue that does not profile.
+    if (end == 0) continue;  // It failed, or this is an adopted queue that does not profile.
     if (!host_minus_device_)
       host_minus_device_ = command.enqueued - time(CL_PROFILING_COMMAND_QUEUED);
     slices.push_back({command.category, command.name,

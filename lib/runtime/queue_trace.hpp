@@ -11,14 +11,14 @@ namespace gpucompute::detail {
 class QueueTrace {
  public:
   explicit QueueTrace(const std::string& device_name);
-  void add(std::string_view category, std::string name, EventHandle event);
+  void add(std::string_view category, std::string name, cl::Event event);
   void write_finished();
 
  private:
   struct Command {
     std::string_view category;
     std::string name;
-    EventHandle event;
+    cl::Event event;
     std::int64_t enqueued;
   };
   TraceTrack track_;

@@ -6,21 +6,21 @@
 namespace gpucompute::detail {
 namespace {
 
-EventHandle mark(const QueueHandle& queue) {
-  EventHandle event;
-  check(clEnqueueMarkerWithWaitList(queue.get(), 0, nullptr, event.receiver()), "ordering queues");
-  check(clFlush(queue.get()), "ordering queues");
+cl::Event mark(const cl::CommandQueue& queue) {
+  cl::Event event;
+  check(queue.enqueueMarkerWithWaitList(nullptr, &event), "ordering queues");
+  check(queue.flush(), "ordering queues");
   return event;
 }
 
 }  // namespace
 
-StreamId Scheduler::add(cl_command_queue queue) {
+StreamId Scheduler::add(const cl::CommandQueue& queue) {
   const std::scoped_lock lock(mutex_);
   if (lanes_.size() == 1)
     lanes_.begin()->second.end_of_solitude = mark(lanes_.begin()->second.queue);
   const StreamId stream{++added_};
-  lanes_[stream].queue = QueueHandle::retained(queue);
+  lanes_[stream].queue = queue;
   has_several_ = lanes_.size() > 1;
   return stream;
 }
@@ -31,13 +31,13 @@ void Scheduler::remove(StreamId stream) {
   has_several_ = lanes_.size() > 1;
 }
 
-const EventHandle* Scheduler::end_of(const Use& use, const Lane& lane) {
+const cl::Event* Scheduler::end_of(const Use& use, const Lane& lane) {
   if (use.is_open_ended) return nullptr;
-  return use.done ? &use.done : &lane.end_of_solitude;
+  return use.has_event() ? &use.done : &lane.end_of_solitude;
 }
 
-std::vector<EventHandle> Scheduler::dependencies(StreamId stream, const Access& access) {
-  std::vector<EventHandle> events;
+std::vector<cl::Event> Scheduler::dependencies(StreamId stream, const Access& access) {
+  std::vector<cl::Event> events;
   if (!has_several_) return events;
   const std::scoped_lock lock(mutex_);
   const auto follow = [&](Use& use) {
@@ -57,7 +57,7 @@ std::vector<EventHandle> Scheduler::dependencies(StreamId stream, const Access& 
 void Scheduler::record(Use use, const Access& access) {
   const std::scoped_lock lock(mutex_);
   // A second stream arrived while this command was being enqueued, perhaps ahead of it.
-  use.is_open_ended |= has_several_ && !use.done;
+  use.is_open_ended |= has_several_ && !use.has_event();
   for (History* history : access.reads) {
     std::erase_if(history->readers, [&](const Use& reader) {
       return reader.stream == use.stream || !lanes_.contains(reader.stream);
@@ -86,11 +86,11 @@ void Scheduler::give_events(History& history) noexcept {
   const std::scoped_lock lock(mutex_);
   const auto give_event = [&](Use& use) {
     const auto lane = lanes_.find(use.stream);
-    if (lane == lanes_.end() || (use.done && !use.is_open_ended)) return;
+    if (lane == lanes_.end() || (use.has_event() && !use.is_open_ended)) return;
     try {
       use = {use.stream, mark(lane->second.queue)};
     } catch (const Error&) {
-      clFinish(lane->second.queue.get());
+      lane->second.queue.finish();
       use = {};
     }
   };
@@ -102,7 +102,7 @@ void Scheduler::finish_all() {
   std::unique_lock lock(mutex_);
   const auto lanes = lanes_;
   lock.unlock();
-  for (const auto& [stream, lane] : lanes) clFinish(lane.queue.get());
+  for (const auto& [stream, lane] : lanes) lane.queue.finish();
 }
 
 }  // namespace gpucompute::detail

@@ -18,9 +18,11 @@ enum class StreamId : std::uint64_t { none };
 struct Use {
   StreamId stream = StreamId::none;
   /// Empty while the stream is the only one, because events slow a launch down.
-  EventHandle done = {};
+  cl::Event done = {};
   /// The use also covers whatever is enqueued later, as after `native`.
   bool is_open_ended = false;
+
+  bool has_event() const { return done() != nullptr; }
 };
 
 struct History {
@@ -36,13 +38,13 @@ struct Access {
 
 class Scheduler {
  public:
-  StreamId add(cl_command_queue queue);
+  StreamId add(const cl::CommandQueue& queue);
   /// The stream must have finished its work.
   void remove(StreamId stream);
   bool has_several_streams() const { return has_several_; }
 
   /// The commands of other streams that must finish first.
-  std::vector<EventHandle> dependencies(StreamId stream, const Access& access);
+  std::vector<cl::Event> dependencies(StreamId stream, const Access& access);
   void record(Use use, const Access& access);
 
   /// Whether `stream` could write to this memory without waiting for another stream.
@@ -53,11 +55,11 @@ class Scheduler {
 
  private:
   struct Lane {
-    QueueHandle queue;
-    EventHandle end_of_solitude;  // Follows all that the stream did while it was the only one.
+    cl::CommandQueue queue;
+    cl::Event end_of_solitude;  // Follows all that the stream did while it was the only one.
   };
   /// What to wait for, or nothing if only a new marker would tell.
-  static const EventHandle* end_of(const Use& use, const Lane& lane);
+  static const cl::Event* end_of(const Use& use, const Lane& lane);
 
   std::mutex mutex_;
   std::map<StreamId, Lane> lanes_;

@@ -9,11 +9,9 @@ std::shared_ptr<DeviceMemory> SharedBuffers::adopt(cl_mem memory) {
   auto& buffer = find_or_add(memory);
   auto allocation = buffer.allocation.lock();
   if (allocation) return allocation;
-  Block block{.memory = MemoryHandle::retained(memory),
-              .history = std::exchange(buffer.history, {})};
-  const void* address = device_.limits().shares_host_memory
-                            ? query<void*>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_HOST_PTR})
-                            : nullptr;
+  Block block{.memory = retained<cl::Buffer>(memory), .history = std::exchange(buffer.history, {})};
+  const void* address =
+      device_.limits().shares_host_memory ? query<CL_MEM_HOST_PTR>(block.memory) : nullptr;
   allocation = std::make_shared<DeviceMemory>(device_.shared_from_this(), std::move(block),
                                               DeviceMemory::Owner::application,
                                               reinterpret_cast<std::uintptr_t>(address));

@@ -19,7 +19,7 @@ class Staging {
   /// The taker sets `done` to the command that uses the memory, before taking another piece.
   struct Piece {
     void* memory;
-    EventHandle* done;
+    cl::Event* done;
   };
   /// A large piece waits for the oldest one. A small one waits only if 64 MiB of them are in
   /// flight.
@@ -30,7 +30,7 @@ class Staging {
     std::shared_ptr<void> memory = {};
     std::size_t bytes = 0;
     std::size_t used = 0;
-    EventHandle done = {};  // The queue is in order, so the last command stands for all.
+    cl::Event done = {};  // The queue is in order, so the last command stands for all.
   };
   Slab make_slab(std::size_t bytes) const;
   Slab& large_slab(std::size_t bytes);

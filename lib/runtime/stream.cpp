@@ -5,16 +5,13 @@
 namespace gpucompute::detail {
 
 Stream::Stream(const std::shared_ptr<Device>& device, bool profiling)
-    : Stream(device,
-             QueueHandle::create("Queue", clCreateCommandQueue, device->context(), device->id(),
-                                 cl_command_queue_properties{
-                                     profiling || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0U})) {
-}
+    : Stream(device, create<cl::CommandQueue>(
+                         "Queue", device->context(), device->handle(),
+                         cl_command_queue_properties{
+                             profiling || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0U})) {}
 
-Stream::Stream(std::shared_ptr<Device> device, QueueHandle queue)
-    : device_(std::move(device)),
-      queue_(std::move(queue)),
-      id_(device_->scheduler().add(queue_.get())) {
+Stream::Stream(std::shared_ptr<Device> device, cl::CommandQueue queue)
+    : device_(std::move(device)), queue_(std::move(queue)), id_(device_->scheduler().add(queue_)) {
   if (is_tracing()) trace_.emplace(device_->info().name);
 }
 
@@ -93,17 +90,15 @@ void Stream::zero(const Tensor& contiguous) {
          });
 }
 
-EventHandle Stream::mark(const Access& access, Completion completion) {
+cl::Event Stream::mark(const Access& access, Completion completion) {
   return submit({"", "mark"}, access, completion, [&](const Ordering& ordering) {
     return clEnqueueMarkerWithWaitList(queue(), ordering.wait_count, ordering.waits, ordering.done);
   });
 }
 
-void Stream::wait_for(const EventHandle& event) {
-  cl_event raw_event = event.get();
-  if (query<cl_context>(clGetEventInfo, raw_event, cl_event_info{CL_EVENT_CONTEXT}) ==
-      device_->context()) {
-    check(clEnqueueBarrierWithWaitList(queue(), 1, &raw_event, nullptr), "wait_for");
+void Stream::wait_for(const cl::Event& event) {
+  if (query<CL_EVENT_CONTEXT>(event) == device_->context()) {
+    check(clEnqueueBarrierWithWaitList(queue(), 1, &event(), nullptr), "wait_for");
   } else {
     wait(event);  // A device cannot wait for an event of another context.
   }
@@ -117,7 +112,7 @@ void Stream::finish() {
   if (trace_) trace_->write_finished();
 }
 
-void Stream::keep_until(EventHandle done, std::shared_ptr<void> memory) {
+void Stream::keep_until(cl::Event done, std::shared_ptr<void> memory) {
   while (!kept_.empty() && is_done(kept_.front().first)) kept_.pop_front();
   if (memory) kept_.emplace_back(std::move(done), std::move(memory));
 }

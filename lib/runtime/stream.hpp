@@ -25,7 +25,7 @@ enum class Completion {
 class Stream {
  public:
   Stream(const std::shared_ptr<Device>& device, bool profiling);
-  Stream(std::shared_ptr<Device> device, QueueHandle queue);
+  Stream(std::shared_ptr<Device> device, cl::CommandQueue queue);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
@@ -44,18 +44,18 @@ class Stream {
 
   /// `enqueue` takes an Ordering, makes one clEnqueue call and returns its status.
   template <class Enqueue>
-  EventHandle submit(const Label& label, const Access& access, Completion completion,
-                     const Enqueue& enqueue) {
+  cl::Event submit(const Label& label, const Access& access, Completion completion,
+                   const Enqueue& enqueue) {
     auto& scheduler = device_->scheduler();
     const auto dependencies = scheduler.dependencies(id_, access);
     std::vector<cl_event> waits;
     waits.reserve(dependencies.size());
     for (const auto& event : dependencies) waits.push_back(event.get());
     const bool is_awaited = completion == Completion::tracked || scheduler.has_several_streams();
-    EventHandle done;
+    cl::Event done;
     check(
         enqueue(Ordering{static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
-                         is_awaited || trace_ ? done.receiver() : nullptr}),
+                         is_awaited || trace_ ? &done() : nullptr}),
         label.name);
     if (is_awaited) check(clFlush(queue()), label.name);
     scheduler.record({id_, done, completion == Completion::open_ended}, access);
@@ -69,24 +69,24 @@ class Stream {
   void zero(const Tensor& contiguous);
 
   /// Orders the commands that are enqueued next as if they made this access.
-  EventHandle mark(const Access& access = {}, Completion completion = Completion::tracked);
-  void wait_for(const EventHandle& event);
+  cl::Event mark(const Access& access = {}, Completion completion = Completion::tracked);
+  void wait_for(const cl::Event& event);
   void finish();
 
   Staging& staging() { return staging_; }
   /// Holds host memory that a command of this queue is using.
-  void keep_until(EventHandle done, std::shared_ptr<void> memory);
+  void keep_until(cl::Event done, std::shared_ptr<void> memory);
 
  private:
   std::shared_ptr<Device> device_;
-  QueueHandle queue_;
+  cl::CommandQueue queue_;
   FinishedAtExit finished_at_exit_{queue_.get()};
   StreamId id_;
   std::optional<QueueTrace> trace_;
   bool compiles_at_launch_ = device_->driver().compiles_at_launch();
   std::set<std::shared_ptr<CompiledProgram>> newly_specialised_;
   Staging staging_{*device_};
-  std::deque<std::pair<EventHandle, std::shared_ptr<void>>> kept_;
+  std::deque<std::pair<cl::Event, std::shared_ptr<void>>> kept_;
 };
 
 }  // namespace gpucompute::detail

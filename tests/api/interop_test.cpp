@@ -12,11 +12,11 @@ namespace {
 
 /// An application with OpenCL objects of its own.
 struct Application {
-  cl_device_id device = select_device({}).id;
-  ContextHandle context{clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr)};
-  QueueHandle queue{clCreateCommandQueue(context.get(), device, 0, nullptr)};
+  cl_device_id device = select_device({}).handle.get();
+  cl::Context context{clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr)};
+  cl::CommandQueue queue{clCreateCommandQueue(context.get(), device, 0, nullptr)};
   std::array<float, 8> numbers{1, 2, 3, 4, 0, 0, 0, 0};
-  MemoryHandle buffer{
+  cl::Buffer buffer{
       clCreateBuffer(context.get(), CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers.data(), nullptr)};
   gc::Context ours = gc::adopt(context.get(), device);
 };
@@ -30,9 +30,9 @@ BOOST_AUTO_TEST_CASE(our_gemm_and_the_applications_own_clblast_take_turns) {
   gc::Queue other(ours);
   const auto a = adopt(ours, buffer.get(), {2, 2}, DType::f32);
   const auto c = adopt(ours, buffer.get(), {2, 2}, DType::f32, 16);
-  cl_command_queue raw_queue = queue.release();
-  clReleaseCommandQueue(raw_queue);  // Ours holds a reference of its own.
-  buffer = {};
+  cl_command_queue raw_queue = queue.get();
+  queue = cl::CommandQueue();  // Ours holds a reference of its own.
+  buffer = cl::Buffer();
   for (int round = 0; round < 2; ++round) {
     other.gemm(a, a, {.out = c});
     cl_mem memory = native(adopted, c);
@@ -53,9 +53,13 @@ BOOST_AUTO_TEST_CASE(handles_that_do_not_fit_are_refused) {
   CHECK_FAILS(InvalidArgument, "multiple of 4", adopt(ours, buffer.get(), {1}, DType::f32, 2));
   CHECK_FAILS(InvalidArgument, "another cl_context", adopt(shared_context(), queue.get()));
   CHECK_FAILS(InvalidArgument, "null", adopt(ours, cl_event{}));
-  const QueueHandle unordered(
+  const cl::CommandQueue unordered(
       clCreateCommandQueue(context.get(), device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, nullptr));
   CHECK_FAILS(InvalidArgument, "in-order", adopt(ours, unordered.get()));
+}
+
+BOOST_AUTO_TEST_CASE(a_query_that_the_driver_refuses_throws) {
+  CHECK_FAILS(DeviceError, "CL_INVALID_MEM_OBJECT", query<CL_MEM_SIZE>(cl::Buffer()));
 }
 
 BOOST_AUTO_TEST_CASE(a_buffer_of_ours_comes_back_as_the_same_memory) {

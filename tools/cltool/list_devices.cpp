@@ -4,15 +4,15 @@ namespace cltool {
 namespace {
 
 void list(bool as_json) {
-  std::optional<cl_device_id> chosen;
+  std::optional<cl::Device> chosen;
   try {
-    chosen = select_device({}).id;
+    chosen = select_device({}).handle;
   } catch (const DeviceNotFound& error) {
     if (!all_devices().empty())
       fmt::print(stderr, "cltool: there is no default device: {}\n", error.what());
   }
   Json devices = Json::array();
-  for (const auto& [id, info] : all_devices()) {
+  for (const auto& [handle, info] : all_devices()) {
     devices.push_back({{"platform", info.platform},
                        {"name", info.name},
                        {"type", to_string(info.type)},
@@ -23,7 +23,7 @@ void list(bool as_json) {
                        {"f16", info.has_f16},
                        {"f64", info.has_f64},
                        {"spirv", info.has_spirv},
-                       {"default", id == chosen},
+                       {"default", handle == chosen},
                        {"unusable_because",
                         info.unusable_because.empty() ? Json() : Json(info.unusable_because)}});
     if (as_json) continue;
@@ -31,7 +31,7 @@ void list(bool as_json) {
     fmt::print(
         "{}{}\n  platform  {}\n  type      {}, {} compute units\n  driver    {}\n  memory    {}\n  "
         "f16 {}, f64 {}, SPIR-V {}\n",
-        info.name, id == chosen ? " (default)" : "", info.platform, to_string(info.type),
+        info.name, handle == chosen ? " (default)" : "", info.platform, to_string(info.type),
         info.compute_units, info.driver_version, format_bytes(info.memory_bytes),
         answer(info.has_f16), answer(info.has_f64), answer(info.has_spirv));
     if (!info.unusable_because.empty()) fmt::print("  unusable  {}\n", info.unusable_because);

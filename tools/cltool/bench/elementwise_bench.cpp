@@ -152,8 +152,7 @@ void measure_call(Row& row, Rig& rig, bool is_fft) {
   const auto program = queue.context().build(
       "kernel void add(global float2* out, global float2* a, global float2* b) {"
       "  out[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)]; }");
-  const auto kernel = KernelHandle::create("bench", clCreateKernel,
-                                           Internals::program(program)->handle.get(), "add");
+  const auto kernel = create<cl::Kernel>("bench", Internals::program(program)->handle, "add");
   const std::array buffers{memory_of(out), memory_of(a), memory_of(b)};
   cl_command_queue handle = rig.stream().queue();
   const auto bare = [&] {

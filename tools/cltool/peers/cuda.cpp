@@ -11,16 +11,13 @@ const SharedLibrary& cuda_of(Rig& rig, std::string_view peer) {
                       rig.device().info().name);
   static const SharedLibrary cuda({"libcuda.so.1"});
   static const bool is_current = [&] {
-    using Uuid = std::array<char, 16>;
-    constexpr cl_device_info device_uuid = 0x106A;
+    const auto wanted = query<CL_DEVICE_UUID_KHR>(rig.device().handle());
     int card = 0;
     for (int ordinal = 0;
          cuda.succeeds("cuInit", 0U) && cuda.succeeds("cuDeviceGet", &card, ordinal); ++ordinal) {
-      Uuid uuid{};
+      std::array<cl_uchar, CL_UUID_SIZE_KHR> uuid{};
       void* context = nullptr;
-      if (!cuda.succeeds("cuDeviceGetUuid_v2", &uuid, card) ||
-          uuid != device_property<Uuid>(rig.device().id(), device_uuid))
-        continue;
+      if (!cuda.succeeds("cuDeviceGetUuid_v2", &uuid, card) || uuid != wanted) continue;
       return cuda.succeeds("cuDevicePrimaryCtxRetain", &context, card) &&
              cuda.succeeds("cuCtxSetCurrent", context);
     }
