@@ -77,7 +77,9 @@ bool is_ignored_by_vkfft(std::string_view name) {
 
 Settings fft_rules(Stream& stream, const Step& step) {
   Settings settings;
-  if (stream.device().driver().nvidia_architecture() == 0) return settings;
+  const auto sector = stream.device().capabilities().sector_bytes;
+  const auto line = stream.device().capabilities().cache_line_bytes;
+  if (sector == 0) return settings;  // Too little is known of the memory to improve on VkFFT.
   const auto local = [&] { return static_cast<std::int64_t>(usable_local_memory(stream)); };
   const auto element_bytes = step.is_double ? 16 : 8;
   // With so few rows, sharing work-groups would leave compute units idle.
@@ -94,11 +96,11 @@ Settings fft_rules(Stream& stream, const Step& step) {
   } else {
     // Take as much of a cache line from each row as keeps the axis to one pass. Rows that start
     // anywhere in a line gain nothing from that.
-    std::int64_t width = step.inner * item_bytes(step.input().dtype) % 32 == 0 ? 128 : 32;
-    while (width > 32 && step.length * width > local()) width /= 2;
+    std::int64_t width = step.inner * item_bytes(step.input().dtype) % sector == 0 ? line : sector;
+    while (width > sector && step.length * width > local()) width /= 2;
     if (step.length * width > local()) return settings;
     settings = {{"coalescedMemory", width}, {"sharedMemorySize", local()}};
-    if (width > 32) settings["maxThreadsNum"] = 512;  // More items would spill registers.
+    if (width > sector) settings["maxThreadsNum"] = 512;  // More items would spill registers.
   }
   return settings;
 }
@@ -129,7 +131,7 @@ std::vector<Settings> fft_moves(Stream& stream, const Step& step) {
   for (const std::int64_t bytes : {local, local / 2, local / 4, local / 8}) {
     if (bytes >= 16384) vary("sharedMemorySize", {bytes});
   }
-  if (stream.device().driver().nvidia_architecture() != 0) vary("residentGroups", {2, 3, 6, 0});
+  if (stream.device().capabilities().limits_registers) vary("residentGroups", {2, 3, 6, 0});
   if (step.inner > 1 && stream.device().limits().group_size >= 1024)
     vary("maxThreadsNum", {512, 1024});
   vary("aimThreads", {256, 64, 128, 512});

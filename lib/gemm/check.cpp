@@ -28,7 +28,7 @@ Matrix random_matrix(Stream& stream, DType dtype, std::int64_t rows, std::int64_
   return matrix;
 }
 
-bool multiplies_rightly(Stream& stream, DType dtype, TensorCores generation, std::int64_t m,
+bool multiplies_rightly(Stream& stream, DType dtype, MatrixInstructions generation, std::int64_t m,
                         std::int64_t n, std::int64_t k) {
   std::mt19937 random(1);
   const auto a = random_matrix(stream, dtype, m, k, random);
@@ -56,7 +56,7 @@ bool multiplies_rightly(Stream& stream, DType dtype, TensorCores generation, std
 
 }  // namespace
 
-bool gives_known_answer(Stream& stream, DType dtype, TensorCores generation) {
+bool gives_known_answer(Stream& stream, DType dtype, MatrixInstructions generation) {
   const std::int64_t parts = is_complex(dtype) ? 2 : 1;
   const auto check = [&] {
     // A whole tile that goes once round all the stages, and a depth that work-groups share.

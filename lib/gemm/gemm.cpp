@@ -123,8 +123,9 @@ GemmBackend Multiplier::multiply(Stream& stream, const Product& product, GemmBac
 std::shared_ptr<const Multiplier::Trusted> Multiplier::trusted_tensor_cores(Stream& stream,
                                                                             DType dtype) {
   if (auto known = trusted_.find(bytes_of(dtype))) return known;
-  std::vector generations{tensor_cores_of(stream.device())};
-  if (generations[0] == TensorCores::hopper) generations.push_back(TensorCores::ampere);
+  std::vector generations{stream.device().capabilities().matrix_instructions};
+  if (generations[0] == MatrixInstructions::wgmma)
+    generations.push_back(MatrixInstructions::mma_sync);
   auto trusted = std::make_shared<Trusted>();
   std::exception_ptr miss;  // What was never built may be what this driver refuses.
   for (const auto generation : generations) {

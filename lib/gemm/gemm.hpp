@@ -21,7 +21,7 @@ class Multiplier {
  private:
   /// The newest instructions that build and give a known answer.
   struct Trusted {
-    std::optional<TensorCores> generation;
+    std::optional<MatrixInstructions> generation;
     std::string why_none;
   };
   std::shared_ptr<const Trusted> trusted_tensor_cores(Stream& stream, DType dtype);

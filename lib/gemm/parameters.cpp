@@ -38,8 +38,8 @@ Settings modest_settings(const Device& device) {
   return settings_of({32, 32, 16, side, side, 1, 1, 2, false});
 }
 
-/// Found on an H100.
-Settings for_recent_nvidia(DType dtype) {
+/// Found on an H100. GPUs that are recent enough for matrix instructions have the registers for it.
+Settings large_tiles(DType dtype) {
   auto settings = settings_of(dtype == DType::f32 ? Tiling{128, 128, 16, 16, 16, 4, 4, 8, true}
                                                   : Tiling{64, 64, 16, 16, 8, 1, 2, 8, true});
   settings[indirect_threshold] = 768;
@@ -80,7 +80,8 @@ bool is_sound(const Settings& settings, const Device& device, DType dtype) {
 Settings choose_gemm_settings(Device& device, DType dtype) {
   auto tuned = TuningStore(device.programs()).find(gemm_tuning_case(dtype));
   if (tuned && is_sound(*tuned, device, dtype)) return std::move(*tuned);
-  if (device.driver().nvidia_architecture() >= 80) return for_recent_nvidia(dtype);
+  if (device.capabilities().matrix_instructions != MatrixInstructions::emulated)
+    return large_tiles(dtype);
   auto settings = clblast_defaults(device, dtype);
   if (is_sound(settings, device, dtype)) return settings;
   auto fallback = modest_settings(device);

@@ -46,7 +46,7 @@ std::int64_t parts_of(DType dtype) { return is_complex(dtype) ? 2 : 1; }
 
 class SplitProduct {
  public:
-  SplitProduct(Stream& stream, const Product& product, TensorCores generation)
+  SplitProduct(Stream& stream, const Product& product, MatrixInstructions generation)
       : stream_(stream),
         product_(product),
         generation_(generation),
@@ -178,7 +178,7 @@ class SplitProduct {
 
   Stream& stream_;
   const Product& product_;
-  TensorCores generation_;
+  MatrixInstructions generation_;
   std::int64_t parts_;
   bool splits_;
   std::int64_t blocks_;
@@ -188,7 +188,7 @@ class SplitProduct {
 
 }  // namespace
 
-ProgramSource split_gemm_source(Stream& stream, DType dtype, TensorCores generation) {
+ProgramSource split_gemm_source(Stream& stream, DType dtype, MatrixInstructions generation) {
   const bool splits = dtype != DType::f16;
   const auto stage_bytes = static_cast<std::uint64_t>(2 * tile * block_depth * (splits ? 4 : 2));
   const auto stages = std::min<std::uint64_t>(usable_local_memory(stream) / stage_bytes, 6);
@@ -203,14 +203,8 @@ ProgramSource split_gemm_source(Stream& stream, DType dtype, TensorCores generat
                                               {"PARTS", static_cast<int>(parts_of(dtype))},
                                               {"SPLITS", splits},
                                               {"STAGES", static_cast<int>(stages)}}});
-  if (generation == TensorCores::hopper) source.origin = Origin::library_sm90a;
+  if (generation == MatrixInstructions::wgmma) source.origin = Origin::library_rewritten;
   return source;
-}
-
-TensorCores tensor_cores_of(const Device& device) {
-  const int architecture = device.driver().nvidia_architecture();
-  if (architecture == 90) return TensorCores::hopper;
-  return architecture >= 80 ? TensorCores::ampere : TensorCores::emulated;
 }
 
 bool suits_tensor_cores(DType dtype) {
@@ -219,7 +213,9 @@ bool suits_tensor_cores(DType dtype) {
 
 bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
   const DType dtype = product.c.dtype();
-  if (tensor_cores_of(device) == TensorCores::emulated || !suits_tensor_cores(dtype)) return false;
+  if (device.capabilities().matrix_instructions == MatrixInstructions::emulated ||
+      !suits_tensor_cores(dtype))
+    return false;
   // Microseconds, from rates measured on an H100 and scaled by the number of compute units.
   const auto parts = parts_of(dtype);
   const auto units = device.info().compute_units;
@@ -236,7 +232,8 @@ bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
   return ours < clblast;
 }
 
-bool multiply_on_tensor_cores(Stream& stream, const Product& product, TensorCores generation) {
+bool multiply_on_tensor_cores(Stream& stream, const Product& product,
+                              MatrixInstructions generation) {
   return SplitProduct(stream, product, generation).run();
 }
 

@@ -44,9 +44,9 @@ std::optional<Range> range_of(const Grid& grid, const CompiledKernel& kernel,
 
   const auto& required = kernel.limits().required_group;
   const bool is_required = required[0] != 0;
-  // NVIDIA reports 256 for every kernel, so only the driver can refuse a size up to the device's.
-  const auto most = device.driver().nvidia_architecture() != 0 ? device.limits().group_size
-                                                               : kernel.limits().max_group;
+  // Where its report is too low, only the driver can refuse a size up to the device's.
+  const auto most = device.capabilities().understates_group_size ? device.limits().group_size
+                                                                 : kernel.limits().max_group;
   auto room = std::min<std::size_t>(kernel.limits().max_group, device.is_cpu() ? 64 : 256);
   Range range{.rank = static_cast<cl_uint>(rank)};
   for (int axis = 0; axis < rank; ++axis) {

@@ -39,7 +39,7 @@ std::shared_ptr<CompiledKernel> build_offset_kernel(Device& device, const Compil
   const auto& original = kernel.program().source;
   // OpenCL leaves open what becomes of the local variables of a kernel that another one calls.
   const bool has_local_variables =
-      kernel.limits().local_bytes > device.driver().local_bytes_of_any_kernel();
+      kernel.limits().local_bytes > device.capabilities().local_bytes_of_any_kernel;
   if (!original || has_local_variables || may_hold_state(original->flags) ||
       kernel.may_widen_pointers()) {
     return nullptr;

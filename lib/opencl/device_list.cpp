@@ -7,14 +7,13 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "opencl/driver.hpp"
+#include "opencl/vendors.hpp"
 
 namespace gpucompute {
 namespace detail {
 namespace {
 
 constexpr cl_device_info il_version = 0x105B;  // CL_DEVICE_IL_VERSION, from OpenCL 2.1.
-constexpr std::string_view pocl_platform = "Portable Computing Language";
 
 // A loader with no driver and a driver with no device say so with one error or another.
 std::vector<cl::Platform> platforms() {
@@ -177,8 +176,6 @@ DeviceInfo describe_device(const cl::Device& device) {
       .unusable_because = unusable_because(device),
   };
 }
-
-bool is_pocl(const DeviceInfo& info) { return info.platform == pocl_platform; }
 
 std::string why_there_is_no_device() {
   if (auto problem = why_pocl_offers_no_device(); !problem.empty()) return problem;

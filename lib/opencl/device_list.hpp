@@ -15,7 +15,6 @@ struct FoundDevice {
 /// Best first.
 const std::vector<FoundDevice>& all_devices();
 DeviceInfo describe_device(const cl::Device& device);
-bool is_pocl(const DeviceInfo& info);
 
 /// These throw DeviceNotFound.
 FoundDevice select_device(const ContextOptions& options);

@@ -1,3 +1,5 @@
+// All that the library knows of vendors lies behind this. Other folders ask what a driver can do,
+// and never whose it is.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "opencl/opencl.hpp"
+#include "opencl/device_list.hpp"
 
 namespace gpucompute::detail {
 
@@ -14,10 +16,37 @@ namespace gpucompute::detail {
 /// once. To a driver that cannot, it is an unused macro.
 constexpr std::string_view resident_groups_flag = "-DGPUCOMPUTE_RESIDENT_GROUPS=";
 
+/// What a kernel can multiply tiles with. The numbers are GENERATION in
+/// kernels/gemm/tensor_core.cl.
+enum class MatrixInstructions { emulated = 0, mma_sync = 80, wgmma = 90 };
+
+/// What OpenCL has no query for. The defaults are right for any driver.
+struct Capabilities {
+  /// The newest that the device has. It also runs the older ones.
+  MatrixInstructions matrix_instructions = MatrixInstructions::emulated;
+  /// Memory moves in sectors, and is cached in lines of several. 0 where that is not known.
+  std::int64_t sector_bytes = 0, cache_line_bytes = 0;
+  /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.
+  std::uint64_t unreported_local_memory = 0;
+  /// What the driver reports for a kernel that has no local variables.
+  std::uint64_t local_bytes_of_any_kernel = 0;
+  /// Whether a kernel may take larger work-groups than the driver reports for it.
+  bool understates_group_size = false;
+  /// Whether `resident_groups_flag` has an effect.
+  bool limits_registers = false;
+  /// Whether a launch compiles more code: once for each work-group size, and again if the grid has
+  /// a side of `large_grid` items or more.
+  bool compiles_at_launch = false;
+  std::size_t large_grid = 0;
+};
+
 /// What one vendor's driver does beyond the standard. The base class is plain OpenCL.
 class Driver {
  public:
+  explicit Driver(const Capabilities& capabilities = {}) : capabilities_(capabilities) {}
   virtual ~Driver() = default;
+
+  const Capabilities& capabilities() const { return capabilities_; }
 
   /// Runs `query`, which asks the driver for a program's binary.
   virtual std::string fetch_binary(const std::function<std::string()>& query) const {
@@ -32,26 +61,19 @@ class Driver {
   virtual bool rewrites(const std::string& /*text*/, const std::string& /*flags*/) const {
     return false;
   }
-  /// Whether a launch compiles more code, and whether a binary fetched afterwards includes it.
-  virtual bool compiles_at_launch() const { return false; }
+  /// Whether a binary that is fetched after a launch includes the code compiled for that launch.
   virtual bool keeps_launched_code() const { return false; }
   /// Throws IoError if the driver could not write the files that it compiles and loads through.
   virtual void check_workspace() const {}
-  /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.
-  virtual std::uint64_t unreported_local_memory() const { return 0; }
-  /// What the driver reports for a kernel that has no local variables.
-  virtual std::uint64_t local_bytes_of_any_kernel() const { return 0; }
-  /// 90 for compute capability 9.0, and 0 for other vendors.
-  virtual int nvidia_architecture() const { return 0; }
   virtual std::string_view remedy_for_wrong_results() const {
     return "update the driver, or choose another platform";
   }
+
+ private:
+  Capabilities capabilities_;
 };
 
-std::unique_ptr<Driver> make_nvidia_driver(const cl::Device& device);
-std::unique_ptr<Driver> make_pocl_driver();
-
-/// What keeps PoCL from using its own folder, or "".
-std::string pocl_folder_problem();
+/// Throws Unsupported for a device that is listed as unusable.
+std::unique_ptr<Driver> make_driver(const FoundDevice& device);
 
 }  // namespace gpucompute::detail

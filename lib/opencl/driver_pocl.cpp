@@ -9,7 +9,7 @@
 #include "core/file.hpp"
 #include "core/imports.hpp"
 #include "core/text.hpp"
-#include "opencl/driver.hpp"
+#include "opencl/vendors.hpp"
 
 namespace gpucompute::detail {
 namespace fs = std::filesystem;
@@ -54,7 +54,7 @@ void redirect_pocl() {
 
 class PoclDriver : public Driver {
  public:
-  PoclDriver() {
+  PoclDriver() : Driver({.compiles_at_launch = true, .large_grid = 65535}) {
     static std::once_flag once;
     std::call_once(once, redirect_pocl);
   }
@@ -65,8 +65,6 @@ class PoclDriver : public Driver {
     skips_generic_code = false;
     return binary;
   }
-
-  bool compiles_at_launch() const override { return true; }
 
   // The specialised code is found again through PoCL's own cache, so that must be on.
   bool keeps_launched_code() const override { return has_own_cache() && specialises(); }

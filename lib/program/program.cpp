@@ -30,7 +30,7 @@ cl_int CompiledKernel::enqueue(cl_command_queue queue, const Range& range,
 }
 
 bool CompiledKernel::is_new_specialisation(const Range& range, const Driver& driver) {
-  const bool is_small_grid = std::ranges::max(range.global) < 65535;
+  const bool is_small_grid = std::ranges::max(range.global) < driver.capabilities().large_grid;
   const std::scoped_lock lock(mutex_);
   if (specialisations_.contains({range.local, is_small_grid})) return false;
   driver.check_workspace();

@@ -64,7 +64,7 @@ class CompiledKernel {
 
   cl_int enqueue(cl_command_queue queue, const Range& range, std::span<const RawArgument> arguments,
                  const Ordering& ordering);
-  /// Whether no earlier call gave a range that PoCL would run with the same code. Throws
+  /// Whether no earlier call gave a range that the driver would run with the same code. Throws
   /// IoError if the driver would have nowhere to put the new code.
   bool is_new_specialisation(const Range& range, const Driver& driver);
   /// See widening.hpp. True if the source has not been kept.

@@ -161,7 +161,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
   auto notes = compiler_.take_notes(handle, source);
 
   const bool is_kept = source.origin != Origin::user_opaque && (store_.is_writable() || exchange_);
-  bool lacks_rewrite = source.origin == Origin::library_sm90a;
+  bool lacks_rewrite = source.origin == Origin::library_rewritten;
   if (is_kept || lacks_rewrite || driver_.rewrites(source.text, source.flags)) {
     entry.notes = serialize(notes);
     entry.payload = binary_of(handle);
@@ -176,7 +176,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
     }
   }
   if (lacks_rewrite)
-    fail<BuildError>("build: the driver refused the sm_90a code of {}", source.name);
+    fail<BuildError>("build: the driver refused the rewritten code of {}", source.name);
   auto program = wrap(source, std::move(handle), std::move(notes));
   program->improves_with_launches =
       is_kept && store_.is_writable() && driver_.keeps_launched_code();

@@ -10,9 +10,9 @@
 namespace gpucompute::detail {
 
 enum class Origin {
-  library,        // Ours, VkFFT's or CLBlast's.
-  library_sm90a,  // Ours, and right only once the driver has rewritten the binary.
-  user,           // Launches are checked, so the signatures are kept.
+  library,            // Ours, VkFFT's or CLBlast's.
+  library_rewritten,  // Ours, and right only once the driver has rewritten the binary.
+  user,               // Launches are checked, so the signatures are kept.
   user_spirv,
   user_opaque,  // Depends on more than its text, so it is never cached.
 };

@@ -6,17 +6,6 @@
 namespace gpucompute::detail {
 namespace {
 
-std::unique_ptr<Driver> make_driver(const FoundDevice& device) {
-  if (!device.info.unusable_because.empty())
-    fail<Unsupported>("Context: {} is unusable: {}", device.info.name,
-                      device.info.unusable_because);
-  if (is_pocl(device.info)) return make_pocl_driver();
-  if (device.info.platform == "NVIDIA CUDA") return make_nvidia_driver(device.handle);
-  // At exit, Intel's CPU runtime waits for queues that only its own threads could finish.
-  if (device.info.platform == "Intel(R) OpenCL") cut_short_exits_of_forked_children();
-  return std::make_unique<Driver>();
-}
-
 Device::Limits limits_of(const cl::Device& device) {
   const auto shape = query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device);
   return {query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),

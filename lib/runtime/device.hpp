@@ -30,6 +30,7 @@ class Device : public std::enable_shared_from_this<Device> {
   const DeviceInfo& info() const { return info_; }
   bool is_cpu() const { return info_.type == DeviceType::cpu; }
   const Driver& driver() const { return *driver_; }
+  const Capabilities& capabilities() const { return driver_->capabilities(); }
   ProgramCache& programs() { return programs_; }
   Scheduler& scheduler() { return scheduler_; }
   Pool& pool() { return pool_; }

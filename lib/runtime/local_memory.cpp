@@ -40,7 +40,7 @@ bool can_use(Stream& stream, std::uint64_t bytes) {
 
 std::uint64_t usable_local_memory(Stream& stream) {
   auto& device = stream.device();
-  const auto hoped = device.driver().unreported_local_memory();
+  const auto hoped = device.capabilities().unreported_local_memory;
   const auto check = [&] { return can_use(stream, hoped) ? "holds" : "fails"; };
   const bool holds =
       hoped != 0 && device.programs().verdict("usable local memory",

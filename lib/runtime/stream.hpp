@@ -83,7 +83,7 @@ class Stream {
   FinishedAtExit finished_at_exit_{queue_.get()};
   StreamId id_;
   std::optional<QueueTrace> trace_;
-  bool compiles_at_launch_ = device_->driver().compiles_at_launch();
+  bool compiles_at_launch_ = device_->capabilities().compiles_at_launch;
   std::set<std::shared_ptr<CompiledProgram>> newly_specialised_;
   Staging staging_{*device_};
   std::deque<std::pair<cl::Event, std::shared_ptr<void>>> kept_;

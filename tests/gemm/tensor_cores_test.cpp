@@ -83,8 +83,8 @@ BOOST_AUTO_TEST_CASE(what_splitting_cannot_hold_is_refused_with_out_untouched) {
 
 BOOST_AUTO_TEST_CASE(the_instructions_of_older_cards_work_on_newer_ones) {
   auto& stream = gc::detail::Internals::stream(queue);
-  const auto generation =
-      std::min(gc::detail::tensor_cores_of(stream.device()), gc::detail::TensorCores::ampere);
+  const auto generation = std::min(stream.device().capabilities().matrix_instructions,
+                                   gc::detail::MatrixInstructions::mma_sync);
   const auto a = random_tensor({1, 140, 200}, DType::c64);
   const auto b = random_tensor({1, 200, 70}, DType::c64);
   const auto multiply = [&] {
@@ -103,11 +103,11 @@ BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
   CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
 }
 
-BOOST_AUTO_TEST_CASE(a_driver_that_drops_or_refuses_wgmma_gets_mma_sync,
-                     *needs("Hopper", [](const auto&) {
-                       return tensor_cores_of(gc::detail::device_of(shared_context())) ==
-                              gc::detail::TensorCores::hopper;
-                     })) {
+BOOST_AUTO_TEST_CASE(
+    a_driver_that_drops_or_refuses_wgmma_gets_mma_sync, *needs("Hopper", [](const auto&) {
+      return gc::detail::device_of(shared_context()).capabilities().matrix_instructions ==
+             gc::detail::MatrixInstructions::wgmma;
+    })) {
   for (const char* marker : {"// ", "//@sm_90a nonsense "}) {
     const ScopedVariable replace("SPY_REPLACE", "//@sm_90a ");
     const ScopedVariable with("SPY_WITH", marker);
@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(one_block_of_one_tile) {
   const auto a = random_tensor({1, 2, 2}, DType::f32);
   const auto c = queue.empty({1, 2, 2}, DType::f32);
   BOOST_CHECK(multiply_on_tensor_cores(stream, {a, a, c, false, false, 1, 0},
-                                       tensor_cores_of(stream.device())));
+                                       stream.device().capabilities().matrix_instructions));
   BOOST_CHECK_LT(gemm_error(a, a, {}, [&] { return Tensor(c); }), 4e-7);
 }
 

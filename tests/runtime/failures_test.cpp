@@ -1,5 +1,6 @@
 // The spy fails each allocation, build and enqueue of a short job in turn.
 #include "api/context_state.hpp"
+#include "opencl/vendors.hpp"
 #include "spy/spy.hpp"
 #include "support/support.hpp"
 

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <gpucompute/interop.hpp>
 
+#include "opencl/vendors.hpp"
 #include "support/support.hpp"
 
 using namespace test;
@@ -39,7 +40,7 @@ BOOST_AUTO_TEST_CASE(so_does_a_queue_that_is_never_destroyed) {
 
 BOOST_AUTO_TEST_CASE(the_end_of_a_thread_leaves_no_compile_running,
                      *needs("PoCL", [](const gc::DeviceInfo& device) {
-                       return device.platform.starts_with("Portable");
+                       return gc::detail::is_pocl(device);
                      })) {
   gc::Queue queue(shared_context());
   alignas(4096) std::array<float, 1024> host{2};
@@ -54,7 +55,7 @@ BOOST_AUTO_TEST_CASE(the_end_of_a_thread_leaves_no_compile_running,
 
 BOOST_AUTO_TEST_CASE(exit_gives_up_on_a_queue_that_can_never_finish,
                      *needs("PoCL", [](const gc::DeviceInfo& device) {
-                       return device.platform.starts_with("Portable");
+                       return gc::detail::is_pocl(device);
                      })) {
   static auto& queue = *new gc::Queue(gc::Context());
   cl_event never = clCreateUserEvent(gc::native(queue.context()), nullptr);

@@ -128,7 +128,8 @@ void add_verify_fft(CLI::App& verify) {
 
 std::vector<GemmCase> gemm_cases(Device& device) {
   std::vector<GemmCase> cases;
-  const bool has_tensor_cores = tensor_cores_of(device) != TensorCores::emulated;
+  const bool has_tensor_cores =
+      device.capabilities().matrix_instructions != MatrixInstructions::emulated;
   for (const auto dtype : {DType::c64, DType::f32, DType::f16, DType::f64, DType::c128}) {
     if (is_double(dtype) && !device.info().has_f64) continue;
     for (const auto backend : {GemmBackend::clblast, GemmBackend::tensor_cores}) {

@@ -5,6 +5,7 @@
 
 #include "api/context_state.hpp"
 #include "core/text.hpp"
+#include "opencl/vendors.hpp"
 
 namespace cltool {
 
@@ -32,7 +33,7 @@ class Rig {
   Queue& queue();
   Stream& stream() { return Internals::stream(queue()); }
   Device& device() { return stream().device(); }
-  bool is_nvidia() { return device().driver().nvidia_architecture() != 0; }
+  bool is_nvidia() { return detail::is_nvidia(device().info()); }
 
  private:
   ContextOptions options_;
