@@ -83,7 +83,10 @@ std::uint8_t Formula::add_scalar(const Scalar& scalar) {
   const auto first = scalar_words.size();
   const std::size_t count = scalar.dtype == DType::c128 ? 2 : 1;
   fits_ &= first + count <= max_scalar_words;
-  for (std::size_t at = 0; fits_ && at < count; ++at) scalar_words.push_back(words[at]);
+  for (std::size_t at = 0; fits_ && at < count; ++at) {
+    scalar_words.push_back(words[at]);
+    scalar_sources.push_back(&scalar.bytes[at * sizeof words[0]]);
+  }
   return static_cast<std::uint8_t>(first);
 }
 

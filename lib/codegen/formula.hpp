@@ -49,6 +49,7 @@ class Formula {
   InlineVector<Step, max_steps> steps;  // The last is the result.
   Operands operands;
   InlineVector<std::uint64_t, max_scalar_words> scalar_words;
+  InlineVector<const void*, max_scalar_words> scalar_sources;  // Where each lies in the expression.
   std::string key;  // Decides the generated arithmetic, and holds no size and no value.
 
  private:

@@ -106,8 +106,8 @@ bool Loops::is_aligned() const {
   return (all_steps & (lanes_ - 1)) == 0;
 }
 
-void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
-                   std::initializer_list<const Tensor*> outputs,
+void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel,
+                   std::int64_t groups, std::initializer_list<const Tensor*> outputs,
                    std::initializer_list<std::int64_t> job) const {
   const auto& operands = formula_.operands;
   InlineVector<std::int64_t, 128> words;
@@ -123,26 +123,23 @@ void Loops::launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
   words.push_back(aligned ? 1 : 0);
   words.push_back(interleaves ? 1 : lanes_);
   words.push_back(interleaves ? count(lane_loop_) : 1);
+  const auto first_scalar_word = words.size();
   for (const auto word : formula_.scalar_words) words.push_back(static_cast<std::int64_t>(word));
   if (formula_.scalar_words.empty()) words.push_back(0);
   for (const auto word : job) words.push_back(word);
 
-  InlineVector<cl_mem, max_operands + 1> buffers;
-  InlineVector<RawArgument, max_operands + 2> arguments;
-  InlineVector<History*, max_operands> reads;
-  InlineVector<History*, max_operands> writes;
-  const auto pass = [&](const Tensor* tensor, auto& histories) {
-    arguments.push_back(raw(buffers.push_back(tensor != nullptr ? memory_of(*tensor) : nullptr)));
-    if (tensor != nullptr) histories.push_back(history_of(*tensor));
-  };
-  for (const auto* output : outputs) pass(output, writes);
+  InlineVector<Binding, max_bindings> bindings;
+  for (const auto* output : outputs) bindings.push_back({Binding::Role::output, output});
   for (std::size_t operand = 1; operand < operands.size(); ++operand)
-    pass(operands[operand].tensor, reads);
-  arguments.push_back({words.begin(), words.size() * sizeof(std::int64_t)});
+    bindings.push_back({Binding::Role::input, operands[operand].tensor});
+  bindings.push_back({.role = Binding::Role::value,
+                      .value = {words.begin(), words.size() * sizeof(std::int64_t)},
+                      .scalars = formula_.scalar_sources,
+                      .first_scalar_word = first_scalar_word});
   const auto most = device_.limits().launch_size / group_;
   for (; first_group < groups; first_group += most) {
-    stream.launch(kernel, linear_range(std::min(groups - first_group, most), group_), arguments,
-                  {reads, writes}, kernel.program().name);
+    encoder.launch(kernel, linear_range(std::min(groups - first_group, most), group_), bindings,
+                   kernel->program().name);
   }
 }
 

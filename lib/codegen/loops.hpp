@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/formula.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/encoder.hpp"
 
 namespace gpucompute::detail {
 
@@ -40,7 +40,7 @@ class Loops {
 
   /// Launches a kernel whose parameters are `outputs`, the input buffers, and a struct of a Walk
   /// followed by `job`. An output may be null.
-  void launch(Stream& stream, CompiledKernel& kernel, std::int64_t groups,
+  void launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel, std::int64_t groups,
               std::initializer_list<const Tensor*> outputs,
               std::initializer_list<std::int64_t> job) const;
 

@@ -35,6 +35,11 @@ Tensor Tensor::view(DType dtype) const {
   return result;
 }
 
+Tensor detail::placeholder(const Layout& layout) {
+  const auto bytes = product(layout.shape) == 0 ? 0 : end_byte(layout);
+  return Internals::tensor(std::make_shared<Placeholder>(bytes), layout);
+}
+
 void detail::check_alignment(const Tensor& tensor, std::string_view operation) {
   // Of all elements, only a double2 is loaded by an instruction that insists on its full size.
   const DType dtype = tensor.dtype();

@@ -8,6 +8,9 @@
 
 namespace gpucompute::detail {
 
+/// In bytes: that of a double16.
+constexpr std::size_t widest_alignment = 128;
+
 /// The memory behind a tensor and all its views. The runtime derives the real thing from this.
 class Allocation {
  public:
@@ -23,9 +26,25 @@ class Allocation {
     return (address_ + offset) % alignment == 0;
   }
 
+  /// All of the address that `is_aligned` may be asked about.
+  std::size_t misalignment() const { return address_ % widest_alignment; }
+  virtual bool is_placeholder() const { return false; }
+
  private:
   std::uintptr_t address_;
 };
+
+/// Memory that a plan will allocate each time it runs. Until then it is a size and an identity.
+class Placeholder final : public Allocation {
+ public:
+  explicit Placeholder(std::uint64_t size) : Allocation(0), bytes(size) {}
+  bool is_placeholder() const override { return true; }
+
+  const std::uint64_t bytes;
+};
+
+/// A view of a new Placeholder that is just large enough for it.
+Tensor placeholder(const Layout& layout);
 
 inline const Layout& layout_of(const Tensor& tensor) { return Internals::layout(tensor); }
 inline Allocation& allocation_of(const Tensor& tensor) { return *Internals::allocation(tensor); }

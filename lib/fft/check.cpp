@@ -78,13 +78,12 @@ bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan) {
     return linear_range(std::min(divide_up(check.lines * side.length, group), 65000 / group),
                         group);
   };
-  stream.launch(*program->kernel("fill_signal"), covering(check.input),
-                std::array{raw(memory_of(input)), raw(check)},
-                {.writes = std::array{history_of(input)}});
+  stream.launch(program->kernel("fill_signal"), covering(check.input),
+                std::array{as_output(input), by_value(check)}, "fill_signal");
   plan.run(stream, input, output);
-  stream.launch(*program->kernel("compare_transform"), covering(check.output),
-                std::array{raw(memory_of(output)), raw(memory_of(flag)), raw(check)},
-                {std::array{history_of(output)}, std::array{history_of(flag)}});
+  stream.launch(program->kernel("compare_transform"), covering(check.output),
+                std::array{as_input(output), as_output(flag), by_value(check)},
+                "compare_transform");
   std::int32_t is_wrong = 1;
   copy_to_host(stream, flag, &is_wrong);
   return is_wrong == 0;

@@ -116,7 +116,7 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const voi
 cl_int launch(cl_kernel kernel, const std::size_t* global, const std::size_t* local) {
   const auto& bound = *reinterpret_cast<BoundKernel*>(kernel);
   return guarded([&] {
-    current->stream->launch(
+    current->stream->launch_raw(
         *bound.kernel, {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
         std::span(bound.arguments).first(bound.count), current->access, current->label);
   });

@@ -219,7 +219,8 @@ void replay(Stream& stream, const Recording& recording, const Access& access) {
       arguments.push_back(buffer != buffers.end() ? raw(buffer->second)
                                                   : RawArgument{argument.data(), argument.size()});
     }
-    stream.launch(*kernels[at], recording.launches[at].range, arguments, {access.reads, writes});
+    stream.launch_raw(*kernels[at], recording.launches[at].range, arguments, {access.reads, writes},
+                      kernels[at]->name());
   }
 }
 

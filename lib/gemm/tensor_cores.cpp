@@ -80,16 +80,17 @@ class SplitProduct {
 
   bool run() {
     if (!splits_) {
-      over_operands("pack", sides_, raw(memory_of(packed_)));
+      over_operands("pack", sides_, as_output(packed_));
       multiply();
       return true;
     }
     for (const bool balances : {false, true}) {
       stream_.zero(notes_);
-      if (balances) over_operands("scan", {along_depth(sides_.a), along_depth(sides_.b)}, raw(1));
+      if (balances)
+        over_operands("scan", {along_depth(sides_.a), along_depth(sides_.b)}, by_value(1));
       sides_.balances = balances ? 1 : 0;
-      over_operands("scan", sides_, raw(0));
-      over_operands("pack", sides_, raw(memory_of(packed_)));
+      over_operands("scan", sides_, by_value(0));
+      over_operands("pack", sides_, as_output(packed_));
       const auto piece = stream_.staging().take(sizeof(Summary));
       *piece.done = start_copy_to_host(
           stream_, notes_.slice(0, 0, sizeof(Summary) / sizeof(std::int32_t)), piece.memory);
@@ -125,17 +126,11 @@ class SplitProduct {
     const auto pairs = product_.batch() * product_.m() * divide_up(product_.n() * parts_, 2);
     const auto partial =
         stream_.empty({job.slices > 1 ? job.slices * pairs : 0}, DType::c64, "gemm");
-    const std::array reads{history_of(packed_), history_of(notes_)};
-    const std::array writes{history_of(c), history_of(partial)};
-    stream_.launch(*kernel("product"), linear_range(tiles * job.slices, group),
-                   std::array{raw(memory_of(packed_)), raw(memory_of(notes_)), raw(memory_of(c)),
-                              raw(memory_of(partial)), raw(job)},
-                   {reads, writes}, "gemm product");
+    launch("product", tiles * job.slices,
+           {as_input(packed_), as_input(notes_), as_output(c), as_output(partial), by_value(job)});
     if (job.slices == 1) return;
-    stream_.launch(
-        *kernel("add_slices"), linear_range(divide_up(pairs, group), group),
-        std::array{raw(memory_of(partial)), raw(memory_of(notes_)), raw(memory_of(c)), raw(job)},
-        {reads, writes}, "gemm add_slices");
+    launch("add_slices", divide_up(pairs, group),
+           {as_input(partial), as_input(notes_), as_output(c), by_value(job)});
   }
 
   Side with_groups(Side side, std::int64_t line_multiple) const {
@@ -157,12 +152,13 @@ class SplitProduct {
     return with_groups(side, lines_per_group);
   }
 
-  void over_operands(std::string_view name, const Sides& sides, RawArgument last) {
-    stream_.launch(*kernel(name), linear_range(sides.a.groups + sides.b.groups, group),
-                   std::array{raw(memory_of(product_.a)), raw(memory_of(product_.b)),
-                              raw(memory_of(notes_)), raw(sides), last},
-                   {std::array{history_of(product_.a), history_of(product_.b)},
-                    std::array{history_of(notes_), history_of(packed_)}},
+  void over_operands(std::string_view name, const Sides& sides, const Binding& last) {
+    launch(name, sides.a.groups + sides.b.groups,
+           {as_input(product_.a), as_input(product_.b), as_output(notes_), by_value(sides), last});
+  }
+
+  void launch(std::string_view name, std::int64_t groups, std::initializer_list<Binding> bindings) {
+    stream_.launch(kernel(name), linear_range(groups, group), bindings,
                    fmt::format("gemm {}", name));
   }
 

@@ -13,10 +13,11 @@ bool points_to(const Parameter& parameter, DType dtype) {
 }
 
 /// One argument on its way to the driver.
-class Binding {
+class CheckedArgument {
  public:
   /// Checks, and enqueues nothing.
-  Binding(const CompiledKernel& kernel, const Parameter& parameter, const Argument& argument)
+  CheckedArgument(const CompiledKernel& kernel, const Parameter& parameter,
+                  const Argument& argument)
       : kernel_(kernel), parameter_(parameter) {
     if (parameter.type_class == TypeClass::opaque) refuse("images and samplers cannot be passed");
     std::visit([this](const auto& value) { bind(value); }, argument);
@@ -109,13 +110,13 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
     fail("launch of {}: it takes {} arguments ({}), and {} were given", kernel.name(),
          signature.size(), fmt::join(declarations, ", "), arguments.size());
   }
-  std::vector<Binding> bindings;
-  bindings.reserve(arguments.size());
+  std::vector<CheckedArgument> checked;
+  checked.reserve(arguments.size());
   Pointers pointers(stream, kernel);
   const auto available = device.info().local_memory_bytes;
   auto local_bytes = kernel.limits().local_bytes;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
-    const auto asked = bindings.emplace_back(kernel, signature[at], arguments[at]).local_bytes();
+    const auto asked = checked.emplace_back(kernel, signature[at], arguments[at]).local_bytes();
     if (const auto* tensor = std::get_if<const Tensor*>(&arguments[at])) {
       stream.check_input(**tensor, kernel.name());
       pointers.add(at, signature[at], **tensor);
@@ -131,8 +132,8 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
   if (!range) return;
 
   std::vector<RawArgument> raw_arguments;
-  raw_arguments.reserve(bindings.size());
-  for (const auto& binding : bindings) raw_arguments.push_back(binding.raw_value());
+  raw_arguments.reserve(checked.size());
+  for (const auto& argument : checked) raw_arguments.push_back(argument.raw_value());
   pointers.launch(*range, std::move(raw_arguments));
 }
 

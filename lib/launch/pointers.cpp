@@ -42,8 +42,8 @@ void Pointers::launch(const Range& range, std::vector<RawArgument> arguments) {
         .push_back(history_of(pointer.copy ? pointer.copy : pointer.tensor));
   }
   try {
-    stream_.launch(offset_kernel ? *offset_kernel : kernel_, range, arguments, {reads, writes},
-                   kernel_.name());
+    stream_.launch_raw(offset_kernel ? *offset_kernel : kernel_, range, arguments, {reads, writes},
+                       kernel_.name());
   } catch (const Error&) {
     blame_constant_arguments();  // Only now, because some drivers take more than they report.
     throw;

@@ -37,8 +37,8 @@ std::int64_t power_of_two_above(std::int64_t count) {
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
 }
 
-void run_map(Stream& stream, const Tensor& out, Formula& formula) {
-  auto& device = stream.device();
+void run_map(Encoder& encoder, const Tensor& out, Formula& formula) {
+  auto& device = encoder.device();
   const auto& target = layout_of(out);
   formula.operands[0] = operand_of(out, target.shape);
   Loops loops(formula, device);
@@ -68,73 +68,68 @@ void run_map(Stream& stream, const Tensor& out, Formula& formula) {
     groups = loops.count(0, rank - 2) * divide_up(across, width) *
              divide_up(down, loops.group() / width);
   }
-  loops.launch(stream, *kernel, groups, {&out},
+  loops.launch(encoder, kernel, groups, {&out},
                {chunks, std::countr_zero(static_cast<std::uint64_t>(width))});
 }
 
 /// The driver copies contiguous memory with no kernel to compile.
-bool try_plain_copy(Stream& stream, const Tensor& out, const Tensor& from) {
+bool try_plain_copy(Encoder& encoder, const Tensor& out, const Tensor& from) {
   if (is_same_view(out, from)) return true;
   if (layout_of(from).shape != layout_of(out).shape || !from.is_contiguous() ||
       !out.is_contiguous())
     return false;
-  stream.submit({"copy", "copy"}, {std::array{history_of(from)}, std::array{history_of(out)}},
-                Completion::untracked, [&](const Ordering& ordering) {
-                  return clEnqueueCopyBuffer(stream.queue(), memory_of(from), memory_of(out),
-                                             byte_offset(from), byte_offset(out), byte_size(out),
-                                             ordering.wait_count, ordering.waits, ordering.done);
-                });
+  encoder.copy(out, from);
   return true;
 }
 
 /// `value` has the dtype of `out`, and broadcasts to it.
-void store(Stream& stream, const Tensor& out, const Expr& value, std::string_view operation) {
+void store(Encoder& encoder, const Tensor& out, const Expr& value, std::string_view operation) {
   const auto& shape = layout_of(out).shape;
   Formula formula(node_of(value), shape);
-  if (!formula.fits()) return store(stream, out, split_to_fit(stream, value, shape), operation);
-  check_inputs(stream, formula, operation);
+  if (!formula.fits()) return store(encoder, out, split_to_fit(encoder, value, shape), operation);
+  check_inputs(encoder, formula, operation);
   if (product(shape) == 0) return;
   if (std::ranges::any_of(formula.operands,
                           [&](const Operand& input) { return is_hazard(input, out); })) {
-    return store(stream, out, eval(stream, value), operation);
+    return store(encoder, out, eval(encoder, value), operation);
   }
   const auto* tensor = as_tensor(value);
-  if (tensor == nullptr || !try_plain_copy(stream, out, *tensor)) run_map(stream, out, formula);
+  if (tensor == nullptr || !try_plain_copy(encoder, out, *tensor)) run_map(encoder, out, formula);
 }
 
 }  // namespace
 
-void check_inputs(const Stream& stream, const Formula& formula, std::string_view operation) {
+void check_inputs(const Encoder& encoder, const Formula& formula, std::string_view operation) {
   for (const auto& operand : formula.operands) {
-    if (operand.tensor != nullptr) stream.check_input(*operand.tensor, operation);
+    if (operand.tensor != nullptr) encoder.check_input(*operand.tensor, operation);
   }
 }
 
-Tensor eval(Stream& stream, const Expr& expr) {
-  auto result = stream.empty(node_of(expr).shape, expr.dtype(), "eval");
-  store(stream, result, expr, "eval");
+Tensor eval(Encoder& encoder, const Expr& expr) {
+  auto result = encoder.empty(node_of(expr).shape, expr.dtype(), "eval");
+  store(encoder, result, expr, "eval");
   return result;
 }
 
-void assign(Stream& stream, const Tensor& out, const Expr& expr, std::string_view operation) {
-  stream.check_output(out, operation);
+void assign(Encoder& encoder, const Tensor& out, const Expr& expr, std::string_view operation) {
+  encoder.check_output(out, operation);
   const auto value = for_output(expr, out.dtype(), operation);
   const auto& shape = layout_of(out).shape;
-  if (node_of(value).shape == shape) return store(stream, out, value, operation);
+  if (node_of(value).shape == shape) return store(encoder, out, value, operation);
   // NumPy lets the value have more leading axes of length 1.
   const auto wider = concatenate(filled(rank_of(value.shape()) - rank_of(shape), 1), shape);
   broadcast_to(contiguous_layout(value.shape(), out.dtype()), wider, operation);
-  store(stream, out.broadcast_to(wider), value, operation);
+  store(encoder, out.broadcast_to(wider), value, operation);
 }
 
-Tensor zeros(Stream& stream, const Dims& shape, DType dtype) {
-  auto result = stream.empty(shape, dtype, "zeros");
-  stream.zero(result);
+Tensor zeros(Encoder& encoder, const Dims& shape, DType dtype) {
+  auto result = encoder.empty(shape, dtype, "zeros");
+  encoder.zero(result);
   return result;
 }
 
-Tensor contiguous(Stream& stream, const Tensor& tensor) {
-  return tensor.is_contiguous() ? tensor : eval(stream, tensor);
+Tensor contiguous(Encoder& encoder, const Tensor& tensor) {
+  return tensor.is_contiguous() ? tensor : eval(encoder, tensor);
 }
 
 }  // namespace gpucompute::detail

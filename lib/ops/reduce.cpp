@@ -85,8 +85,8 @@ int depth_shift(const Loops& loops, bool lanes_are_kept, std::int64_t outputs, s
 }
 
 /// `out` is contiguous, has the shape of the kept axes, and overlaps no input.
-void run(Stream& stream, const Pass& pass, const Tensor& out) {
-  auto& device = stream.device();
+void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
+  auto& device = encoder.device();
   const Dims shape = pass.terms.shape();
   const int rank = rank_of(shape);
   Formula formula(node_of(pass.terms), shape);
@@ -132,23 +132,24 @@ void run(Stream& stream, const Pass& pass, const Tensor& out) {
   const int shift = depth_shift(loops, lanes_are_kept, outputs, terms);
   const auto parts = std::max<std::int64_t>(divide_up(terms, longest_run << shift), 1);
   const auto launch = [&](const Tensor* values, const Tensor* places, std::int64_t divisor) {
-    loops.launch(stream, *kernel, parts * divide_up(outputs, loops.group() >> shift),
+    loops.launch(encoder, kernel, parts * divide_up(outputs, loops.group() >> shift),
                  {values, places}, {outputs, terms, shift, longest_run, out.size(), divisor});
   };
   const bool has_places = finds_place(pass.reduction);
   if (parts == 1)
     return launch(has_places ? nullptr : &out, has_places ? &out : nullptr, pass.divisor);
 
-  const auto values = stream.empty({parts, out.size()}, pass.terms.dtype());
-  const auto places = has_places ? stream.empty(values.shape(), DType::i64) : Tensor();
+  const auto values = encoder.empty({parts, out.size()}, pass.terms.dtype());
+  const auto places = has_places ? encoder.empty(values.shape(), DType::i64) : Tensor();
   formula.operands[0].offset = 0;
   launch(&values, has_places ? &places : nullptr, 1);
-  run(stream, {pass.reduction, values, {1}, {0}, pass.divisor, places}, out.reshape({-1}));
+  run(encoder, {pass.reduction, values, {1}, {0}, pass.divisor, places}, out.reshape({-1}));
 }
 
 }  // namespace
 
-Tensor reduce(Stream& stream, Reduction reduction, const Expr& expr, const ReduceOptions& options) {
+Tensor reduce(Encoder& encoder, Reduction reduction, const Expr& expr,
+              const ReduceOptions& options) {
   const auto operation = name_of(reduction);
   const Dims shape = expr.shape();
   const int rank = rank_of(shape);
@@ -166,16 +167,16 @@ Tensor reduce(Stream& stream, Reduction reduction, const Expr& expr, const Reduc
     fail("{}: there are no elements along the axes {} of {}", operation, reduced, shape);
   const DType dtype = result_type(reduction, expr.dtype());
   if (options.out) {
-    stream.check_output(options.out, result_shape, options.out.dtype(), operation);
+    encoder.check_output(options.out, result_shape, options.out.dtype(), operation);
     for_output(cast(arange(0), dtype), options.out.dtype(), operation);
   }
 
   const DType natural = adds(reduction) ? dtype : expr.dtype();
   Expr terms = cast(expr, natural == DType::f16 ? DType::f32 : natural);
-  stream.device().require(terms.dtype(), operation);
-  if (!Formula(node_of(terms), shape).fits()) terms = split_to_fit(stream, terms, shape);
+  encoder.device().require(terms.dtype(), operation);
+  if (!Formula(node_of(terms), shape).fits()) terms = split_to_fit(encoder, terms, shape);
   const Formula formula(node_of(terms), shape);
-  check_inputs(stream, formula, operation);
+  check_inputs(encoder, formula, operation);
 
   const DType stored = finds_place(reduction) ? dtype : terms.dtype();
   const bool writes_out =
@@ -183,13 +184,13 @@ Tensor reduce(Stream& stream, Reduction reduction, const Expr& expr, const Reduc
       std::ranges::none_of(formula.operands, [&](const Operand& input) {
         return input.tensor != nullptr && may_overlap(*input.tensor, options.out);
       });
-  auto result = writes_out ? options.out : stream.empty(result_shape, stored, operation);
+  auto result = writes_out ? options.out : encoder.empty(result_shape, stored, operation);
   if (result.size() != 0) {
-    run(stream, {reduction, terms, kept, reduced, reduction == Reduction::mean ? count : 1},
+    run(encoder, {reduction, terms, kept, reduced, reduction == Reduction::mean ? count : 1},
         result.reshape(pick(shape, kept)));
   }
-  if (!options.out) return stored == dtype ? result : eval(stream, cast(result, dtype));
-  assign(stream, options.out, result, operation);
+  if (!options.out) return stored == dtype ? result : eval(encoder, cast(result, dtype));
+  assign(encoder, options.out, result, operation);
   return options.out;
 }
 

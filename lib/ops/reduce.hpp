@@ -1,12 +1,12 @@
 #pragma once
 
-#include "runtime/stream.hpp"
+#include "runtime/encoder.hpp"
 
 namespace gpucompute::detail {
 
 enum class Reduction { sum, mean, min, max, argmin, argmax };
 
-Tensor reduce(Stream& stream, Reduction reduction, const Expr& expr,
+Tensor reduce(Encoder& encoder, Reduction reduction, const Expr& expr,
               const ReduceOptions& options = {});
 
 }  // namespace gpucompute::detail

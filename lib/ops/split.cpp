@@ -47,7 +47,7 @@ NodePtr with_rewritten_arguments(const NodePtr& node, Rewrites& rewrites) {
 
 /// An `apply` with more tensors than a kernel takes. Those of one dtype are copied into one tensor,
 /// and read from it at a distance.
-NodePtr with_stacked_arguments(Stream& stream, const Node& node) {
+NodePtr with_stacked_arguments(Encoder& encoder, const Node& node) {
   std::map<DType, std::vector<std::size_t>> by_dtype;
   for (std::size_t at = 0; at < node.arguments.size(); ++at)
     by_dtype[node.arguments[at]->dtype].push_back(at);
@@ -55,11 +55,11 @@ NodePtr with_stacked_arguments(Stream& stream, const Node& node) {
   const auto size = product(node.shape);
   const Expr step = typed_scalar(Scalar(size));
   for (const auto& [dtype, members] : by_dtype) {
-    const auto stack = stream.empty({std::ssize(members), size}, dtype);
+    const auto stack = encoder.empty({std::ssize(members), size}, dtype);
     Expr distance = typed_scalar(Scalar(std::int64_t{0}));
     for (std::size_t layer = 0; layer < members.size(); ++layer, distance = distance + step) {
       auto& argument = arguments[members[layer]];
-      assign(stream, stack.at(0, static_cast<std::int64_t>(layer)).reshape(node.shape),
+      assign(encoder, stack.at(0, static_cast<std::int64_t>(layer)).reshape(node.shape),
              Internals::expr(argument));
       argument = std::make_shared<Node>(Operation::gather, dtype, node.shape,
                                         std::vector{Internals::node(distance)},
@@ -72,12 +72,12 @@ NodePtr with_stacked_arguments(Stream& stream, const Node& node) {
 
 }  // namespace
 
-Expr split_to_fit(Stream& stream, const Expr& expr, const Dims& shape) {
+Expr split_to_fit(Encoder& encoder, const Expr& expr, const Dims& shape) {
   Rewrites rewrites;
   const auto order = in_order(Internals::node(expr), rewrites);
   for (const auto& node : order) {
     if (const auto* tensor = std::get_if<Tensor>(&node->payload))
-      stream.check_input(*tensor, "eval");
+      encoder.check_input(*tensor, "eval");
   }
   for (const auto& original : order) {
     auto node = with_rewritten_arguments(original, rewrites);
@@ -87,13 +87,13 @@ Expr split_to_fit(Stream& stream, const Expr& expr, const Dims& shape) {
           [&](const NodePtr& argument) { return rewrites[argument.get()].node->cost.steps; });
       auto& part = rewrites[largest->get()].node;
       if (part->arguments.empty()) {
-        node = with_stacked_arguments(stream, *node);
+        node = with_stacked_arguments(encoder, *node);
         if (!fits(*node, shape))
           fail<Unsupported>("apply: {} arguments are too many for one formula; 90 of one dtype fit",
                             node->arguments.size());
         break;
       }
-      part = Internals::node(eval(stream, Internals::expr(part)));
+      part = Internals::node(eval(encoder, Internals::expr(part)));
       node = with_rewritten_arguments(original, rewrites);
     }
     for (const auto& argument : original->arguments) {

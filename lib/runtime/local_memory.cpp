@@ -14,8 +14,8 @@ bool holds_data(Stream& stream, std::uint64_t bytes) {
       library_source("runtime/local_memory_probe.cl", {.constants = {{"WORDS", words}}}));
   std::array<std::uint32_t, 64> sums{};
   const auto result = stream.empty({sums.size()}, DType::u32);
-  stream.launch(*program->kernel("probe"), linear_range(1, sums.size()),
-                std::array{raw(memory_of(result))}, {.writes = std::array{history_of(result)}});
+  stream.launch(program->kernel("probe"), linear_range(1, sums.size()),
+                std::array{as_output(result)}, "probe");
   copy_to_host(stream, result, sums.data());
   return std::accumulate(sums.begin(), sums.end(), std::uint64_t{0}) ==
          std::uint64_t{words} * (words - 1) / 2;

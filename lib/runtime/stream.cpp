@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/inline_vector.hpp"
+
 namespace gpucompute::detail {
 
 Stream::Stream(const std::shared_ptr<Device>& device, bool profiling)
@@ -11,7 +13,10 @@ Stream::Stream(const std::shared_ptr<Device>& device, bool profiling)
                              profiling || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0U})) {}
 
 Stream::Stream(std::shared_ptr<Device> device, cl::CommandQueue queue)
-    : device_(std::move(device)), queue_(std::move(queue)), id_(device_->scheduler().add(queue_)) {
+    : Encoder(*device),
+      device_(std::move(device)),
+      queue_(std::move(queue)),
+      id_(device_->scheduler().add(queue_)) {
   if (is_tracing()) trace_.emplace(device_->info().name);
 }
 
@@ -25,48 +30,42 @@ Stream::~Stream() {
   device_->scheduler().remove(id_);
 }
 
-Tensor Stream::empty(const Dims& shape, DType dtype, std::string_view operation) {
-  check_shape(shape, dtype, operation);
-  auto block =
-      device_->pool().acquire(static_cast<std::uint64_t>(product(shape) * item_bytes(dtype)), id_);
+Tensor Stream::allocate(const Layout& contiguous) {
+  const auto bytes = product(contiguous.shape) * item_bytes(contiguous.dtype);
+  auto block = device_->pool().acquire(static_cast<std::uint64_t>(bytes), id_);
   return Internals::tensor(
       std::make_shared<DeviceMemory>(device_, std::move(block), DeviceMemory::Owner::pool),
-      contiguous_layout(shape, dtype));
+      contiguous);
 }
 
-void Stream::check_input(const Tensor& tensor, std::string_view operation) const {
-  if (!tensor) fail("{}: a Tensor refers to nothing; get one from a Queue first", operation);
-  if (&device_memory_of(tensor).device() != device_.get()) {
-    fail("{}: a tensor belongs to another Context than the queue; move it through the host",
-         operation);
+void Stream::launch(const std::shared_ptr<CompiledKernel>& kernel, const Range& range,
+                    std::span<const Binding> bindings, std::string_view name) {
+  InlineVector<cl_mem, max_bindings> buffers;
+  InlineVector<RawArgument, max_bindings> arguments;
+  InlineVector<History*, max_bindings> reads;
+  InlineVector<History*, max_bindings> writes;
+  for (const auto& binding : bindings) {
+    if (binding.role == Binding::Role::value) {
+      arguments.push_back(binding.value);
+    } else if (binding.tensor == nullptr) {
+      arguments.push_back(raw(buffers.push_back(nullptr)));
+    } else {
+      auto& memory = device_memory_of(*binding.tensor);
+      arguments.push_back(raw(buffers.push_back(memory.memory())));
+      (binding.role == Binding::Role::input ? reads : writes).push_back(memory.history());
+    }
   }
+  launch_raw(*kernel, range, arguments, {reads, writes}, name);
 }
 
-void Stream::check_output(const Tensor& tensor, std::string_view operation) const {
-  check_input(tensor, operation);
-  if (overlaps_itself(layout_of(tensor))) {
-    fail("{}: the output, of shape {} and strides {}, is a broadcast view, so it overlaps itself",
-         operation, tensor.shape(), tensor.strides());
-  }
-}
-
-void Stream::check_output(const Tensor& tensor, const Dims& shape, DType dtype,
-                          std::string_view operation) const {
-  check_output(tensor, operation);
-  if (layout_of(tensor).shape != shape || tensor.dtype() != dtype) {
-    fail("{}: out is {} {}, but the result is {} {}", operation, tensor.dtype(), tensor.shape(),
-         dtype, shape);
-  }
-}
-
-void Stream::launch(CompiledKernel& kernel, const Range& range,
-                    std::span<const RawArgument> arguments, const Access& access,
-                    std::string_view name) {
+void Stream::launch_raw(CompiledKernel& kernel, const Range& range,
+                        std::span<const RawArgument> arguments, const Access& access,
+                        std::string_view name) {
   const bool compiles =
       compiles_at_launch_ && kernel.is_new_specialisation(range, device_->driver());
   const auto done =
-      submit({"kernel", name.empty() ? kernel.name() : name}, access,
-             compiles ? Completion::tracked : Completion::untracked, [&](const Ordering& ordering) {
+      submit({"kernel", name}, access, compiles ? Completion::tracked : Completion::untracked,
+             [&](const Ordering& ordering) {
                return kernel.enqueue(queue(), range, arguments, ordering);
              });
   if (!compiles) return;
@@ -75,17 +74,25 @@ void Stream::launch(CompiledKernel& kernel, const Range& range,
     newly_specialised_.insert(kernel.program().shared_from_this());
 }
 
-void Stream::zero(const Tensor& contiguous) {
-  const auto bytes = byte_size(contiguous);
+void Stream::copy(const Tensor& to, const Tensor& from) {
+  submit({"copy", "copy"}, {std::array{history_of(from)}, std::array{history_of(to)}},
+         Completion::untracked, [&](const Ordering& ordering) {
+           return clEnqueueCopyBuffer(queue(), memory_of(from), memory_of(to), byte_offset(from),
+                                      byte_offset(to), byte_size(to), ordering.wait_count,
+                                      ordering.waits, ordering.done);
+         });
+}
+
+void Stream::zero(const Tensor& tensor) {
+  const auto bytes = byte_size(tensor);
   if (bytes == 0) return;
   // A wide pattern fills faster.
   constexpr std::array<std::byte, 16> zeros{};
-  const auto width = std::size_t{1}
-                     << std::countr_zero(bytes | byte_offset(contiguous) | zeros.size());
-  submit({"copy", "fill"}, {.writes = std::array{history_of(contiguous)}}, Completion::untracked,
+  const auto width = std::size_t{1} << std::countr_zero(bytes | byte_offset(tensor) | zeros.size());
+  submit({"copy", "fill"}, {.writes = std::array{history_of(tensor)}}, Completion::untracked,
          [&](const Ordering& ordering) {
-           return clEnqueueFillBuffer(queue(), memory_of(contiguous), zeros.data(), width,
-                                      byte_offset(contiguous), bytes, ordering.wait_count,
+           return clEnqueueFillBuffer(queue(), memory_of(tensor), zeros.data(), width,
+                                      byte_offset(tensor), bytes, ordering.wait_count,
                                       ordering.waits, ordering.done);
          });
 }

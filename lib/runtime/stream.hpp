@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "runtime/memory.hpp"
+#include "runtime/encoder.hpp"
 #include "runtime/queue_trace.hpp"
 #include "runtime/staging.hpp"
 
@@ -22,25 +22,19 @@ enum class Completion {
 };
 
 /// The one way to the device: an in-order queue whose commands declare the memory that they touch.
-class Stream {
+class Stream final : public Encoder {
  public:
   Stream(const std::shared_ptr<Device>& device, bool profiling);
   Stream(std::shared_ptr<Device> device, cl::CommandQueue queue);
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
+
   ~Stream();
 
-  Device& device() const { return *device_; }
   cl_command_queue queue() const { return queue_.get(); }
 
-  Tensor empty(const Dims& shape, DType dtype, std::string_view operation = "empty");
-  Tensor scratch(std::uint64_t bytes) { return empty({bytes}, DType::u8); }
-
-  /// These throw InvalidArgument.
-  void check_input(const Tensor& tensor, std::string_view operation) const;
-  void check_output(const Tensor& tensor, std::string_view operation) const;
-  void check_output(const Tensor& tensor, const Dims& shape, DType dtype,
-                    std::string_view operation) const;
+  void launch(const std::shared_ptr<CompiledKernel>& kernel, const Range& range,
+              std::span<const Binding> bindings, std::string_view name) override;
+  void copy(const Tensor& to, const Tensor& from) override;
+  void zero(const Tensor& tensor) override;
 
   /// `enqueue` takes an Ordering, makes one clEnqueue call and returns its status.
   template <class Enqueue>
@@ -64,9 +58,10 @@ class Stream {
     return done;
   }
 
-  void launch(CompiledKernel& kernel, const Range& range, std::span<const RawArgument> arguments,
-              const Access& access, std::string_view name = {});
-  void zero(const Tensor& contiguous);
+  /// For a user's kernel, whose pointers may be sub-buffers, and of any number.
+  void launch_raw(CompiledKernel& kernel, const Range& range,
+                  std::span<const RawArgument> arguments, const Access& access,
+                  std::string_view name);
 
   /// Orders the commands that are enqueued next as if they made this access.
   cl::Event mark(const Access& access = {}, Completion completion = Completion::tracked);
@@ -78,6 +73,8 @@ class Stream {
   void keep_until(cl::Event done, std::shared_ptr<void> memory);
 
  private:
+  Tensor allocate(const Layout& contiguous) override;
+
   std::shared_ptr<Device> device_;
   cl::CommandQueue queue_;
   FinishedAtExit finished_at_exit_{queue_.get()};

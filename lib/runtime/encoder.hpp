@@ -1,0 +1,70 @@
+#pragma once
+
+#include "runtime/memory.hpp"
+
+namespace gpucompute::detail {
+
+/// One argument of a kernel. Which memory a launch reads and writes follows from its bindings.
+struct Binding {
+  enum class Role : char { value, input, output };
+
+  Role role;
+  const Tensor* tensor = nullptr;  // The kernel gets its whole buffer, or null if there is none.
+  RawArgument value = {};
+  /// The 8-byte words of the value from `first_scalar_word` on are scalars of an expression. These
+  /// are the addresses of the originals, by which a plan tells its scalars from constants.
+  std::span<const void* const> scalars = {};
+  std::size_t first_scalar_word = 0;
+};
+
+/// More than any kernel of ours, VkFFT's or CLBlast's takes.
+constexpr std::size_t max_bindings = 48;
+
+/// A binding refers to what it is made from.
+inline Binding as_input(const Tensor& tensor) { return {Binding::Role::input, &tensor}; }
+/// The kernel may read it too.
+inline Binding as_output(const Tensor& tensor) { return {Binding::Role::output, &tensor}; }
+template <class T>
+Binding by_value(const T& value) {
+  return {Binding::Role::value, nullptr, raw(value)};
+}
+
+/// Takes the commands of an operation. A Stream enqueues each at once, and a PlanBuilder collects
+/// them into a Plan, so code that is written for an Encoder serves both.
+class Encoder {
+ public:
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+
+  Device& device() const { return device_; }
+
+  /// These throw InvalidArgument.
+  void check_input(const Tensor& tensor, std::string_view operation) const;
+  void check_output(const Tensor& tensor, std::string_view operation) const;
+  void check_output(const Tensor& tensor, const Dims& shape, DType dtype,
+                    std::string_view operation) const;
+
+  Tensor empty(const Dims& shape, DType dtype, std::string_view operation = "empty") {
+    check_shape(shape, dtype, operation);
+    return allocate(contiguous_layout(shape, dtype));
+  }
+  Tensor scratch(std::uint64_t bytes) { return empty({bytes}, DType::u8); }
+
+  /// `name` is for traces and errors.
+  virtual void launch(const std::shared_ptr<CompiledKernel>& kernel, const Range& range,
+                      std::span<const Binding> bindings, std::string_view name) = 0;
+  /// The tensors of these two are contiguous.
+  virtual void copy(const Tensor& to, const Tensor& from) = 0;
+  virtual void zero(const Tensor& tensor) = 0;
+
+ protected:
+  explicit Encoder(Device& device) : device_(device) {}
+  ~Encoder() = default;
+
+ private:
+  virtual Tensor allocate(const Layout& contiguous) = 0;
+
+  Device& device_;
+};
+
+}  // namespace gpucompute::detail
