@@ -11,9 +11,11 @@ add_folder(runtime  USES program)
 add_folder(codegen  USES expr runtime)
 add_folder(ops      USES codegen)
 add_folder(launch   USES ops)
-add_folder(fft      USES ops tuning)
+add_folder(fft/plan  USES expr)
+add_folder(fft       USES fft/plan ops tuning)
+add_folder(fft/vkfft USES fft)
 add_folder(gemm     USES ops tuning LINKS PkgConfig::CLBLAST)
-add_folder(api      USES launch fft gemm)
+add_folder(api      USES launch fft/vkfft gemm)
 
 target_include_directories(lib_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lib_core PUBLIC CL_TARGET_OPENCL_VERSION=120)
@@ -30,11 +32,11 @@ add_custom_command(OUTPUT embedded_kernels.cpp
   DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake VERBATIM)
 target_sources(lib_program PRIVATE embedded_kernels.cpp)
 
-target_include_directories(lib_fft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+target_include_directories(lib_fft_vkfft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 # VkFFT takes minutes to compile at higher levels or under UBSan, and gains nothing.
 set(vkfft_options $<$<CONFIG:Release,RelWithDebInfo>:-O1> -fno-sanitize=undefined
                   $<$<CXX_COMPILER_ID:GNU>:-Wno-format-overflow> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-set_source_files_properties(fft/vkfft_plan.cpp PROPERTIES COMPILE_OPTIONS "${vkfft_options}" SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(fft/vkfft/compiled_step.cpp PROPERTIES COMPILE_OPTIONS "${vkfft_options}" SKIP_PRECOMPILE_HEADERS ON)
 
 list(TRANSFORM folder_targets REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 set(dependencies OpenCL::OpenCL PkgConfig::CLBLAST PkgConfig::XXHASH fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

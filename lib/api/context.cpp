@@ -1,5 +1,6 @@
 #include "api/context_state.hpp"
 #include "core/file.hpp"
+#include "fft/vkfft/engine.hpp"
 #include "gemm/clblast.hpp"
 #include "runtime/pinned.hpp"
 

@@ -1,19 +1,16 @@
 #pragma once
 
-#include "fft/plan_cache.hpp"
+#include "fft/planner.hpp"
 #include "gemm/gemm.hpp"
 
 namespace gpucompute::detail {
 
 /// What the copies of a Context share. Tensors hold only the device.
 struct ContextState {
-  explicit ContextState(std::shared_ptr<Device> opened)
-      : device(std::move(opened)), plans(std::make_shared<PlanCache>(device->info())) {
-    device->set_reclaimable(plans);
-  }
+  explicit ContextState(std::shared_ptr<Device> opened);
 
   std::shared_ptr<Device> device;
-  std::shared_ptr<PlanCache> plans;
+  std::shared_ptr<FftPlanner> fft;
   Multiplier multiplier;
 };
 
@@ -22,7 +19,7 @@ inline ContextState& state_of(const Context& context) {
   return *Internals::state(context);
 }
 inline Device& device_of(const Context& context) { return *state_of(context).device; }
-inline PlanCache& plans_of(const Queue& queue) { return *state_of(queue.context()).plans; }
+inline FftPlanner& fft_planner_of(const Queue& queue) { return *state_of(queue.context()).fft; }
 
 struct EventState {
   cl::Event handle;

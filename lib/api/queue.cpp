@@ -1,5 +1,4 @@
 #include "api/context_state.hpp"
-#include "fft/transform.hpp"
 #include "launch/launch.hpp"
 #include "ops/map.hpp"
 #include "ops/reduce.hpp"
@@ -9,14 +8,14 @@ namespace gpucompute {
 using namespace detail;
 namespace {
 
-Tensor transform(Queue& queue, Transform what, const Expr& x, const FftOptions& options,
-                 DefaultAxes default_axes = DefaultAxes::last) {
-  return run_transform(Internals::stream(queue), plans_of(queue), what, x, options, default_axes);
+Tensor transform(Queue& queue, const FftCall& call) {
+  auto& stream = Internals::stream(queue);
+  return fft_planner_of(queue).run(stream, call);
 }
 
-Tensor transform(Queue& queue, Transform what, const Expr& x, const DctOptions& options) {
+FftInfo explain(Queue& queue, const FftCall& call) {
   auto& stream = Internals::stream(queue);
-  return run_transform(stream, plans_of(queue), FftRequest(stream, what, x, options));
+  return fft_planner_of(queue).explain(stream, call);
 }
 
 }  // namespace
@@ -83,48 +82,48 @@ Tensor Queue::gemm(const Tensor& a, const Tensor& b, const GemmOptions& options)
 }
 
 Tensor Queue::fft(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::fft, x, options);
+  return transform(*this, {Transform::fft, x, options});
 }
 Tensor Queue::ifft(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::ifft, x, options);
+  return transform(*this, {Transform::ifft, x, options});
 }
 Tensor Queue::rfft(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::rfft, x, options);
+  return transform(*this, {Transform::rfft, x, options});
 }
 Tensor Queue::irfft(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::irfft, x, options);
+  return transform(*this, {Transform::irfft, x, options});
 }
 Tensor Queue::fftn(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::fft, x, options, DefaultAxes::all);
+  return transform(*this, {Transform::fft, x, options, DefaultAxes::all});
 }
 Tensor Queue::ifftn(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::ifft, x, options, DefaultAxes::all);
+  return transform(*this, {Transform::ifft, x, options, DefaultAxes::all});
 }
 Tensor Queue::rfftn(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::rfft, x, options, DefaultAxes::all);
+  return transform(*this, {Transform::rfft, x, options, DefaultAxes::all});
 }
 Tensor Queue::irfftn(const Expr& x, const FftOptions& options) {
-  return transform(*this, Transform::irfft, x, options, DefaultAxes::all);
+  return transform(*this, {Transform::irfft, x, options, DefaultAxes::all});
 }
 Tensor Queue::dct(const Expr& x, const DctOptions& options) {
-  return transform(*this, Transform::dct, x, options);
+  return transform(*this, {Transform::dct, x, options});
 }
 Tensor Queue::idct(const Expr& x, const DctOptions& options) {
-  return transform(*this, Transform::idct, x, options);
+  return transform(*this, {Transform::idct, x, options});
 }
 Tensor Queue::dst(const Expr& x, const DstOptions& options) {
-  return transform(*this, Transform::dst, x, options);
+  return transform(*this, {Transform::dst, x, options});
 }
 Tensor Queue::idst(const Expr& x, const DstOptions& options) {
-  return transform(*this, Transform::idst, x, options);
+  return transform(*this, {Transform::idst, x, options});
 }
 
 FftInfo Queue::explain_fft(Transform transform, const Expr& x, const FftOptions& options) {
-  return explain_transform(stream(), plans_of(*this), FftRequest(stream(), transform, x, options));
+  return explain(*this, {transform, x, options});
 }
 
 FftInfo Queue::explain_dct(Transform transform, const Expr& x, const DctOptions& options) {
-  return explain_transform(stream(), plans_of(*this), FftRequest(stream(), transform, x, options));
+  return explain(*this, {transform, x, options});
 }
 
 void Queue::launch_arguments(const Kernel& kernel, const Grid& grid,

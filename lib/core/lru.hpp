@@ -32,7 +32,8 @@ class LruCache {
   }
 
   /// Replaces a value that is already there. The newest value stays even if it alone is too large.
-  void insert(std::string_view key, Value value, std::uint64_t bytes = 0) {
+  /// Returns whether any value had to go.
+  bool insert(std::string_view key, Value value, std::uint64_t bytes = 0) {
     Items dropped;  // Destroyed after the lock is released.
     const std::scoped_lock lock(mutex_);
     if (const auto old = index_.find(key); old != index_.end()) drop(old->second, dropped);
@@ -42,6 +43,7 @@ class LruCache {
     while (items_.size() > 1 && (items_.size() > max_count_ || bytes_ > max_bytes_)) {
       drop(std::prev(items_.end()), dropped);
     }
+    return !dropped.empty();
   }
 
   void clear() {

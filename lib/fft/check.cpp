@@ -34,7 +34,7 @@ void describe_trigonometric(const Step& step, Check& check) {
 }
 
 Check describe(const Step& step, const Tensor& input, const Tensor& output) {
-  const auto side = [](const Step::Side& of, const Tensor& tensor) {
+  const auto side = [](const Step::Lines& of, const Tensor& tensor) {
     return Check::Side{of.length, of.pitch, tensor.offset(), is_complex(of.dtype) ? 1 : 0};
   };
   Check check{side(step.input(), input), side(step.output(), output), step.inner,
@@ -55,8 +55,8 @@ Check describe(const Step& step, const Tensor& input, const Tensor& output) {
 
 }  // namespace
 
-bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan) {
-  const auto allocate = [&](const Step::Side& side, std::int64_t offset) {
+bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled) {
+  const auto allocate = [&](const Step::Lines& side, std::int64_t offset) {
     if (step.offsets == Offsets::none) offset = 0;
     const auto tensor = stream.empty({step.elements(side) + offset}, side.dtype);
     stream.zero(tensor);  // Memory from the pool may hold an earlier check's right answer.
@@ -80,7 +80,7 @@ bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan) {
   };
   stream.launch(program->kernel("fill_signal"), covering(check.input),
                 std::array{as_output(input), by_value(check)}, "fill_signal");
-  plan.run(stream, input, output);
+  compiled.encode(stream, input, output);
   stream.launch(program->kernel("compare_transform"), covering(check.output),
                 std::array{as_input(output), as_output(flag), by_value(check)},
                 "compare_transform");

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "fft/vkfft_plan.hpp"
+#include "fft/engine.hpp"
 
 namespace gpucompute::detail {
 
-/// Runs the plan on a signal with a known transform, in memory of its own.
-bool gives_known_answer(Stream& stream, const Step& step, VkfftPlan& plan);
+/// Runs `compiled` on a signal whose transform by `step` is known, in memory of its own.
+bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled);
 
 }  // namespace gpucompute::detail

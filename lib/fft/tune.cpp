@@ -1,11 +1,10 @@
 #include "fft/tune.hpp"
 
-#include "fft/settings.hpp"
 #include "ops/map.hpp"
 
 namespace gpucompute::detail {
 
-SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit,
+SearchResult tune_fft_step(Stream& stream, const FftEngine& engine, const Step& step, Seconds limit,
                            const TrialObserver& observe) {
   const auto input = stream.empty({step.elements(step.input())}, step.input().dtype);
   const auto output = step.is_in_place
@@ -15,12 +14,12 @@ SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit,
   const auto measure = [&](const Settings& settings) -> std::optional<Seconds> {
     std::optional<Seconds> time;
     try {
-      const auto plan = checked_plan(stream, step, settings);
-      const auto [known, is_new] = times_by_code.try_emplace(plan->facts().code_digest);
+      const auto compiled = compile_and_check(stream, engine, step, settings);
+      const auto [known, is_new] = times_by_code.try_emplace(compiled->info().code_digest);
       if (!is_new) return known->second;
       assign(stream, input, random_uniform(input.shape(), input.dtype(), 1));
       time = known->second = median(time_repetitions(
-          {[&] { plan->run(stream, input, output); }, [&] { stream.finish(); }}, 7));
+          {[&] { compiled->encode(stream, input, output); }, [&] { stream.finish(); }}, 7));
     } catch (const OutOfMemory&) {
       time = std::nullopt;  // Other settings may need less scratch.
     } catch (const Error& error) {
@@ -29,10 +28,10 @@ SearchResult tune_fft_step(Stream& stream, const Step& step, Seconds limit,
     observe(settings, time);
     return time;
   };
-  const auto best =
-      search(default_fft_settings(stream, step), fft_moves(stream, step), limit, measure);
+  const auto best = search(choose_fft_settings(stream, engine, step),
+                           engine.tuning_moves(stream, step), limit, measure);
   if (!best) fail<DeviceError>("tune: no settings gave the right answer for {}", to_string(step));
-  TuningStore(stream.device().programs()).keep("fft " + to_string(step), best->settings);
+  TuningStore(stream.device().programs()).keep(fft_tuning_case(step), best->settings);
   return *best;
 }
 

@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(outputs_in_place_offset_strided_and_overlapping) {
 
 BOOST_AUTO_TEST_CASE(a_repeated_call_follows_its_own_tensors_and_outlives_its_plans) {
   for (int round = 0; round < 4; ++round) {
-    if (round == 2) gc::detail::plans_of(queue).reclaim();
+    if (round == 2) gc::detail::fft_planner_of(queue).reclaim();
     const auto x = random_tensor({4, 6}, DType::c64);
     check(x, {.axes = {0, 1}, .out = queue.empty(x.shape(), x.dtype())});
     check(x, {.axes = {0, 1}, .out = x});
@@ -120,10 +120,10 @@ BOOST_AUTO_TEST_CASE(the_check_catches_a_plan_that_computes_something_else) {
             .kind = StepKind::c2c,
             .is_double = false,
             .is_in_place = false};
-  VkfftPlan plan(stream, step, {});
-  BOOST_CHECK(gives_known_answer(stream, step, plan));
+  const auto compiled = fft_planner_of(queue).engine_for(step).compile(stream, step, {});
+  BOOST_CHECK(gives_known_answer(stream, step, *compiled));
   step.is_inverse = true;
-  BOOST_CHECK(!gives_known_answer(stream, step, plan));
+  BOOST_CHECK(!gives_known_answer(stream, step, *compiled));
 }
 
 BOOST_AUTO_TEST_CASE(a_decimal_comma_changes_nothing_and_is_left_as_it_was,

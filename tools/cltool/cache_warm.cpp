@@ -13,10 +13,10 @@ struct Arguments {
 };
 
 void warm_transform(Rig& rig, const FftCase& one) {
-  OurFft engine(rig, one, one.random_input());
-  engine.forward();
-  engine.inverse();
-  engine.finish();
+  const auto calls = FftCalls::on_placeholders(one);
+  for (const auto direction : {Direction::forward, Direction::inverse})
+    fft_planner_of(rig.queue()).warm(rig.stream(), calls.call(direction, calls.source(direction)));
+  rig.queue().finish();
 }
 
 void warm_product(Rig& rig, GemmCase one) {

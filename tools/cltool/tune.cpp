@@ -58,15 +58,15 @@ void tune_fft(const Arguments& arguments) {
                          : arguments.cases.cases();
   std::map<std::string, Step> steps;
   for (const auto& one : cases) {
-    OurFft engine(rig, one, HostArray(one.input_dtype(), product(one.stored_input_shape())));
-    for (const auto& planned : engine.steps()) steps.emplace(to_string(planned.step), planned.step);
+    for (const auto& planned : FftCalls::on_placeholders(one).steps(rig.queue()))
+      steps.emplace(to_string(planned.step), planned.step);
   }
   if (steps.empty()) print_line("there is nothing to tune: every transformed axis has length 1");
   auto left = static_cast<double>(steps.size());
   for (const auto& [name, step] : steps) {
-    report(name,
-           tune_fft_step(rig.stream(), step, (deadline - std::chrono::steady_clock::now()) / left--,
-                         arguments.observer()));
+    report(name, tune_fft_step(rig.stream(), fft_planner_of(rig.queue()).engine_for(step), step,
+                               (deadline - std::chrono::steady_clock::now()) / left--,
+                               arguments.observer()));
   }
 }
 

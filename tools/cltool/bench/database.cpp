@@ -6,6 +6,8 @@
 
 #include "core/file.hpp"
 
+#include "fft/vkfft/engine.hpp"
+
 namespace cltool {
 namespace {
 

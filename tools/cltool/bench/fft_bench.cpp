@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "fft/settings.hpp"
+#include "fft/vkfft/engine.hpp"
 #include "peers/peers.hpp"
 
 namespace cltool {
@@ -51,7 +51,7 @@ double tolerance_of(const FftCase& of_case) {
   return of_case.is_double ? 5e-15 + 5e-16 * digits : 2e-6 + 5e-7 * digits;
 }
 
-Workload round_trips(FftEngine& engine) {
+Workload round_trips(FftLibrary& engine) {
   return {[&] {
             engine.forward();
             engine.inverse();
@@ -59,8 +59,8 @@ Workload round_trips(FftEngine& engine) {
           [&] { engine.finish(); }};
 }
 
-void check_and_time(Row& row, const FftCase& of_case, const HostArray& input, FftEngine& engine,
-                    FftEngine* peer, bool is_in_order = true) {
+void check_and_time(Row& row, const FftCase& of_case, const HostArray& input, FftLibrary& engine,
+                    FftLibrary* peer, bool is_in_order = true) {
   const auto errors = measure_errors(engine, of_case, input);
   row.error = is_in_order ? errors.forward : errors.round_trip;
   const double tolerance = tolerance_of(of_case);
@@ -73,7 +73,7 @@ void check_and_time(Row& row, const FftCase& of_case, const HostArray& input, Ff
 }
 
 /// Small transforms are many times faster on one thread than on all.
-std::unique_ptr<FftEngine> make_fastest_fftw(const FftCase& of_case, const HostArray& input) {
+std::unique_ptr<FftLibrary> make_fastest_fftw(const FftCase& of_case, const HostArray& input) {
   const int cores = static_cast<int>(std::thread::hardware_concurrency());
   std::map<Seconds, int> threads_by_time;
   for (const int threads : std::set{1, std::min(4, cores), std::max(cores / 2, 1), cores}) {
@@ -84,8 +84,8 @@ std::unique_ptr<FftEngine> make_fastest_fftw(const FftCase& of_case, const HostA
   return make_fftw(of_case, input, threads_by_time.begin()->second, FftwPlanning::measure);
 }
 
-std::unique_ptr<FftEngine> make_other(Rig& rig, const std::string& backend, const FftCase& of_case,
-                                      const HostArray& input, int threads) {
+std::unique_ptr<FftLibrary> make_other(Rig& rig, const std::string& backend, const FftCase& of_case,
+                                       const HostArray& input, int threads) {
   if (backend == "fftw")
     return threads > 0 ? make_fftw(of_case, input, threads, FftwPlanning::measure)
                        : make_fastest_fftw(of_case, input);
@@ -94,7 +94,7 @@ std::unique_ptr<FftEngine> make_other(Rig& rig, const std::string& backend, cons
 
 void measure_ours(Row& row, Rig& rig, const FftCase& of_case, const FftBenchOptions& options) {
   const auto input = of_case.random_input();
-  std::unique_ptr<FftEngine> peer;
+  std::unique_ptr<FftLibrary> peer;
   if (rig.is_nvidia() || rig.device().is_cpu()) {
     try {
       peer = make_other(rig, rig.is_nvidia() ? "cufft" : "fftw", of_case, input, options.threads);
@@ -110,10 +110,11 @@ void measure_ours(Row& row, Rig& rig, const FftCase& of_case, const FftBenchOpti
     try {
       OurFft ours(rig, of_case, input, tuning);
       bool is_in_order = true;
-      for (const auto& [axis, step, facts] : ours.steps()) {
-        attempt.algorithm.insert(0, 1, "-rRB"[static_cast<int>(facts.algorithm)]);
-        attempt.passes.insert(0, std::to_string(facts.passes));
-        is_in_order &= facts.passes == 1 || !tuning.contains("disableReorderFourStep");
+      for (const auto& planned : ours.steps()) {
+        const auto& info = planned.compiled->info();
+        attempt.algorithm.insert(0, 1, "-rRB"[static_cast<int>(info.algorithm)]);
+        attempt.passes.insert(0, std::to_string(info.passes));
+        is_in_order &= info.passes == 1 || !tuning.contains("disableReorderFourStep");
       }
       if (tunings.size() > 1)
         attempt.note = "best with " + (tuning.empty() ? "the defaults" : to_string(tuning));

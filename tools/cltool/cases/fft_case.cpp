@@ -1,7 +1,6 @@
 #include "cases/fft_case.hpp"
 
 #include "cases/fft_reference.hpp"
-#include "fft/transform.hpp"
 
 namespace cltool {
 
@@ -34,54 +33,62 @@ double FftCase::round_trip_gain() const {
   return gain;
 }
 
-OurFft::OurFft(Rig& rig, const FftCase& of_case, const HostArray& input, const FftTuning& tuning)
-    : queue_(rig.queue()),
-      case_(of_case),
-      stored_(input.upload(queue_, case_.stored_input_shape())),
-      input_(stored_.slice(-1, 0, case_.shape[-1])),
-      output_(case_.is_in_place ? stored_.view(case_.output_dtype())
-                                : queue_.empty(case_.output_shape(), case_.output_dtype())),
-      on_wrong_(tuning.empty() ? OnWrongPlan::fall_back : OnWrongPlan::fail) {
-  if (tuning.contains("disableReorderFourStep")) on_wrong_ = OnWrongPlan::ignore;
+FftCalls::FftCalls(const FftCase& of_case, const Tensor& stored_input,
+                   const std::function<Tensor(const Layout&)>& new_output, const FftTuning& tuning)
+    : last_axis_(of_case.last_axis()),
+      input_(stored_input.slice(-1, 0, of_case.shape[-1])),
+      output_(of_case.is_in_place
+                  ? stored_input.view(of_case.output_dtype())
+                  : new_output(contiguous_layout(of_case.output_shape(), of_case.output_dtype()))),
+      on_wrong_(tuning.empty() ? OnWrongAnswer::fall_back : OnWrongAnswer::fail) {
+  if (tuning.contains("disableReorderFourStep")) on_wrong_ = OnWrongAnswer::ignore;
   for (const std::size_t direction : {0U, 1U}) {
     const Tensor& out = direction == 0 ? output_ : input_;
-    fft_options_.at(direction) = {.sizes = case_.lengths(), .out = out, .tuning = tuning};
+    fft_options_.at(direction) = {.sizes = of_case.lengths(), .out = out, .tuning = tuning};
     dct_options_.at(direction) = {
-        .type = case_.last_axis().type(), .sizes = case_.lengths(), .out = out, .tuning = tuning};
+        .type = last_axis_.type(), .sizes = of_case.lengths(), .out = out, .tuning = tuning};
   }
 }
 
-void OurFft::run(bool is_inverse, Rehearsal* rehearsal) {
-  // What the Queue's methods do, but for the choice of what to do with a wrong plan.
-  auto& stream = Internals::stream(queue_);
-  const Step step = case_.last_axis();
-  auto family = case_.kind == StepKind::c2c ? Transform::fft : Transform::rfft;
-  if (step.is_trigonometric()) family = step.is_sine() ? Transform::dst : Transform::dct;
-  const std::size_t direction = is_inverse ? 1 : 0;
-  const auto transform = static_cast<Transform>(static_cast<std::size_t>(family) + direction);
-  const Expr x = is_inverse ? output_ : input_;
-  if (rehearsal == nullptr && on_wrong_ == OnWrongPlan::fall_back && !step.is_trigonometric()) {
-    run_transform(stream, plans_of(queue_), transform, x, fft_options_.at(direction));
-    return;
-  }
-  const auto request = step.is_trigonometric()
-                           ? FftRequest(stream, transform, x, dct_options_.at(direction), on_wrong_)
-                           : FftRequest(stream, transform, x, fft_options_.at(direction),
-                                        DefaultAxes::last, on_wrong_);
-  if (rehearsal != nullptr) {
-    *rehearsal = rehearse_transform(stream, plans_of(queue_), request);
-  } else {
-    run_transform(stream, plans_of(queue_), request);
-  }
+FftCalls FftCalls::on_placeholders(const FftCase& of_case) {
+  check_shape(of_case.stored_input_shape(), complex_of(of_case.input_dtype()), "fft");
+  return {of_case,
+          placeholder(contiguous_layout(of_case.stored_input_shape(), of_case.input_dtype())),
+          placeholder};
 }
 
-std::vector<PlannedStep> OurFft::steps() {
-  Rehearsal rehearsal;
-  run(false, &rehearsal);
-  return rehearsal.steps;
+FftCall FftCalls::call(Direction direction, const Expr& x) const {
+  auto family = last_axis_.kind == StepKind::c2c ? Transform::fft : Transform::rfft;
+  if (last_axis_.is_trigonometric())
+    family = last_axis_.is_sine() ? Transform::dst : Transform::dct;
+  const auto at = static_cast<std::size_t>(direction);
+  const auto transform = static_cast<Transform>(static_cast<std::size_t>(family) + at);
+  auto call = last_axis_.is_trigonometric() ? FftCall(transform, x, dct_options_.at(at))
+                                            : FftCall(transform, x, fft_options_.at(at));
+  call.on_wrong = on_wrong_;
+  return call;
 }
 
-FftErrors measure_errors(FftEngine& engine, const FftCase& of_case, const HostArray& input) {
+std::vector<PlannedStep> FftCalls::steps(Queue& queue) const {
+  return fft_planner_of(queue)
+      .plan(Internals::stream(queue), call(Direction::forward, input_))
+      ->steps;
+}
+
+OurFft::OurFft(Rig& rig, const FftCase& of_case, const HostArray& input, const FftTuning& tuning)
+    : queue_(rig.queue()),
+      stored_(input.upload(queue_, of_case.stored_input_shape())),
+      calls_(
+          of_case, stored_,
+          [&](const Layout& layout) { return queue_.empty(layout.shape, layout.dtype); }, tuning) {}
+
+// What the Queue's methods do, but for the choice of what to do about a wrong answer.
+void OurFft::run(Direction direction) {
+  fft_planner_of(queue_).run(Internals::stream(queue_),
+                             calls_.call(direction, calls_.source(direction)));
+}
+
+FftErrors measure_errors(FftLibrary& engine, const FftCase& of_case, const HostArray& input) {
   engine.forward();
   const double forward = error_against_reference(of_case, input, engine.output());
   engine.inverse();

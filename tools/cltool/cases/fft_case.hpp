@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/host_array.hpp"
-#include "fft/executor.hpp"
+#include "fft/planner.hpp"
 
 namespace cltool {
 
@@ -39,9 +39,9 @@ struct FftCase {
 };
 
 /// Some library's plans and buffers for a case. Both directions use the same two arrays.
-class FftEngine {
+class FftLibrary {
  public:
-  virtual ~FftEngine() = default;
+  virtual ~FftLibrary() = default;
   virtual void forward() = 0;
   virtual void inverse() = 0;
   virtual void finish() {}
@@ -50,30 +50,54 @@ class FftEngine {
   virtual bool normalizes() const { return false; }
 };
 
-class OurFft : public FftEngine {
+enum class Direction { forward, inverse };
+
+/// The library's calls for a case, on these two arrays.
+class FftCalls {
  public:
-  /// With `tuning`, a wrong plan is an error instead of a reason to fall back.
-  OurFft(Rig& rig, const FftCase& of_case, const HostArray& input, const FftTuning& tuning = {});
+  /// With `tuning`, a wrong answer is an error instead of a reason to fall back. `new_output` makes
+  /// the output of a case that is not in place.
+  FftCalls(const FftCase& of_case, const Tensor& stored_input,
+           const std::function<Tensor(const Layout&)>& new_output, const FftTuning& tuning = {});
+  /// For planning alone.
+  static FftCalls on_placeholders(const FftCase& of_case);
 
-  void forward() override { run(false, nullptr); }
-  void inverse() override { run(true, nullptr); }
-  void finish() override { queue_.finish(); }
-  HostArray input() override { return HostArray::download(queue_, stored_); }
-  HostArray output() override { return HostArray::download(queue_, output_); }
-  bool normalizes() const override { return true; }
-
-  /// The forward transform's steps.
-  std::vector<PlannedStep> steps();
+  const Tensor& source(Direction direction) const {
+    return direction == Direction::forward ? input_ : output_;
+  }
+  const Tensor& output() const { return output_; }
+  /// `x` is the source. The call refers to it and to this.
+  FftCall call(Direction direction, const Expr& x) const;
+  /// Of the forward transform.
+  std::vector<PlannedStep> steps(Queue& queue) const;
 
  private:
-  void run(bool is_inverse, Rehearsal* rehearsal);
+  Step last_axis_;
+  Tensor input_, output_;
+  std::array<FftOptions, 2> fft_options_;  // By direction.
+  std::array<DctOptions, 2> dct_options_;
+  OnWrongAnswer on_wrong_;
+};
+
+class OurFft : public FftLibrary {
+ public:
+  OurFft(Rig& rig, const FftCase& of_case, const HostArray& input, const FftTuning& tuning = {});
+
+  void forward() override { run(Direction::forward); }
+  void inverse() override { run(Direction::inverse); }
+  void finish() override { queue_.finish(); }
+  HostArray input() override { return HostArray::download(queue_, stored_); }
+  HostArray output() override { return HostArray::download(queue_, calls_.output()); }
+  bool normalizes() const override { return true; }
+
+  std::vector<PlannedStep> steps() { return calls_.steps(queue_); }
+
+ private:
+  void run(Direction direction);
 
   Queue& queue_;
-  FftCase case_;
-  Tensor stored_, input_, output_;
-  std::array<FftOptions, 2> fft_options_;  // Forward, then inverse.
-  std::array<DctOptions, 2> dct_options_;
-  OnWrongPlan on_wrong_;
+  Tensor stored_;
+  FftCalls calls_;
 };
 
 struct FftErrors {
@@ -81,6 +105,6 @@ struct FftErrors {
 };
 
 /// Runs both directions once on `input`, which the engine must hold.
-FftErrors measure_errors(FftEngine& engine, const FftCase& of_case, const HostArray& input);
+FftErrors measure_errors(FftLibrary& engine, const FftCase& of_case, const HostArray& input);
 
 }  // namespace cltool

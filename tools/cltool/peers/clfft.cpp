@@ -5,7 +5,7 @@
 namespace cltool {
 namespace {
 
-class Clfft : public FftEngine {
+class Clfft : public FftLibrary {
  public:
   Clfft(Rig& rig, const FftCase& of_case, const HostArray& input)
       : queue_(rig.queue()),
@@ -49,7 +49,7 @@ class Clfft : public FftEngine {
 
 }  // namespace
 
-std::unique_ptr<FftEngine> make_clfft(Rig& rig, const FftCase& of_case, const HostArray& input) {
+std::unique_ptr<FftLibrary> make_clfft(Rig& rig, const FftCase& of_case, const HostArray& input) {
   if (of_case.kind != StepKind::c2c)
     throw Unsupported("clFFT is timed for complex transforms only");
   return std::make_unique<Clfft>(rig, of_case, input);

@@ -59,7 +59,7 @@ class CudaArray {
   void* address_ = nullptr;
 };
 
-class Cufft : public FftEngine {
+class Cufft : public FftLibrary {
  public:
   Cufft(const SharedLibrary& cuda, const FftCase& of_case, const HostArray& input)
       : case_(of_case),
@@ -170,7 +170,7 @@ class Cublas : public GemmEngine {
 
 }  // namespace
 
-std::unique_ptr<FftEngine> make_cufft(Rig& rig, const FftCase& of_case, const HostArray& input) {
+std::unique_ptr<FftLibrary> make_cufft(Rig& rig, const FftCase& of_case, const HostArray& input) {
   if (of_case.last_axis().is_trigonometric()) throw Unsupported("cuFFT has no DCT or DST");
   return std::make_unique<Cufft>(cuda_of(rig, "cuFFT"), of_case, input);
 }

@@ -12,7 +12,7 @@ const PeerLibrary& fftw_library(bool is_double) {
   return is_double ? in_double : in_single;
 }
 
-class Fftw : public FftEngine {
+class Fftw : public FftLibrary {
  public:
   Fftw(const FftCase& of_case, const HostArray& input, int threads, FftwPlanning planning)
       : case_(of_case),
@@ -97,8 +97,8 @@ class Fftw : public FftEngine {
 
 bool has_fftw() { return static_cast<bool>(fftw_library(true)); }
 
-std::unique_ptr<FftEngine> make_fftw(const FftCase& of_case, const HostArray& input, int threads,
-                                     FftwPlanning planning) {
+std::unique_ptr<FftLibrary> make_fftw(const FftCase& of_case, const HostArray& input, int threads,
+                                      FftwPlanning planning) {
   return std::make_unique<Fftw>(of_case, input, threads, planning);
 }
 

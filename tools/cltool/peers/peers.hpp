@@ -12,10 +12,10 @@ enum class FftwPlanning { estimate, measure };
 
 bool has_fftw();
 /// 0 threads means one for each core.
-std::unique_ptr<FftEngine> make_fftw(const FftCase& of_case, const HostArray& input, int threads,
-                                     FftwPlanning planning);
-std::unique_ptr<FftEngine> make_cufft(Rig& rig, const FftCase& of_case, const HostArray& input);
-std::unique_ptr<FftEngine> make_clfft(Rig& rig, const FftCase& of_case, const HostArray& input);
+std::unique_ptr<FftLibrary> make_fftw(const FftCase& of_case, const HostArray& input, int threads,
+                                      FftwPlanning planning);
+std::unique_ptr<FftLibrary> make_cufft(Rig& rig, const FftCase& of_case, const HostArray& input);
+std::unique_ptr<FftLibrary> make_clfft(Rig& rig, const FftCase& of_case, const HostArray& input);
 
 /// The operands must outlive the engine.
 std::unique_ptr<GemmEngine> make_openblas(const GemmCase& of_case, const GemmOperands& operands);

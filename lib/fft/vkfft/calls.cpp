@@ -1,9 +1,9 @@
-#include "fft/vkfft_calls.hpp"
+#include "fft/vkfft/calls.hpp"
 
 #include <cstring>
 
+#include "core/inline_vector.hpp"
 #include "core/text.hpp"
-#include "fft/settings.hpp"
 
 namespace gpucompute::detail::vkfft {
 namespace {
@@ -43,9 +43,9 @@ using ProgramPointer = std::shared_ptr<CompiledProgram>;
 
 }  // namespace
 
-Call::Call(Objects& of_plan, Stream* on_stream, std::string_view with_label)
-    : objects(of_plan),
-      stream(on_stream),
+Call::Call(Objects& of_step, Encoder* to_encoder, std::string_view with_label)
+    : objects(of_step),
+      encoder(to_encoder),
       label(with_label),
       outer_(std::exchange(current, this)) {}
 
@@ -55,7 +55,7 @@ Call::~Call() { current = outer_; }
 cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, void* value,
                    std::size_t* size_needed) {
   const cl_int status = clGetDeviceInfo(device, name, size, value, size_needed);
-  if (status != CL_SUCCESS || !current->stream->device().is_cpu()) return status;
+  if (status != CL_SUCCESS || !current->encoder->device().is_cpu()) return status;
   const auto limit = [&]<class T>(T most) {
     *static_cast<T*>(value) = std::min(*static_cast<T*>(value), most);
   };
@@ -66,7 +66,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, v
 
 cl_command_queue borrow_queue(cl_int* status) {
   *status = CL_SUCCESS;
-  return current->stream->queue();
+  return current->queue;
 }
 
 cl_program create_program(cl_context, cl_uint, const char** text, const std::size_t* size,
@@ -74,9 +74,9 @@ cl_program create_program(cl_context, cl_uint, const char** text, const std::siz
   return hand_out<cl_program>(status, [&] {
     const auto source = plain_source(fmt::format("VkFFT {}", current->label), {*text, *size},
                                      std::string(current->flags));
-    auto& code_digest = current->facts->code_digest;
+    auto& code_digest = current->info->code_digest;
     code_digest = digest(code_digest + key_of(source.manifest).hex);
-    return std::make_shared<ProgramPointer>(current->stream->device().programs().get(source));
+    return std::make_shared<ProgramPointer>(current->encoder->device().programs().get(source));
   });
 }
 
@@ -90,11 +90,11 @@ cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
 cl_mem create_table(cl_context context, cl_mem_flags flags, std::size_t size, void* contents,
                     cl_int* status) {
   return hand_out<cl_mem>(status, [&] {
-    if (contents == nullptr) flags = buffer_flags(current->stream->device().info());
+    if (contents == nullptr) flags = buffer_flags(current->encoder->device().info());
     const auto table = std::make_shared<cl::Buffer>(create<cl::Buffer>(
         fmt::format("fft: allocating {} for {}", format_bytes(size), current->label),
         retained<cl::Context>(context), flags, size, contents));
-    current->facts->table_bytes += size;
+    current->info->table_bytes += size;
     return std::shared_ptr<void>(table, table->get());
   });
 }
@@ -116,9 +116,21 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const voi
 cl_int launch(cl_kernel kernel, const std::size_t* global, const std::size_t* local) {
   const auto& bound = *reinterpret_cast<BoundKernel*>(kernel);
   return guarded([&] {
-    current->stream->launch_raw(
-        *bound.kernel, {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
-        std::span(bound.arguments).first(bound.count), current->access, current->label);
+    InlineVector<Binding, max_bindings> bindings;
+    for (const auto& argument : std::span(bound.arguments).first(bound.count)) {
+      // The input and the output come first. The other pointers are to the step's own tables.
+      const auto buffer = std::ranges::find_if(current->buffers, [&](Binding& candidate) {
+        return bindings.size() < 2 &&
+               bytes_of(handle_of(candidate)) ==
+                   std::string_view(static_cast<const char*>(argument.data), argument.size);
+      });
+      bindings.push_back(buffer != current->buffers.end()
+                             ? *buffer
+                             : Binding{Binding::Role::value, nullptr, argument});
+    }
+    current->encoder->launch(bound.kernel,
+                             {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
+                             bindings, current->label);
   });
 }
 

@@ -1,9 +1,7 @@
-// Turns a request on any views into steps on dense memory, with as few copies as VkFFT allows.
-#include "fft/transform.hpp"
+#include "fft/plan/schedule.hpp"
 
-#include "core/inline_vector.hpp"
 #include "expr/node.hpp"
-#include "fft/scaling.hpp"
+#include "fft/plan/scaling.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -19,7 +17,7 @@ bool is_arranged_alike(Layout layout, const Layout& other) {
   return layout.dtype == other.dtype && same_elements(layout, other);
 }
 
-/// VkFFT may take long real rows as complex numbers, which must be aligned.
+/// An engine may take long real rows as complex numbers, which must be aligned.
 bool starts_at_a_pair(const Tensor& real) {
   return real.offset() % 2 == 0 && is_aligned(real, 2 * size_of(real.dtype()));
 }
@@ -43,30 +41,53 @@ Tensor real_rows_of(const Tensor& spectrum, int axis, std::int64_t length) {
   return with_layout(spectrum, layout);
 }
 
-class Transformer {
+/// Completes `step` with where its tensors lie.
+Step placed(Step step, const Tensor& input, const Tensor& output) {
+  step.is_in_place =
+      &allocation_of(input) == &allocation_of(output) && byte_offset(input) == byte_offset(output);
+  const auto offset = std::max(input.offset(), output.offset());
+  if (offset != 0)
+    step.offsets = offset >= (std::int64_t{1} << 29) ? Offsets::large : Offsets::small;
+  return step;
+}
+
+/// A dense placeholder whose strides fall in the given order of axes.
+Tensor temporary(const Dims& shape, DType dtype, const Dims& order) {
+  auto layout = contiguous_layout(shape, dtype);
+  const Dims strides = contiguous_strides(pick(shape, order));
+  for (int at = 0; at < rank_of(order); ++at)
+    layout.strides[static_cast<int>(order[at])] = strides[at];
+  return placeholder(layout);
+}
+
+class ScheduleBuilder {
  public:
-  Transformer(Stream& stream, PlanCache& plans, const FftRequest& request, Rehearsal* rehearsal)
+  ScheduleBuilder(const FftRequest& request, const SpoilsSpectrum& spoils_spectrum)
       : request_(request),
-        executor_(stream, plans, request, rehearsal),
+        call_(request.call),
+        spoils_spectrum_(spoils_spectrum),
         scaling_(request),
-        given_(as_tensor(request.x)),
+        given_(as_tensor(call_.x)),
         rank_(rank_of(request.output_shape)) {}
 
-  Tensor run() {
-    if (product(request_.output_shape) == 0) return request_.out ? request_.out : allocate_result();
-    const bool has_real_axis = request_.kind == StepKind::r2c || request_.kind == StepKind::c2r;
+  Schedule build() {
+    auto result = transform();
+    return {std::move(stages_), std::move(result)};
+  }
+
+ private:
+  Tensor transform() {
+    if (product(request_.output_shape) == 0) return call_.out ? call_.out : new_result();
+    const bool has_real_axis = call_.kind == StepKind::r2c || call_.kind == StepKind::c2r;
     if (has_real_axis && request_.lengths[-1] > 1) {
       real_axis_ = static_cast<int>(request_.axes[-1]);
-      return deliver(request_.kind == StepKind::r2c ? real_to_complex() : complex_to_real());
+      return deliver(call_.kind == StepKind::r2c ? real_to_complex() : complex_to_real());
     }
     // A real axis of length 1 is a change of type and no more.
     return deliver(
         same_type(has_real_axis ? complex_of(request_.input_dtype) : request_.input_dtype));
   }
 
-  std::optional<Routine>& routine() { return executor_.routine; }
-
- private:
   Tensor same_type(DType dtype) {
     const Tensor work = workspace(dtype);
     const bool is_ready = given_ != nullptr && !scaling_.weighs_input() &&
@@ -75,7 +96,7 @@ class Transformer {
         is_ready || (!scaling_.weighs_input() && can_read(layout_of(work), work));
     if (!is_direct) load(work);
     const Tensor& result = other_axes(is_direct ? *given_ : work, work);
-    if (&result != &work) executor_.assign(work, result);
+    if (&result != &work) assign(work, result);
     return work;
   }
 
@@ -89,13 +110,13 @@ class Transformer {
     } else {
       load(source);  // Nothing to do in place.
     }
-    executor_.run(real_axis_, real_step(StepKind::r2c, spectrum), source, spectrum);
+    add_step(real_axis_, real_step(StepKind::r2c, spectrum), source, spectrum);
     return other_axes(spectrum, spectrum);
   }
 
   Tensor complex_to_real() {
     const auto length = request_.lengths[-1];
-    const auto& out = request_.out;
+    const auto& out = call_.out;
     const bool is_in_place = out && given_ != nullptr && given_->dtype() == request_.input_dtype &&
                              given_->shape() == request_.input_shape && has_dense_rows(*given_) &&
                              is_same_view(out, real_rows_of(*given_, real_axis_, length));
@@ -103,8 +124,8 @@ class Transformer {
     Tensor spectrum = is_in_place ? *given_ : Tensor();
     const auto own_spectrum = [&] {
       if (!spectrum)
-        spectrum = executor_.allocate(request_.input_shape, request_.input_dtype,
-                                      memory_order(layout_of(result)));
+        spectrum =
+            temporary(request_.input_shape, request_.input_dtype, memory_order(layout_of(result)));
       return spectrum;
     };
     const bool is_direct = is_in_place || can_read(with_rows(layout_of(result), real_axis_,
@@ -115,15 +136,14 @@ class Transformer {
     if (product(request_.lengths) > length) source = other_axes(source, own_spectrum());
 
     const Step step = real_step(StepKind::c2r, source);
-    if (step.pairs_rows ||
-        executor_.plan(real_axis_, Executor::place(step, source, result))->facts().passes > 1) {
-      // These plans overwrite the spectrum, and use imaginary parts that scipy.fft ignores.
-      executor_.assign(own_spectrum(), source);
+    if (step.pairs_rows || spoils_spectrum_(real_axis_, placed(step, source, result))) {
+      // The step gets a spectrum of its own, without the imaginary parts that scipy.fft ignores.
+      if (!is_same_view(own_spectrum(), source)) assign(spectrum, source);
       source = spectrum;
       const auto parts = real_rows_of(spectrum, real_axis_, 2 * (length / 2 + 1));
-      executor_.assign(parts.slice(real_axis_, 1, length % 2 == 0 ? length + 2 : 2, length), 0);
+      assign(parts.slice(real_axis_, 1, length % 2 == 0 ? length + 2 : 2, length), 0);
     }
-    executor_.run(real_axis_, step, source, result);
+    add_step(real_axis_, step, source, result);
     return result;
   }
 
@@ -136,13 +156,13 @@ class Transformer {
       const auto axis = static_cast<int>(order[at]);
       if (axis == real_axis_ || layout.shape[axis] == 1 || !has(request_.axes, axis)) continue;
       Step step =
-          step_along(axis, layout, request_.kind >= StepKind::dct1 ? request_.kind : StepKind::c2c);
+          step_along(axis, layout, call_.kind >= StepKind::dct1 ? call_.kind : StepKind::c2c);
       if (step.is_trigonometric() && is_complex(layout.dtype)) {
         step.inner *= 2;  // The parts are transformed apart.
       } else if (step.is_trigonometric()) {
         step.pairs_rows = step.inner == 1 && mixes_neighbouring_rows(layout, axis);
       }
-      executor_.run(axis, step, *current, work);
+      add_step(axis, step, *current, work);
       current = &work;
     }
     return *current;
@@ -156,7 +176,7 @@ class Transformer {
             inner,
             kind,
             is_double(layout.dtype),
-            request_.is_inverse(),
+            call_.is_inverse(),
             scaling_.steps_normalize()};
   }
 
@@ -182,16 +202,16 @@ class Transformer {
     return is_dense(layout) && (real_axis_ < 0 || layout.strides[real_axis_] == 1);
   }
 
-  /// Where the last step writes: `out` itself if VkFFT can address it.
+  /// Where the last step writes: `out` itself if a step can address it.
   Tensor workspace(DType dtype) {
-    const auto& out = request_.out;
-    const bool needs_pairs = request_.kind == StepKind::c2r;
+    const auto& out = call_.out;
+    const bool needs_pairs = call_.kind == StepKind::c2r;
     if (out && out.dtype() == dtype && has_dense_rows(out) &&
         (!needs_pairs || starts_at_a_pair(out)))
       return out;
     Dims order = axis_range(0, rank_);
     if (real_axis_ >= 0) order = concatenate(without(order, real_axis_), {real_axis_});
-    return executor_.allocate(request_.output_shape, dtype, order);
+    return temporary(request_.output_shape, dtype, order);
   }
 
   /// Whether a step that writes `target` can read the input as it is.
@@ -202,127 +222,66 @@ class Transformer {
 
   /// Copies the input, cast, cropped, scaled and padded.
   void load(const Tensor& target) {
-    const Dims shape = request_.x.shape();
-    Expr values = request_.x;
+    const Dims shape = call_.x.shape();
+    Expr values = call_.x;
     Tensor filled_part = target;
     for (int axis = 0; axis < rank_; ++axis) {
       if (shape[axis] > target.shape()[axis])
-        values = executor_.materialize(values).slice(axis, 0, target.shape()[axis]);
+        values = materialize(values).slice(axis, 0, target.shape()[axis]);
       filled_part = filled_part.slice(axis, 0, shape[axis]);
     }
-    executor_.assign(filled_part, scaling_.applied_to_input(cast(values, target.dtype())));
+    assign(filled_part, scaling_.applied_to_input(cast(values, target.dtype())));
     for (int axis = 0; axis < rank_; ++axis) {
-      if (shape[axis] < target.shape()[axis])
-        executor_.assign(target.slice(axis, shape[axis], {}), 0);
+      if (shape[axis] < target.shape()[axis]) assign(target.slice(axis, shape[axis], {}), 0);
     }
   }
 
-  Tensor allocate_result() {
-    auto result =
-        executor_.allocate(request_.output_shape, request_.output_dtype, axis_range(0, rank_));
-    executor_.exclude_from_scratch(result);
-    return result;
+  Tensor new_result() const {
+    return placeholder(contiguous_layout(request_.output_shape, request_.output_dtype));
   }
 
   Tensor deliver(const Tensor& work) {
-    Tensor result = request_.out;
-    if (!result && work.dtype() == request_.output_dtype && work.is_contiguous()) {
+    Tensor result = call_.out;
+    if (!result && work.dtype() == request_.output_dtype && work.is_contiguous())
       result = with_layout(work, contiguous_layout(work.shape(), work.dtype()));
-      executor_.exclude_from_scratch(result);
-    }
-    if (!result) result = allocate_result();
+    if (!result) result = new_result();
     if (scaling_.is_pending() || !is_same_view(result, work)) {
-      executor_.assign(
-          result, scaling_.applied_to_output(is_complex(result.dtype()) ? Expr(work) : real(work)));
+      assign(result,
+             scaling_.applied_to_output(is_complex(result.dtype()) ? Expr(work) : real(work)));
     }
     return result;
   }
 
+  /// The tensor that an expression is, or else a temporary with its value.
+  Tensor materialize(const Expr& value) {
+    if (const auto* tensor = as_tensor(value)) return *tensor;
+    check_shape(value.shape(), value.dtype(), call_.name());
+    auto result = placeholder(contiguous_layout(value.shape(), value.dtype()));
+    assign(result, value);
+    return result;
+  }
+
+  void assign(const Tensor& out, const Expr& value) {
+    stages_.emplace_back(Assignment{out, value});
+  }
+  void add_step(int axis, const Step& step, const Tensor& input, const Tensor& output) {
+    stages_.emplace_back(AxisTransform{axis, placed(step, input, output), input, output});
+  }
+
   const FftRequest& request_;
-  Executor executor_;
+  const FftCall& call_;
+  const SpoilsSpectrum& spoils_spectrum_;
+  std::vector<Schedule::Stage> stages_;
   Scaling scaling_;
   const Tensor* given_;  // The input, unless it is a formula.
   int rank_;
   int real_axis_ = -1;
 };
 
-/// False if a plan has left the cache. Nothing has run then.
-bool replay(Stream& stream, const Routine& routine, const Tensor& input, const Tensor& output) {
-  std::array<std::shared_ptr<VkfftPlan>, Dims::capacity> plans;
-  for (std::size_t at = 0; at < routine.moves.size(); ++at) {
-    plans.at(at) = routine.moves[at].plan.lock();
-    if (!plans[at]) return false;
-  }
-  for (std::size_t at = 0; at < routine.moves.size(); ++at)
-    plans[at]->run(stream, routine.moves[at].reads_input ? input : output, output);
-  return true;
-}
-
 }  // namespace
 
-Tensor run_transform(Stream& stream, PlanCache& plans, const FftRequest& request) {
-  return Transformer(stream, plans, request, nullptr).run();
-}
-
-Tensor run_transform(Stream& stream, PlanCache& plans, Transform transform, const Expr& x,
-                     const FftOptions& options, DefaultAxes default_axes) {
-  const Tensor* input = as_tensor(x);
-  if (input == nullptr || !options.out || !options.tuning.empty()) {
-    return run_transform(stream, plans, FftRequest(stream, transform, x, options, default_axes));
-  }
-  InlineVector<std::int64_t, 80> words;
-  const auto add = [&](const Dims& values) {
-    words.push_back(std::ssize(values));
-    for (const auto value : values) words.push_back(value);
-  };
-  const bool shares_memory = &allocation_of(*input) == &allocation_of(options.out);
-  add({static_cast<int>(transform), static_cast<int>(default_axes), static_cast<int>(options.norm),
-       shares_memory ? 1 : 0});
-  add(options.axes);
-  add(options.sizes);
-  for (const Tensor* tensor : {input, &options.out}) {
-    stream.check_input(*tensor, name_of_call(transform, default_axes));
-    const auto& layout = layout_of(*tensor);
-    words.push_back(static_cast<int>(layout.dtype));
-    words.push_back(layout.offset);
-    words.push_back(starts_at_a_pair(*tensor) ? 1 : 0);
-    add(layout.shape);
-    add(layout.strides);
-  }
-  const std::string_view key(reinterpret_cast<const char*>(words.begin()),
-                             words.size() * sizeof words[0]);
-  if (const auto known = plans.routines.find(key);
-      known && replay(stream, *known, *input, options.out))
-    return options.out;
-
-  const FftRequest request(stream, transform, x, options, default_axes);
-  Transformer transformer(stream, plans, request, nullptr);
-  auto result = transformer.run();
-  if (auto& routine = transformer.routine())
-    plans.routines.insert(key, std::make_shared<Routine>(std::move(*routine)));
-  return result;
-}
-
-Rehearsal rehearse_transform(Stream& stream, PlanCache& plans, const FftRequest& request) {
-  Rehearsal rehearsal;
-  Transformer(stream, plans, request, &rehearsal).run();
-  return rehearsal;
-}
-
-FftInfo explain_transform(Stream& stream, PlanCache& plans, const FftRequest& request) {
-  const auto rehearsal = rehearse_transform(stream, plans, request);
-  FftInfo info{{}, rehearsal.temporary_bytes};
-  for (int at = 0; at < rank_of(request.axes); ++at) {
-    auto& axis = info.axes.emplace_back(FftAxisInfo{static_cast<int>(request.axes[at]),
-                                                    request.lengths[at], FftAlgorithm::none, 0});
-    const auto planned = std::ranges::find(rehearsal.steps, axis.axis, &PlannedStep::axis);
-    if (planned == rehearsal.steps.end()) continue;
-    axis.algorithm = planned->facts.algorithm;
-    axis.passes = planned->facts.passes;
-    info.scratch_bytes =
-        std::max(info.scratch_bytes, rehearsal.temporary_bytes + planned->facts.scratch_bytes);
-  }
-  return info;
+Schedule make_schedule(const FftRequest& request, const SpoilsSpectrum& spoils_spectrum) {
+  return ScheduleBuilder(request, spoils_spectrum).build();
 }
 
 }  // namespace gpucompute::detail

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "fft/request.hpp"
+#include "fft/plan/request.hpp"
 
 namespace gpucompute::detail {
 
-/// What scipy.fft's norms need beyond VkFFT's own results.
+/// What scipy.fft's norms need beyond what the steps compute.
 class Scaling {
  public:
   explicit Scaling(const FftRequest& request);

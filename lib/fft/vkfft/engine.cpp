@@ -1,20 +1,23 @@
-#include "fft/settings.hpp"
+// VkFFT's parameters: which exist, and what they should be.
+#include "fft/vkfft/engine.hpp"
 
 #include <bit>
 
+#include "core/text.hpp"
+#include "fft/vkfft/compiled_step.hpp"
 #include "runtime/local_memory.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
 /// 0 always means VkFFT's own choice.
-struct Limits {
+struct Tunable {
   std::string_view name;
   std::int64_t least, most;
   bool is_power_of_two = false;
 };
 
-constexpr std::array<Limits, 26> parameters{{
+constexpr std::array<Tunable, 26> tunables{{
     {"aimThreads", 1, 1024},
     {"coalescedMemory", 16, 512, true},
     {"disableReorderFourStep", 0, 0},
@@ -43,39 +46,75 @@ constexpr std::array<Limits, 26> parameters{{
     {"warpSize", 1, 256, true},
 }};
 
-}  // namespace
+constexpr std::int64_t largest_rader_prime = 16384;
 
-void check_fft_settings(Stream& stream, const Settings& settings, std::string_view operation) {
+/// VkFFT would take minutes to fill the tables of a plan that can never run.
+void check_size(const DeviceInfo& device, const Step& step) {
+  const auto data = step.elements(step.input()) * item_bytes(step.input().dtype);
+  // Bluestein's algorithm convolves with a table of twice the length.
+  const auto table = step.has_prime_factor_over(largest_rader_prime)
+                         ? step.length * (step.is_double ? 32 : 16)
+                         : 0;
+  const auto needed = static_cast<std::uint64_t>(std::max(data, table));
+  if (needed > device.max_allocation_bytes) {
+    fail<OutOfMemory>("fft: {} needs a buffer of {}, and one on {} may take {}", to_string(step),
+                      format_bytes(needed), device.name, format_bytes(device.max_allocation_bytes));
+  }
+}
+
+class VkfftEngine : public FftEngine {
+ public:
+  bool supports(const Step&) const override { return true; }
+  std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
+                                        const Settings& settings) const override {
+    check_size(stream.device().info(), step);
+    return vkfft::compile_step(stream, step, settings);
+  }
+
+  void check_settings(Stream& stream, const Settings& settings, std::string_view operation,
+                      OnWrongAnswer on_wrong) const override;
+  Settings settings_for_axis(Settings settings, int later_axes) const override;
+  Settings default_settings(Stream& stream, const Step& step) const override;
+  std::vector<Settings> fallbacks(const Step& step) const override;
+  std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const override;
+};
+
+void VkfftEngine::check_settings(Stream& stream, const Settings& settings,
+                                 std::string_view operation, OnWrongAnswer on_wrong) const {
   for (const auto& [name, value] : settings) {
-    const auto* limits = std::ranges::find(parameters, name, &Limits::name);
-    if (limits == parameters.end()) {
+    const auto* tunable = std::ranges::find(tunables, name, &Tunable::name);
+    if (tunable == tunables.end()) {
       std::vector<std::string_view> names;
-      for (const auto& parameter : parameters) {
+      for (const auto& parameter : tunables) {
         if (parameter.most != 0) names.push_back(parameter.name);
       }
       fail("{}: '{}' is not a tuning parameter; the parameters are {}", operation, name,
            fmt::join(names, ", "));
     }
-    if (value == 0) continue;
-    if (limits->most == 0)
+    if (value == 0 || (tunable->most == 0 && on_wrong == OnWrongAnswer::ignore)) continue;
+    if (tunable->most == 0)
       fail("{}: {} would change the order of the result, so it must be 0", operation, name);
-    auto most = limits->most;
+    auto most = tunable->most;
     if (name == "sharedMemorySize") most = static_cast<std::int64_t>(usable_local_memory(stream));
     if (name == "maxThreadsNum")
       most = static_cast<std::int64_t>(stream.device().limits().group_size);
-    if (value < limits->least || value > most ||
-        (limits->is_power_of_two && !std::has_single_bit(static_cast<std::uint64_t>(value)))) {
+    if (value < tunable->least || value > most ||
+        (tunable->is_power_of_two && !std::has_single_bit(static_cast<std::uint64_t>(value)))) {
       fail("{}: {} is {}, and must be {}from {} to {}, or 0 for automatic", operation, name, value,
-           limits->is_power_of_two ? "a power of two " : "", limits->least, most);
+           tunable->is_power_of_two ? "a power of two " : "", tunable->least, most);
     }
   }
 }
 
-bool is_ignored_by_vkfft(std::string_view name) {
-  return name == "warpSize" || name == "registerBoost4Step";
+Settings VkfftEngine::settings_for_axis(Settings settings, int later_axes) const {
+  if (settings.empty()) return settings;
+  // VkFFT has a groupedBatch for each axis, counted from the last.
+  const auto own = settings.find(fmt::format("groupedBatch{}", later_axes));
+  if (own != settings.end()) settings["groupedBatch"] = own->second;
+  return settings;
 }
 
-Settings fft_rules(Stream& stream, const Step& step) {
+Settings VkfftEngine::default_settings(Stream& stream, const Step& step) const {
   Settings settings;
   const auto sector = stream.device().capabilities().sector_bytes;
   const auto line = stream.device().capabilities().cache_line_bytes;
@@ -105,7 +144,7 @@ Settings fft_rules(Stream& stream, const Step& step) {
   return settings;
 }
 
-std::vector<Settings> fft_fallbacks(const Step& step) {
+std::vector<Settings> VkfftEngine::fallbacks(const Step& step) const {
   std::vector<Settings> fallbacks{{{"useLUT", 1}}};
   if (step.kind != StepKind::c2c)
     fallbacks.push_back({{"useLUT", 1}, {"forceCallbackVersionRealTransforms", 1}});
@@ -120,13 +159,13 @@ std::vector<Settings> fft_fallbacks(const Step& step) {
   return fallbacks;
 }
 
-std::vector<Settings> fft_moves(Stream& stream, const Step& step) {
+std::vector<Settings> VkfftEngine::tuning_moves(Stream& stream, const Step& step) const {
   std::vector<Settings> moves;
   const auto vary = [&](const char* name, std::initializer_list<std::int64_t> values) {
     for (const auto value : values) moves.push_back({{name, value}});
   };
   auto local = static_cast<std::int64_t>(usable_local_memory(stream));
-  if (stream.device().is_cpu()) local = std::min<std::int64_t>(local, cpu_local_memory);
+  if (stream.device().is_cpu()) local = std::min<std::int64_t>(local, vkfft::cpu_local_memory);
   vary("coalescedMemory", {64, 128, 32});
   for (const std::int64_t bytes : {local, local / 2, local / 4, local / 8}) {
     if (bytes >= 16384) vary("sharedMemorySize", {bytes});
@@ -142,6 +181,14 @@ std::vector<Settings> fft_moves(Stream& stream, const Step& step) {
   vary("performBandwidthBoost", {2, 0});
   if (step.kind != StepKind::c2c) vary("forceCallbackVersionRealTransforms", {1, 0});
   return moves;
+}
+
+}  // namespace
+
+std::shared_ptr<const FftEngine> make_vkfft_engine() { return std::make_shared<VkfftEngine>(); }
+
+bool is_ignored_by_vkfft(std::string_view name) {
+  return name == "warpSize" || name == "registerBoost4Step";
 }
 
 }  // namespace gpucompute::detail

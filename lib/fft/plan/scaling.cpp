@@ -1,7 +1,8 @@
-#include "fft/scaling.hpp"
+#include "fft/plan/scaling.hpp"
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "expr/node.hpp"
 
@@ -24,21 +25,22 @@ Expr scaled(const Expr& values, const Expr& factor) {
 
 Scaling::Scaling(const FftRequest& request)
     : request_(request),
-      kind_{1, 1, 1, request.kind, false, request.is_inverse()},
-      steps_normalize_(request.is_inverse() && request.norm == Norm::backward) {
-  if (request.norm == Norm::backward && !kind_.is_trigonometric()) return;
-  const bool divides = request.norm == (request.is_inverse() ? Norm::backward : Norm::forward);
+      kind_{1, 1, 1, request.call.kind, false, request.call.is_inverse()},
+      steps_normalize_(request.call.is_inverse() && request.call.norm == Norm::backward) {
+  if (request.call.norm == Norm::backward && !kind_.is_trigonometric()) return;
+  const bool divides =
+      request.call.norm == (request.call.is_inverse() ? Norm::backward : Norm::forward);
   for (const auto length : request.lengths) {
     kind_.length = length;
     const auto gain = static_cast<double>(kind_.round_trip_gain());
     if (length == 1) factor_ *= gain_at_length_one(kind_);
-    if (request.norm == Norm::ortho) factor_ /= std::sqrt(gain);
+    if (request.call.norm == Norm::ortho) factor_ /= std::sqrt(gain);
     if (divides && (length == 1 || !steps_normalize_)) factor_ /= gain;
   }
 }
 
 bool Scaling::weighs(Stage stage) const {
-  if (request_.norm != Norm::ortho || !kind_.is_trigonometric()) return false;
+  if (request_.call.norm != Norm::ortho || !kind_.is_trigonometric()) return false;
   return kind_.kind == StepKind::dct1 || kind_.computed_type() == (stage == Stage::input ? 3 : 2);
 }
 

@@ -1,5 +1,5 @@
-// VkFFT itself, with its OpenCL calls pointed at vkfft_calls.hpp and its planning checked. Only
-// vkfft_plan.cpp includes this.
+// VkFFT itself, with its OpenCL calls pointed at calls.hpp and its planning checked. Only
+// compiled_step.cpp includes this.
 //
 // VkFFT trusts its own arithmetic. For some lengths and limits it schedules a pass of no points, or
 // a work-group of no items, and then divides by zero or writes past its arrays while generating the
@@ -12,7 +12,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "fft/vkfft_calls.hpp"
+#include "fft/vkfft/calls.hpp"
 
 #define clGetDeviceInfo gpucompute::detail::vkfft::device_info
 #define clCreateCommandQueue(context, device, properties, status) \

@@ -1,31 +1,29 @@
-#include "fft/vkfft_plan.hpp"
+#include "fft/vkfft/compiled_step.hpp"
 
-#include "core/inline_vector.hpp"
-#include "fft/settings.hpp"
-#include "fft/vkfft_library.hpp"
+#include "fft/vkfft/engine.hpp"
+#include "fft/vkfft/library.hpp"
 
-namespace gpucompute::detail {
+namespace gpucompute::detail::vkfft {
+namespace {
 
 /// VkFFT keeps pointers to all of these, so they never move.
-struct VkfftPlan::Application {
+struct Application {
   Application() { std::memset(&app, 0, sizeof app); }
   Application(const Application&) = delete;
   Application& operator=(const Application&) = delete;
   ~Application() {
-    const vkfft::Call call(objects, nullptr);
+    const Call call(objects, nullptr);
     deleteVkFFT(&app);
   }
 
-  vkfft::Objects objects;
+  Objects objects;
   VkFFTApplication app;
   cl_context context = nullptr;
   cl_device_id device = nullptr;
-  cl_command_queue queue = nullptr;
-  cl_mem work = nullptr;   // VkFFT's `buffer`: the output, or the spectrum of c2r.
-  cl_mem other = nullptr;  // Its `inputBuffer`: the input, or the output of c2r.
+  cl_command_queue queue = nullptr;  // Asked for, and never used.
+  cl_mem work = nullptr;             // VkFFT's `buffer`: the output, or the spectrum of c2r.
+  cl_mem other = nullptr;            // Its `inputBuffer`: the input, or the output of c2r.
 };
-
-namespace {
 
 void apply_settings(const Settings& settings, const Step& step, VkFFTConfiguration& config) {
   const auto take = [&]<class Field>(const char* name, Field& field) {
@@ -79,98 +77,111 @@ VkFFTConfiguration configure(const Step& step) {
   return config;
 }
 
-void check_result(VkFFTResult result, const vkfft::Call& call) {
+void check_result(VkFFTResult result, const Call& call) {
   if (call.failure) std::rethrow_exception(call.failure);
   if (result == VKFFT_ERROR_MALLOC_FAILED)
     fail<OutOfMemory>("fft: the host has no memory for the tables of {}", call.label);
   if (result != VKFFT_SUCCESS) fail<Unsupported>("VkFFT reports {}", getVkFFTErrorString(result));
 }
 
-}  // namespace
+class VkfftStep : public CompiledStep {
+ public:
+  VkfftStep(Stream& stream, const Step& step, const Settings& settings);
+  const StepInfo& info() const override { return info_; }
+  void encode(Encoder& encoder, const Tensor& input, const Tensor& output) override;
 
-VkfftPlan::VkfftPlan(Stream& stream, const Step& step, const Settings& settings)
-    : step_(step), label_(to_string(step)), application_(std::make_unique<Application>()) {
-  auto& state = *application_;
-  state.context = stream.device().context().get();
-  state.device = stream.device().handle().get();
+ private:
+  Step step_;
+  std::string label_;
+  StepInfo info_;
+  std::uint64_t scratch_bytes_ = 0;
+  std::mutex mutex_;
+  Application state_;
+};
+
+VkfftStep::VkfftStep(Stream& stream, const Step& step, const Settings& settings)
+    : step_(step), label_(to_string(step)) {
+  state_.context = stream.device().context().get();
+  state_.device = stream.device().handle().get();
   auto config = configure(step);
   apply_settings(settings, step, config);
   if (stream.device().is_cpu()) {
     config.sharedMemorySize = std::min<pfUINT>(config.sharedMemorySize, cpu_local_memory);
     config.maxThreadsNum = std::min<pfUINT>(config.maxThreadsNum, cpu_group_size);
   }
-  config.context = &state.context;
-  config.device = &state.device;
+  config.context = &state_.context;
+  config.device = &state_.device;
   std::string flags = "-w";
   if (const auto groups = settings.find("residentGroups");
       groups != settings.end() && groups->second != 0) {
     flags += fmt::format(" {}{}", resident_groups_flag, groups->second);
   }
   const ScopedCLocale locale;  // VkFFT prints constants with sprintf.
-  vkfft::Call call(state.objects, &stream, label_);
-  call.facts = &facts_;
+  Call call(state_.objects, &stream, label_);
+  call.queue = stream.queue();
+  call.info = &info_;
   call.flags = flags;
-  check_result(initializeVkFFT(&state.app, config), call);
+  check_result(initializeVkFFT(&state_.app, config), call);
 
   const std::size_t axis = step.inner > 1 ? 1 : 0;
-  const auto& plan = step.is_inverse ? *state.app.localFFTPlan_inverse : *state.app.localFFTPlan;
+  const auto& plan = step.is_inverse ? *state_.app.localFFTPlan_inverse : *state_.app.localFFTPlan;
   const auto uploads = static_cast<int>(plan.numAxisUploads[axis]);
   if (uploads == 0) throw Unsupported("VkFFT made an empty plan");
-  const bool is_bluestein = state.app.useBluesteinFFT[axis] != 0;
+  const bool is_bluestein = state_.app.useBluesteinFFT[axis] != 0;
   for (int upload = 0; upload < uploads; ++upload) {
     if (plan.axes[axis][upload].specializationConstants.useRader != 0)
-      facts_.algorithm = FftAlgorithm::rader;
+      info_.algorithm = FftAlgorithm::rader;
   }
-  if (is_bluestein) facts_.algorithm = FftAlgorithm::bluestein;
-  facts_.passes =
+  if (is_bluestein) info_.algorithm = FftAlgorithm::bluestein;
+  info_.passes =
       (is_bluestein ? 2 * uploads - 1 : uploads) + (plan.bigSequenceEvenR2C != 0 ? 1 : 0);
-  facts_.settings = settings;
+  info_.spoils_spectrum = step.kind == StepKind::c2r && info_.passes > 1;
 
   // Only planning tells the scratch's size. VkFFT's own buffer is still untouched: swap in the
   // pool's.
-  if (auto& planned = state.app.configuration; planned.allocateTempBuffer != 0) {
-    facts_.scratch_bytes = planned.tempBufferSize[0];
-    facts_.table_bytes -= facts_.scratch_bytes;
-    vkfft::release(*planned.tempBuffer);
+  if (auto& planned = state_.app.configuration; planned.allocateTempBuffer != 0) {
+    scratch_bytes_ = planned.tempBufferSize[0];
+    info_.table_bytes -= scratch_bytes_;
+    release(*planned.tempBuffer);
   }
 }
 
-VkfftPlan::~VkfftPlan() = default;
-
-void VkfftPlan::run(Stream& stream, const Tensor& input, const Tensor& output) {
+void VkfftStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output) {
+  const Tensor scratch = scratch_bytes_ != 0 ? encoder.scratch(scratch_bytes_) : Tensor();
+  std::array buffers{info_.spoils_spectrum ? as_output(input) : as_input(input), as_output(output),
+                     as_output(scratch)};
+  auto& [from, to, temporary] = buffers;
   const bool is_c2r = step_.kind == StepKind::c2r;
-  const Tensor& work = is_c2r ? input : output;
-  const Tensor& other = is_c2r ? output : input;
-  const Tensor scratch =
-      facts_.scratch_bytes != 0 ? stream.scratch(facts_.scratch_bytes) : Tensor();
-  InlineVector<History*, 3> writes;
-  writes.push_back(history_of(output));
-  if (scratch) writes.push_back(history_of(scratch));
-  if (is_c2r && facts_.passes > 1) writes.push_back(history_of(input));
-  const std::array reads{history_of(input)};
+  auto& work = is_c2r && !step_.is_in_place ? from : to;
+  auto& other = is_c2r ? to : from;
 
   const std::scoped_lock lock(mutex_);
-  auto& state = *application_;
-  state.queue = stream.queue();
-  state.work = memory_of(work);
-  state.other = memory_of(other);
-  if (scratch) *state.app.configuration.tempBuffer = memory_of(scratch);
+  state_.work = handle_of(work);
+  state_.other = handle_of(other);
+  if (scratch) *state_.app.configuration.tempBuffer = handle_of(temporary);
   VkFFTLaunchParams parameters{};
-  parameters.commandQueue = &state.queue;
-  parameters.buffer = &state.work;
-  parameters.bufferOffset = byte_offset(work);
+  parameters.commandQueue = &state_.queue;
+  parameters.buffer = &state_.work;
+  parameters.bufferOffset = byte_offset(*work.tensor);
   if (!step_.is_in_place) {
-    parameters.inputBuffer = &state.other;
-    parameters.inputBufferOffset = byte_offset(other);
+    parameters.inputBuffer = &state_.other;
+    parameters.inputBufferOffset = byte_offset(*other.tensor);
   }
-  vkfft::Call call(state.objects, &stream, label_);
-  call.access = {reads, writes};
-  check_result(VkFFTAppend(&state.app, step_.is_inverse ? 1 : -1, &parameters), call);
+  Call call(state_.objects, &encoder, label_);
+  call.buffers = buffers;
+  check_result(VkFFTAppend(&state_.app, step_.is_inverse ? 1 : -1, &parameters), call);
 }
 
-std::string vkfft_version() {
+}  // namespace
+
+std::shared_ptr<CompiledStep> compile_step(Stream& stream, const Step& step,
+                                           const Settings& settings) {
+  return std::make_shared<VkfftStep>(stream, step, settings);
+}
+
+}  // namespace gpucompute::detail::vkfft
+
+std::string gpucompute::detail::vkfft_version() {
   const int number = VkFFTGetVersion();
   return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
 }
-
-}  // namespace gpucompute::detail

@@ -1,11 +1,11 @@
-#include "fft/step.hpp"
+#include "fft/plan/step.hpp"
 
 #include "core/errors.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
-Step::Side side_of(const Step& step, StepKind real_on_this_side) {
+Step::Lines lines_of(const Step& step, StepKind real_on_this_side) {
   const DType real = step.is_double ? DType::f64 : DType::f32;
   const auto bins = step.length / 2 + 1;
   if (step.is_trigonometric()) return {real, step.length, step.length};
@@ -17,8 +17,8 @@ Step::Side side_of(const Step& step, StepKind real_on_this_side) {
 
 }  // namespace
 
-Step::Side Step::input() const { return side_of(*this, StepKind::r2c); }
-Step::Side Step::output() const { return side_of(*this, StepKind::c2r); }
+Step::Lines Step::input() const { return lines_of(*this, StepKind::r2c); }
+Step::Lines Step::output() const { return lines_of(*this, StepKind::c2r); }
 
 std::int64_t Step::round_trip_gain() const {
   if (kind == StepKind::dct1) return 2 * (length - 1);

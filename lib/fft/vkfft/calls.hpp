@@ -1,33 +1,38 @@
 // What VkFFT calls in place of OpenCL, so that its programs come from the cache, its launches go
-// through the Stream, and all that it creates has an owner even when it gives up halfway.
+// to an Encoder, and all that it creates has an owner even when it gives up halfway.
 #pragma once
 
-#include "fft/vkfft_plan.hpp"
+#include "fft/vkfft/compiled_step.hpp"
 
 namespace gpucompute::detail::vkfft {
 
-/// The programs, kernels and tables of one plan, by the handle that VkFFT has for each.
+/// The programs, kernels and tables of one step, by the handle that VkFFT has for each.
 using Objects = std::map<const void*, std::shared_ptr<void>>;
 
 /// What this thread's call into VkFFT works with, while this lives.
 class Call {
  public:
-  Call(Objects& of_plan, Stream* on_stream, std::string_view with_label = {});
+  Call(Objects& of_step, Encoder* to_encoder, std::string_view with_label = {});
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
 
   Objects& objects;
-  Stream* stream;  // Null while a plan is deleted.
+  Encoder* encoder;  // Null while a step is deleted.
   std::string_view label;
-  Access access = {};                 // Of a run.
-  VkfftPlan::Facts* facts = nullptr;  // Of planning, as are the flags.
+  /// Of a run. VkFFT's handle on each is its `handle_of`.
+  std::span<Binding> buffers = {};
+  /// Of planning.
+  cl_command_queue queue = nullptr;
+  StepInfo* info = nullptr;
   std::string_view flags = {};
   std::exception_ptr failure = {};  // VkFFT is C, so an exception waits here until it returns.
 
  private:
   Call* outer_;
 };
+
+inline cl_mem handle_of(Binding& buffer) { return reinterpret_cast<cl_mem>(&buffer); }
 
 cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, void* value,
                    std::size_t* size_needed);

@@ -49,17 +49,17 @@ struct Step {
   /// What a forward and an inverse transform together multiply by.
   std::int64_t round_trip_gain() const;
 
-  /// Whether VkFFT needs Rader's or Bluestein's algorithm.
+  /// Whether it needs Rader's or Bluestein's algorithm.
   bool has_large_prime_factor() const { return has_prime_factor_over(13); }
   bool has_prime_factor_over(std::int64_t bound) const;
 
-  struct Side {
+  struct Lines {
     DType dtype;
     std::int64_t length, pitch;  // Elements in a line, and from one line to the next.
   };
-  Side input() const;
-  Side output() const;
-  std::int64_t elements(const Side& side) const { return outer * side.pitch * inner; }
+  Lines input() const;
+  Lines output() const;
+  std::int64_t elements(const Lines& lines) const { return outer * lines.pitch * inner; }
 };
 
 StepKind trigonometric_kind(bool is_sine, int type);

@@ -1,0 +1,54 @@
+// What the planner needs of whatever computes the steps of a transform.
+#pragma once
+
+#include "fft/plan/request.hpp"
+#include "runtime/stream.hpp"
+#include "tuning/tuning_store.hpp"
+
+namespace gpucompute::detail {
+
+struct StepInfo {
+  FftAlgorithm algorithm = FftAlgorithm::radix;
+  int passes = 0;
+  bool spoils_spectrum = false;  // See SpoilsSpectrum.
+  std::uint64_t table_bytes = 0;
+  std::string code_digest = {};  // Equal for equal kernels.
+};
+
+/// An engine's kernels and tables for one step. Threads and queues may share one.
+class CompiledStep {
+ public:
+  virtual ~CompiledStep() = default;
+  virtual const StepInfo& info() const = 0;
+  /// Only the first element of each tensor matters; the step gives the layout. The commands use
+  /// the tables, so this must outlive a plan that holds them.
+  virtual void encode(Encoder& encoder, const Tensor& input, const Tensor& output) = 0;
+};
+
+/// An engine only proposes. StepCache checks each compiled step before any user's data meets it.
+class FftEngine {
+ public:
+  virtual ~FftEngine() = default;
+
+  virtual bool supports(const Step& step) const = 0;
+  /// The stream is for filling tables. Throws Unsupported or BuildError if other settings might do.
+  virtual std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
+                                                const Settings& settings) const = 0;
+
+  /// Throws InvalidArgument for unknown names, and for values that cannot work.
+  virtual void check_settings(Stream& stream, const Settings& settings, std::string_view operation,
+                              OnWrongAnswer on_wrong) const = 0;
+  /// What a call's settings mean for the axis that has `later_axes` after it.
+  virtual Settings settings_for_axis(Settings settings, int later_axes) const = 0;
+  /// For a step that has not been tuned.
+  virtual Settings default_settings(Stream& stream, const Step& step) const = 0;
+  /// What to try, in order, when a step does not compile or gives a wrong answer.
+  virtual std::vector<Settings> fallbacks(const Step& step) const = 0;
+  /// The changes that tuning tries, most promising first.
+  virtual std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const = 0;
+};
+
+/// In order of preference. The last supports every step.
+using FftEngines = std::vector<std::shared_ptr<const FftEngine>>;
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,112 @@
+#include "fft/plan/request.hpp"
+
+#include "expr/node.hpp"
+
+namespace gpucompute::detail {
+
+std::string_view to_string(Transform transform) {
+  constexpr std::array<std::string_view, 8> names{"fft", "ifft", "rfft", "irfft",
+                                                  "dct", "idct", "dst",  "idst"};
+  return names.at(static_cast<std::size_t>(transform));
+}
+
+FftCall::FftCall(Transform what, const Expr& input, const FftOptions& options,
+                 DefaultAxes if_no_axes)
+    : transform(what),
+      kind(StepKind::c2c),
+      default_axes(if_no_axes),
+      x(input),
+      axes(options.axes),
+      sizes(options.sizes),
+      norm(options.norm),
+      out(options.out),
+      tuning(options.tuning) {
+  if (transform >= Transform::dct) fail("explain_fft: {} is for explain_dct", name());
+  if (transform == Transform::rfft) kind = StepKind::r2c;
+  if (transform == Transform::irfft) kind = StepKind::c2r;
+}
+
+FftCall::FftCall(Transform what, const Expr& input, const DctOptions& options)
+    : transform(what),
+      kind(trigonometric_kind(what >= Transform::dst, std::clamp(options.type, 1, 4))),
+      x(input),
+      axes(options.axes),
+      sizes(options.sizes),
+      norm(options.norm),
+      out(options.out),
+      tuning(options.tuning) {
+  if (transform < Transform::dct) fail("explain_dct: {} is for explain_fft", name());
+  if (options.type < 1 || options.type > 4)
+    fail("{}: the type is {}, and must be 1, 2, 3 or 4", name(), options.type);
+}
+
+std::string_view FftCall::name() const {
+  constexpr std::array<std::string_view, 4> over_all_axes{"fftn", "ifftn", "rfftn", "irfftn"};
+  return default_axes == DefaultAxes::all ? over_all_axes.at(static_cast<std::size_t>(transform))
+                                          : to_string(transform);
+}
+
+FftRequest::FftRequest(const FftCall& of_call) : call(of_call) {
+  resolve_axes();
+  resolve_types();
+  check_shape(output_shape, complex_of(output_dtype), call.name());
+}
+
+void FftRequest::resolve_axes() {
+  const auto name = call.name();
+  const Dims& sizes = call.sizes;
+  const Dims& shape = node_of(call.x).shape;
+  const int rank = rank_of(shape);
+  if (call.axes.empty()) {
+    const int by_default =
+        call.default_axes == DefaultAxes::all && (rank > 0 || call.kind == StepKind::c2c) ? rank
+                                                                                          : 1;
+    const int count = sizes.empty() ? by_default : rank_of(sizes);
+    if (count > rank)
+      fail("{}: the input of shape {} has too few axes to transform {}", name, shape, count);
+    axes = axis_range(rank - count, rank);
+  } else {
+    axes = normalize_axes(call.axes, rank, name);
+  }
+  if (!sizes.empty() && sizes.size() != axes.size())
+    fail("{}: the sizes {} and the axes {} must be equally many", name, sizes, call.axes);
+
+  input_shape = output_shape = shape;
+  for (int at = 0; at < rank_of(axes); ++at) {
+    const auto axis = static_cast<int>(axes[at]);
+    const bool is_last = at + 1 == rank_of(axes);
+    auto length = sizes.empty() || sizes[at] == -1 ? shape[axis] : sizes[at];
+    if (sizes.empty() && is_last && call.kind == StepKind::c2r) length = 2 * (length - 1);
+    // scipy.fft's irfftn takes a single bin for a single value, and its irfft refuses it.
+    if (sizes.empty() && length == 0 && shape[axis] == 1 && call.default_axes == DefaultAxes::all)
+      length = 1;
+    const int least = call.kind == StepKind::dct1 ? 2 : 1;
+    if (length < least) {
+      fail(
+          "{}: the length along axis {} of {} would be {}, and must be at least {}; `sizes` sets "
+          "it",
+          name, axis, shape, length, least);
+    }
+    if (length > max_fft_length) {
+      fail("{}: the length along axis {} of {} would be {}, and may be at most 2^32", name, axis,
+           shape, length);
+    }
+    lengths.push_back(length);
+    input_shape[axis] = is_last && call.kind == StepKind::c2r ? length / 2 + 1 : length;
+    output_shape[axis] = is_last && call.kind == StepKind::r2c ? length / 2 + 1 : length;
+  }
+}
+
+void FftRequest::resolve_types() {
+  const DType given = call.x.dtype();
+  const DType working = is_inexact(given) ? promote(given, DType::f32) : DType::f64;
+  if (call.kind == StepKind::r2c && is_complex(given))
+    fail("{}: the input is {}, and must be real; {} takes complex values", call.name(), given,
+         call.name().substr(1));
+  const bool takes_complex = call.kind == StepKind::c2c || call.kind == StepKind::c2r;
+  input_dtype = output_dtype = takes_complex ? complex_of(working) : working;
+  if (call.kind == StepKind::r2c) output_dtype = complex_of(working);
+  if (call.kind == StepKind::c2r) output_dtype = real_of(working);
+}
+
+}  // namespace gpucompute::detail

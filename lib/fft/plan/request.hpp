@@ -1,0 +1,60 @@
+#pragma once
+
+#include <gpucompute/expr.hpp>
+#include <gpucompute/fft.hpp>
+
+#include "fft/plan/step.hpp"
+
+namespace gpucompute::detail {
+
+enum class DefaultAxes { last, all };
+
+/// What to do when the kernels for the settings that were asked for give a wrong answer.
+enum class OnWrongAnswer {
+  fall_back,
+  fail,    // For measuring those very settings.
+  ignore,  // For timing settings whose output is out of order on purpose.
+};
+
+constexpr std::int64_t max_fft_length = std::int64_t{1} << 32;
+
+/// A transform as its caller wrote it, of whichever family. It refers to the arguments.
+struct FftCall {
+  /// These throw InvalidArgument if the options are for the other family.
+  FftCall(Transform what, const Expr& input, const FftOptions& options,
+          DefaultAxes if_no_axes = DefaultAxes::last);
+  FftCall(Transform what, const Expr& input, const DctOptions& options);
+
+  /// Of the Queue's method.
+  std::string_view name() const;
+  bool is_inverse() const { return static_cast<int>(transform) % 2 == 1; }
+
+  Transform transform;
+  StepKind kind;  // Of every step, but that r2c and c2r are on the last axis only.
+  DefaultAxes default_axes = DefaultAxes::last;
+  const Expr& x;
+  const Dims &axes, &sizes;
+  Norm norm;
+  const Tensor& out;
+  const FftTuning& tuning;
+  OnWrongAnswer on_wrong = OnWrongAnswer::fall_back;
+};
+
+/// A call with its axes, lengths and types checked and filled in.
+struct FftRequest {
+  /// Throws InvalidArgument.
+  explicit FftRequest(const FftCall& of_call);
+
+  const FftCall& call;
+  Dims axes, lengths;
+  Dims input_shape, output_shape;  // The input's after cropping and padding.
+  DType input_dtype = DType::c64, output_dtype = DType::c64;
+
+ private:
+  void resolve_axes();
+  void resolve_types();
+};
+
+std::string_view to_string(Transform transform);
+
+}  // namespace gpucompute::detail

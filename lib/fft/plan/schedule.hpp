@@ -1,0 +1,39 @@
+// The part of planning a transform that needs no device.
+#pragma once
+
+#include <functional>
+#include <variant>
+#include <vector>
+
+#include "fft/plan/request.hpp"
+
+namespace gpucompute::detail {
+
+/// Elementwise work: a copy, a cast, padding or scaling.
+struct Assignment {
+  Tensor out;
+  Expr value;
+};
+
+/// Only the first element of each tensor matters; the step gives the layout.
+struct AxisTransform {
+  int axis;
+  Step step;
+  Tensor input, output;
+};
+
+/// A transform on any views as stages on dense memory, with as few copies as the steps allow. A
+/// tensor that is not one of the call's is a placeholder.
+struct Schedule {
+  using Stage = std::variant<Assignment, AxisTransform>;
+  std::vector<Stage> stages;
+  Tensor result;
+};
+
+/// Whether the kernels of a c2r step overwrite its spectrum, or use the imaginary parts that a real
+/// signal cannot have. That is all that scheduling needs to know of an engine.
+using SpoilsSpectrum = std::function<bool(int axis, const Step& step)>;
+
+Schedule make_schedule(const FftRequest& request, const SpoilsSpectrum& spoils_spectrum);
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,130 @@
+#include "fft/planner.hpp"
+
+#include "core/key_builder.hpp"
+#include "fft/plan/schedule.hpp"
+#include "ops/map.hpp"
+
+namespace gpucompute::detail {
+
+/// The tensors and scalars of a call, in the order of its plan's slots.
+class FftPlanner::Slots {
+ public:
+  Slots(const Stream& stream, const FftCall& call)
+      : formula_(node_of(call.x), node_of(call.x).shape) {
+    if (!are_known()) return;
+    for (const auto& operand : formula_.operands) {
+      if (operand.tensor != nullptr) tensors_.push_back(operand.tensor);
+    }
+    if (call.out) tensors_.push_back(&call.out);
+    for (const auto* tensor : tensors_) stream.check_input(*tensor, call.name());
+  }
+
+  /// Not of an input that is too large for one kernel. Its plan has the tensors built in.
+  bool are_known() const { return formula_.fits(); }
+  PlanArguments arguments() const { return {tensors_, formula_.scalar_words}; }
+  PlanBuilder builder(Device& device) const {
+    return PlanBuilder(device, tensors_, formula_.scalar_sources);
+  }
+
+  /// All that planning may learn of the input's formula and of the memory behind the slots.
+  void add_to(KeyBuilder& key) const {
+    key.add(formula_.key, formula_.operands.size());
+    for (const auto& operand : std::span(formula_.operands).subspan(1))
+      key.add(operand.offset, operand.strides);
+    for (const auto* tensor : tensors_) {
+      const auto& memory = allocation_of(*tensor);
+      const auto* first_to_share = std::ranges::find(
+          tensors_, &memory, [](const Tensor* other) { return &allocation_of(*other); });
+      key.add(static_cast<std::uint8_t>(first_to_share - tensors_.begin()),
+              static_cast<std::uint8_t>(memory.misalignment()));
+    }
+  }
+
+ private:
+  Formula formula_;
+  InlineVector<const Tensor*, max_operands + 1> tensors_;
+};
+
+Tensor FftPlanner::run(Stream& stream, const FftCall& call) {
+  const Slots slots(stream, call);
+  auto result = find_or_build(stream, call, slots)->commands.run(stream, slots.arguments());
+  if (call.out) return call.out;
+  return result;
+}
+
+std::shared_ptr<const FftPlan> FftPlanner::plan(Stream& stream, const FftCall& call) {
+  return find_or_build(stream, call, Slots(stream, call));
+}
+
+FftInfo FftPlanner::explain(Stream& stream, const FftCall& call) {
+  const auto planned = plan(stream, call);
+  const FftRequest request(call);
+  FftInfo info{{}, planned->commands.scratch_bytes()};
+  for (int at = 0; at < rank_of(request.axes); ++at) {
+    auto& axis = info.axes.emplace_back(FftAxisInfo{static_cast<int>(request.axes[at]),
+                                                    request.lengths[at], FftAlgorithm::none, 0});
+    const auto step = std::ranges::find(planned->steps, axis.axis, &PlannedStep::axis);
+    if (step == planned->steps.end()) continue;
+    axis.algorithm = step->compiled->info().algorithm;
+    axis.passes = step->compiled->info().passes;
+  }
+  return info;
+}
+
+void FftPlanner::warm(Stream& stream, const FftCall& call) {
+  PlanBuilder builder(stream.device());  // Without slots, the call's tensors are temporaries too.
+  const auto planned = build(stream, call, builder);
+  if (stream.device().capabilities().compiles_at_launch) planned.commands.run(stream);
+}
+
+const FftEngine& FftPlanner::engine_for(const Step& step) const {
+  return **std::ranges::find_if(engines_,
+                                [&](const auto& engine) { return engine->supports(step); });
+}
+
+std::shared_ptr<const FftPlan> FftPlanner::find_or_build(Stream& stream, const FftCall& call,
+                                                         const Slots& slots) {
+  KeyBuilder key;
+  if (slots.are_known()) {
+    key.add(call.transform, call.kind, call.default_axes, call.norm, call.on_wrong, call.axes,
+            call.sizes, to_string(call.tuning), node_of(call.x).shape);
+    slots.add_to(key);
+    if (call.out) key.add(layout_of(call.out));
+    if (auto known = plans_.find(key.bytes())) return known;
+  }
+  auto builder = slots.builder(stream.device());
+  auto built = std::make_shared<const FftPlan>(build(stream, call, builder));
+  if (slots.are_known() && built->commands.is_reusable()) plans_.insert(key.bytes(), built);
+  return built;
+}
+
+FftPlan FftPlanner::build(Stream& stream, const FftCall& call, PlanBuilder& builder) {
+  const FftRequest request(call);
+  stream.device().require(request.input_dtype, call.name());
+  if (call.out)
+    stream.check_output(call.out, request.output_shape, request.output_dtype, call.name());
+  engines_.back()->check_settings(stream, call.tuning, call.name(), call.on_wrong);
+
+  const auto compile = [&](int axis, const Step& step) {
+    const auto& engine = engine_for(step);
+    const int later_axes = rank_of(request.output_shape) - 1 - axis;
+    return steps_.get(stream, engine, step, engine.settings_for_axis(call.tuning, later_axes),
+                      call.on_wrong);
+  };
+  const auto schedule = make_schedule(request, [&](int axis, const Step& step) {
+    return compile(axis, step)->info().spoils_spectrum;
+  });
+  std::vector<PlannedStep> steps;
+  for (const auto& stage : schedule.stages) {
+    if (const auto* assignment = std::get_if<Assignment>(&stage)) {
+      assign(builder, assignment->out, assignment->value, call.name());
+    } else {
+      const auto& [axis, step, input, output] = std::get<AxisTransform>(stage);
+      steps.push_back({axis, step, compile(axis, step)});
+      steps.back().compiled->encode(builder, input, output);
+    }
+  }
+  return {builder.finish(call.out ? Tensor() : schedule.result), std::move(steps)};
+}
+
+}  // namespace gpucompute::detail
