@@ -1,7 +1,7 @@
 #include "api/context_state.hpp"
 #include "core/file.hpp"
 #include "fft/vkfft/engine.hpp"
-#include "gemm/clblast.hpp"
+#include "gemm/clblast/library.hpp"
 #include "runtime/pinned.hpp"
 
 namespace gpucompute {

@@ -11,7 +11,7 @@ struct ContextState {
 
   std::shared_ptr<Device> device;
   std::shared_ptr<FftPlanner> fft;
-  Multiplier multiplier;
+  GemmDispatcher gemm;
 };
 
 inline ContextState& state_of(const Context& context) {

@@ -78,7 +78,7 @@ Tensor Queue::argmax(const Expr& expr, const ReduceOptions& options) {
 }
 
 Tensor Queue::gemm(const Tensor& a, const Tensor& b, const GemmOptions& options) {
-  return state_of(context_).multiplier.gemm(stream(), a, b, options).c;
+  return state_of(context_).gemm.run(stream(), a, b, options).c;
 }
 
 Tensor Queue::fft(const Expr& x, const FftOptions& options) {

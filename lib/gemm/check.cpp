@@ -1,74 +1,106 @@
 #include "gemm/check.hpp"
 
+#include <numeric>
 #include <random>
 
+#include "gemm/engine.hpp"
 #include "runtime/host_copy.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
-/// On the device, with the very same values on the host.
-struct Matrix {
-  Tensor tensor;
-  std::vector<std::complex<double>> values;
+/// A view of a contiguous tensor, and the values in that tensor's memory.
+struct HostMatrices {
+  Tensor view;
+  std::vector<std::complex<double>> values = {};
+
+  std::complex<double> operator()(std::int64_t batch, std::int64_t row, std::int64_t column) const {
+    const Dims& strides = layout_of(view).strides;
+    return values.begin()[batch * strides[0] + row * strides[1] + column * strides[2]];
+  }
 };
 
-/// Every bit of a value's mantissa is random, so a product that drops the low halves is caught.
-Matrix random_matrix(Stream& stream, DType dtype, std::int64_t rows, std::int64_t columns,
-                     std::mt19937& random) {
-  Matrix matrix{stream.empty({1, rows, columns}, dtype, "gemm"), {}};
-  std::uniform_real_distribution<double> uniform(-1, 1);
-  std::vector<std::byte> bytes;
-  for (std::int64_t at = 0; at < rows * columns; ++at) {
-    const auto value = convert(Scalar(std::complex{uniform(random), uniform(random)}), dtype);
-    matrix.values.emplace_back(value_of(value));
-    bytes.insert(bytes.end(), value.bytes.begin(), value.bytes.begin() + item_bytes(dtype));
+HostMatrices download(Stream& stream, const Tensor& contiguous) {
+  std::vector<std::byte> bytes(byte_size(contiguous));
+  copy_to_host(stream, contiguous, bytes.data());
+  HostMatrices matrices{contiguous};
+  Scalar element;
+  element.dtype = contiguous.dtype();
+  for (auto at = bytes.begin(); at != bytes.end(); at += item_bytes(element.dtype)) {
+    std::copy_n(at, size_of(element.dtype), element.bytes.begin());
+    matrices.values.emplace_back(value_of(element));
   }
-  copy_to_device(stream, matrix.tensor, bytes.data());
-  return matrix;
+  return matrices;
 }
 
-bool multiplies_rightly(Stream& stream, DType dtype, MatrixInstructions generation, std::int64_t m,
-                        std::int64_t n, std::int64_t k) {
-  std::mt19937 random(1);
-  const auto a = random_matrix(stream, dtype, m, k, random);
-  const auto b = random_matrix(stream, dtype, k, n, random);
-  const auto c = stream.empty({1, m, n}, dtype, "gemm");
-  stream.zero(c);  // Memory from the pool may hold an earlier check's right answer.
-  if (!multiply_on_tensor_cores(stream, {a.tensor, b.tensor, c, false, false, 1, 0}, generation))
-    return false;
-  std::vector<std::byte> bytes(byte_size(c));
-  copy_to_host(stream, c, bytes.data());
+/// Every bit of a value's mantissa is random, so a product that drops the low halves is caught.
+HostMatrices random_matrices(Stream& stream, DType dtype, const Dims& shape,
+                             SampleProduct::Operand operand, std::mt19937& random) {
+  const Dims order = operand.is_by_columns ? Dims{0, 2, 1} : Dims{0, 1, 2};
+  const auto stored = stream.empty(pick(shape, order), dtype, "gemm");
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  HostMatrices matrices{stored.transpose(order)};
+  std::vector<std::byte> bytes;
+  for (auto left = stored.size(); left > 0; --left) {
+    const auto value = convert(Scalar(std::complex{uniform(random), uniform(random)}), dtype);
+    const std::complex<double> stands_for(value_of(value));
+    matrices.values.push_back(operand.is_conjugated ? std::conj(stands_for) : stands_for);
+    bytes.insert(bytes.end(), value.bytes.begin(), value.bytes.begin() + item_bytes(dtype));
+  }
+  copy_to_device(stream, stored, bytes.data());
+  return matrices;
+}
 
-  // Over |A| |B|, which is about k / 4. Without the low halves, f32 would be off by ten times this.
-  const double tolerance = (dtype == DType::f16 ? 1e-3 : 2e-6) * static_cast<double>(k) / 4;
-  Scalar actual;
-  actual.dtype = dtype;
-  for (std::int64_t at = 0; at < m * n; ++at) {
+/// Over |A| |B|. Without the low halves, f32 on tensor cores would be off by ten times this.
+double tolerance_of(DType dtype) {
+  if (dtype == DType::f16) return 1e-3;
+  return is_double(dtype) ? 1e-13 : 2e-6;
+}
+
+bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample,
+                        const std::function<void(const Product&)>& multiply) {
+  const auto [batch, m, n, k] = std::array{sample.batch, sample.m, sample.n, sample.k};
+  std::mt19937 random(1);
+  const auto a = random_matrices(stream, dtype, {batch, m, k}, sample.a, random);
+  const auto b = random_matrices(stream, dtype, {batch, k, n}, sample.b, random);
+  const auto result = stream.empty({batch, m, n}, dtype, "gemm");
+  stream.zero(result);  // Memory from the pool may hold an earlier check's right answer.
+  try {
+    multiply({a.view, b.view, result, sample.a.is_conjugated, sample.b.is_conjugated, 1, 0});
+  } catch (const Declined&) {
+    return false;  // These values are in any engine's range.
+  }
+  const auto c = download(stream, result);
+
+  // Of a large sample, the host takes results at a distance that visits all rows and columns.
+  constexpr std::int64_t most_terms = 1 << 22;
+  auto distance = divide_up(result.size() * k, most_terms);
+  while (std::gcd(distance, n) != 1) ++distance;
+  const double tolerance =
+      tolerance_of(dtype) * static_cast<double>(k) / 4;  // |A| |B| is about k / 4.
+  for (std::int64_t at = 0; at < result.size(); at += distance) {
+    const auto [matrix, row, column] = std::array{at / (m * n), at / n % m, at % n};
     std::complex<double> expected = 0;
     for (std::int64_t step = 0; step < k; ++step)
-      expected += a.values.begin()[at / n * k + step] * b.values.begin()[step * n + at % n];
-    std::copy_n(bytes.begin() + at * item_bytes(dtype), size_of(dtype), actual.bytes.begin());
-    if (!(std::abs(std::complex<double>(value_of(actual)) - expected) <= tolerance)) return false;
+      expected += a(matrix, row, step) * b(matrix, step, column);
+    if (!(std::abs(c(matrix, row, column) - expected) <= tolerance)) return false;
   }
   return true;
 }
 
 }  // namespace
 
-bool gives_known_answer(Stream& stream, DType dtype, MatrixInstructions generation) {
-  const std::int64_t parts = is_complex(dtype) ? 2 : 1;
+bool gives_known_answer(Stream& stream, DType dtype, std::span<const SampleProduct> samples,
+                        const std::string& code,
+                        const std::function<void(const Product&)>& multiply) {
   const auto check = [&] {
-    // A whole tile that goes once round all the stages, and a depth that work-groups share.
-    const bool is_right =
-        multiplies_rightly(stream, dtype, generation, 128, 128 / parts, 224 / parts) &&
-        multiplies_rightly(stream, dtype, generation, 5, 7, 300 / parts);
-    return is_right ? "right" : "wrong";
+    const auto is_right = [&](const SampleProduct& sample) {
+      return multiplies_rightly(stream, dtype, sample, multiply);
+    };
+    return std::ranges::all_of(samples, is_right) ? "right" : "wrong";
   };
-  const Manifest subject{
-      {"code", key_of(split_gemm_source(stream, dtype, generation).manifest).hex}};
-  return stream.device().programs().verdict(fmt::format("known answer of gemm {}", dtype), subject,
-                                            check) == "right";
+  return stream.device().programs().verdict(fmt::format("known answer of gemm {}", dtype),
+                                            {{"code", code}}, check) == "right";
 }
 
 }  // namespace gpucompute::detail

@@ -1,11 +1,24 @@
 #pragma once
 
-#include "gemm/tensor_cores.hpp"
+#include <functional>
+
+#include "gemm/product.hpp"
 
 namespace gpucompute::detail {
 
-/// Whether these instructions multiply small matrices of this dtype as the host does. The verdict
-/// is cached. Throws if the kernels cannot be built or run.
-bool gives_known_answer(Stream& stream, DType dtype, MatrixInstructions generation);
+/// A product of random matrices to try kernels on.
+struct SampleProduct {
+  struct Operand {
+    bool is_by_columns = false, is_conjugated = false;
+  };
+  std::int64_t batch, m, n, k;
+  Operand a = {}, b = {};
+};
+
+/// Whether `multiply` gets each sample as the host does. The verdict is cached, for this `code`.
+/// Throws if the kernels cannot be built or run.
+bool gives_known_answer(Stream& stream, DType dtype, std::span<const SampleProduct> samples,
+                        const std::string& code,
+                        const std::function<void(const Product&)>& multiply);
 
 }  // namespace gpucompute::detail

@@ -1,8 +1,5 @@
 #include "gemm/gemm.hpp"
 
-#include "gemm/check.hpp"
-#include "gemm/parameters.hpp"
-#include "gemm/tiling.hpp"
 #include "ops/map.hpp"
 
 namespace gpucompute::detail {
@@ -53,9 +50,6 @@ void check_options(const Stream& stream, const GemmOptions& options, const Dims&
   if (options.beta != 0.0 && !options.out)
     fail("gemm: beta is not 0, so there must be an `out` to scale");
   if (options.out) stream.check_output(options.out, shape, dtype, "gemm");
-  if (options.backend == GemmBackend::tensor_cores && !suits_tensor_cores(dtype)) {
-    fail<Unsupported>("gemm: the tensor-core back end takes f16, f32 and c64, not {}", dtype);
-  }
 }
 
 void scale(Stream& stream, const Tensor& c, std::complex<double> beta) {
@@ -66,10 +60,23 @@ void scale(Stream& stream, const Tensor& c, std::complex<double> beta) {
   }
 }
 
+bool try_engine(GemmEngine& engine, Stream& stream, const Product& product) {
+  try {
+    engine.multiply(stream, product);
+    return true;
+  } catch (const Declined& declined) {
+    if (declined.cause == Declined::Cause::driver)
+      warn_once("slower gemm", fmt::format("gemm uses a slower back end: {}", declined.what()));
+  } catch (const OutOfMemory&) {
+    // The general engine needs less scratch.
+  }
+  return false;
+}
+
 }  // namespace
 
-GemmResult Multiplier::gemm(Stream& stream, const Tensor& a, const Tensor& b,
-                            const GemmOptions& options) {
+GemmResult GemmDispatcher::run(Stream& stream, const Tensor& a, const Tensor& b,
+                               const GemmOptions& options) {
   const Tensor left = with_op(stream, a, options.op_a, "a");
   const Tensor right = with_op(stream, b, options.op_b, "b");
   const auto k = left.shape()[-1];
@@ -82,6 +89,7 @@ GemmResult Multiplier::gemm(Stream& stream, const Tensor& a, const Tensor& b,
   const Dims shape = concatenate(batch, {left.shape()[-2], right.shape()[-1]});
   const DType dtype = promote(a.dtype(), b.dtype());
   check_options(stream, options, shape, dtype);
+  if (options.backend != GemmBackend::automatic) engine_for(options.backend).check_dtype(dtype);
 
   const Tensor result = options.out ? options.out : stream.empty(shape, dtype, "gemm");
   if (result.size() == 0 || k == 0 || options.alpha == 0.0) {
@@ -105,78 +113,26 @@ GemmResult Multiplier::gemm(Stream& stream, const Tensor& a, const Tensor& b,
   return {result, backend};
 }
 
-GemmBackend Multiplier::multiply(Stream& stream, const Product& product, GemmBackend wanted) {
-  if (wanted == GemmBackend::tensor_cores) {
-    const auto cores = trusted_tensor_cores(stream, product.c.dtype());
-    if (!cores->generation) throw Unsupported(cores->why_none);
-    if (multiply_on_tensor_cores(stream, product, *cores->generation)) return wanted;
-    throw Unsupported(
-        "gemm: the operands hold infinities or NaN, or span too wide a range for tensor cores to "
-        "keep the accuracy of f32; GemmBackend::automatic takes them");
-  }
-  if (wanted == GemmBackend::automatic && try_tensor_cores(stream, product))
-    return GemmBackend::tensor_cores;
-  use_clblast(stream, product);
-  return GemmBackend::clblast;
+GemmEngine& GemmDispatcher::engine_for(GemmBackend backend) const {
+  const auto found = std::ranges::find(engines_, backend, &GemmEngine::backend);
+  if (found == engines_.end()) fail("gemm: {} is not a GemmBackend", static_cast<int>(backend));
+  return **found;
 }
 
-std::shared_ptr<const Multiplier::Trusted> Multiplier::trusted_tensor_cores(Stream& stream,
-                                                                            DType dtype) {
-  if (auto known = trusted_.find(bytes_of(dtype))) return known;
-  std::vector generations{stream.device().capabilities().matrix_instructions};
-  if (generations[0] == MatrixInstructions::wgmma)
-    generations.push_back(MatrixInstructions::mma_sync);
-  auto trusted = std::make_shared<Trusted>();
-  std::exception_ptr miss;  // What was never built may be what this driver refuses.
-  for (const auto generation : generations) {
-    try {
-      if (gives_known_answer(stream, dtype, generation)) trusted->generation = generation;
-      trusted->why_none = fmt::format(
-          "gemm: the tensor-core kernels give a wrong answer in {} on this driver", dtype);
-    } catch (const BuildError& error) {
-      if (!is_fault_of_the_kernel(error)) miss = std::current_exception();
-      trusted->why_none = error.what();
-    } catch (const Unsupported& error) {
-      trusted->why_none = error.what();
-    }
-    if (trusted->generation) break;
+GemmBackend GemmDispatcher::multiply(Stream& stream, const Product& product, GemmBackend wanted) {
+  if (wanted != GemmBackend::automatic) {
+    engine_for(wanted).multiply(stream, product);
+    return wanted;
   }
-  if (!trusted->generation && miss) std::rethrow_exception(miss);
-  trusted_.insert(bytes_of(dtype), trusted);
-  return trusted;
-}
-
-bool Multiplier::try_tensor_cores(Stream& stream, const Product& product) {
-  if (!is_faster_on_tensor_cores(stream.device(), product)) return false;
-  try {
-    const auto cores = trusted_tensor_cores(stream, product.c.dtype());
-    if (cores->generation) return multiply_on_tensor_cores(stream, product, *cores->generation);
-    warn_once("tensor cores", fmt::format("gemm uses CLBlast alone: {}", cores->why_none));
-    return false;
-  } catch (const OutOfMemory&) {
-    return false;  // CLBlast needs less scratch.
+  auto& general = *engines_.back();
+  for (const auto& special : std::span(engines_).first(engines_.size() - 1)) {
+    const auto time = special->estimate(stream.device(), product);
+    if (time && time < general.estimate(stream.device(), product) &&
+        try_engine(*special, stream, product))
+      return special->backend();
   }
-}
-
-void Multiplier::use_clblast(Stream& stream, const Product& product) {
-  const DType dtype = product.c.dtype();
-  if (dtype == DType::f16) {
-    // CLBlast would also add in f16, which loses most of a long sum.
-    const Dims batch{product.batch()};
-    Product wide = product;
-    wide.a = as_operand(stream, product.a, batch, DType::f32);
-    wide.b = as_operand(stream, product.b, batch, DType::f32);
-    wide.c = product.beta != 0.0 ? eval(stream, cast(product.c, DType::f32))
-                                 : stream.empty(product.c.shape(), DType::f32);
-    use_clblast(stream, wide);
-    return assign(stream, product.c, wide.c);
-  }
-  auto settings = settings_.find(bytes_of(dtype));
-  if (!settings) {
-    settings = std::make_shared<Settings>(choose_gemm_settings(stream.device(), dtype));
-    settings_.insert(bytes_of(dtype), settings);
-  }
-  multiply_with_clblast(stream, product, *settings);
+  general.multiply(stream, product);
+  return general.backend();
 }
 
 }  // namespace gpucompute::detail

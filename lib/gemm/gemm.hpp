@@ -1,10 +1,6 @@
 #pragma once
 
-#include <gpucompute/gemm.hpp>
-
-#include "core/lru.hpp"
-#include "gemm/tensor_cores.hpp"
-#include "tuning/search.hpp"
+#include "gemm/engine.hpp"
 
 namespace gpucompute::detail {
 
@@ -13,30 +9,18 @@ struct GemmResult {
   GemmBackend backend;  // `automatic` if there was nothing to multiply.
 };
 
-/// A context's matrix products.
-class Multiplier {
+/// A context's matrix products. It checks a call, makes a Product of it and chooses an engine.
+class GemmDispatcher {
  public:
-  GemmResult gemm(Stream& stream, const Tensor& a, const Tensor& b, const GemmOptions& options);
+  explicit GemmDispatcher(GemmEngines engines) : engines_(std::move(engines)) {}
+
+  GemmResult run(Stream& stream, const Tensor& a, const Tensor& b, const GemmOptions& options);
 
  private:
-  /// The newest instructions that build and give a known answer.
-  struct Trusted {
-    std::optional<MatrixInstructions> generation;
-    std::string why_none;
-  };
-  std::shared_ptr<const Trusted> trusted_tensor_cores(Stream& stream, DType dtype);
-
+  GemmEngine& engine_for(GemmBackend backend) const;
   GemmBackend multiply(Stream& stream, const Product& product, GemmBackend wanted);
-  bool try_tensor_cores(Stream& stream, const Product& product);
-  void use_clblast(Stream& stream, const Product& product);
 
-  LruCache<std::shared_ptr<const Settings>> settings_{all_dtypes.size()};
-  LruCache<std::shared_ptr<const Trusted>> trusted_{all_dtypes.size()};
+  GemmEngines engines_;
 };
-
-/// Searches for the fastest CLBlast parameters that multiply matrices of side `size` rightly, and
-/// stores them.
-SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds limit,
-                       const TrialObserver& observe);
 
 }  // namespace gpucompute::detail

@@ -1,6 +1,6 @@
 #include "api/context_state.hpp"
-#include "gemm/parameters.hpp"
-#include "gemm/tiling.hpp"
+#include "gemm/clblast/parameters.hpp"
+#include "gemm/clblast/tiling.hpp"
 #include "support/gemm_oracle.hpp"
 
 using namespace test;
@@ -38,11 +38,12 @@ BOOST_AUTO_TEST_CASE(every_dtype_and_mixtures) {
 BOOST_AUTO_TEST_CASE(views_that_blas_can_address_are_not_copied) {
   const auto big = random_tensor({20, 20}, DType::f32);
   const auto out = random_tensor({9, 9}, DType::f32).slice(0, 1, 7).slice(1, 2, 6);
+  const auto a = big.slice(0, 1, 13, 2).slice(1, 3, 8);
+  const auto b = big.slice(0, 2, 6).slice(1, 0, 5).transpose();
+  queue.gemm(a, b);  // The first product of its kind is preceded by a check.
   context.release_pooled_memory();
   const auto allocations = context.memory_stats().driver_allocations;
-  BOOST_CHECK_LT(gemm_error(big.slice(0, 1, 13, 2).slice(1, 3, 8),
-                            big.slice(0, 2, 6).slice(1, 0, 5).transpose(), {.beta = 1, .out = out}),
-                 1e-6);
+  BOOST_CHECK_LT(gemm_error(a, b, {.beta = 1, .out = out}), 1e-6);
   BOOST_CHECK_EQUAL(context.memory_stats().driver_allocations, allocations);
   BOOST_CHECK_LT(
       gemm_error(big.slice(1, {}, {}, -2), big.at(0, 0).slice(0, 0, 3).broadcast_to({10, 3})),
@@ -94,13 +95,14 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_refused) {
 BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling, *needs_speed()) {
   auto settings = detail::choose_gemm_settings(detail::device_of(context), DType::f32);
   settings[detail::indirect_threshold] = 0;
+  detail::Clblast clblast(settings);
   for (const auto& [batch, limit] : {std::pair{1, INT32_MAX}, {2, INT32_MAX}, {2, 50000}}) {
     const auto a = random_tensor({batch, 150, 290}, DType::f32);
     const auto b = random_tensor({batch, 290, 140}, DType::f32);
     const auto c = random_tensor({batch, 150, 140}, DType::f32);
     const auto multiply = [&, index_limit = limit] {
       detail::multiply_with_clblast(detail::Internals::stream(queue), {a, b, c, false, false, 2, 3},
-                                    settings, index_limit);
+                                    clblast, index_limit);
       return Tensor(c);
     };
     BOOST_CHECK_LT(gemm_error(a, b, {.alpha = 2, .beta = 3, .out = c}, multiply), 1e-6);
@@ -124,6 +126,33 @@ BOOST_AUTO_TEST_CASE(stored_parameters_that_are_known_to_be_wrong_are_not_used) 
       gemm_error(random_tensor({7, 64}, DType::c64), random_tensor({64, 64}, DType::c64)), 1e-6);
 }
 
+BOOST_AUTO_TEST_CASE(a_repeated_product_follows_its_own_tensors_and_scalars) {
+  const auto a = random_tensor({5, 5}, DType::f32);
+  BOOST_CHECK_LT(gemm_error(a, a), 1e-6);
+  for (const double alpha : {1.0, 2.0, 2.0}) {
+    const auto b = random_tensor({5, 5}, DType::f32);
+    BOOST_CHECK_LT(gemm_error(a, b, {.alpha = alpha}), 1e-6);
+    BOOST_CHECK_LT(
+        gemm_error(b, a, {.alpha = alpha, .beta = alpha, .out = random_tensor({5, 5}, DType::f32)}),
+        1e-6);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(clblasts_source_has_the_line_that_we_improve_on) {
+  const auto a = random_tensor({2, 2}, DType::c64);
+  BOOST_CHECK_EQUAL(warnings_of([&] { queue.gemm(a, a, {.backend = gc::GemmBackend::clblast}); }),
+                    "");
+}
+
+BOOST_AUTO_TEST_CASE(clblast_kernels_that_a_driver_miscompiles_are_never_trusted, *needs_speed()) {
+  const ScopedVariable replace("SPY_REPLACE", "#define MultiplyAdd(c,a,b) c += a * b");
+  const ScopedVariable with("SPY_WITH", "#define MultiplyAdd(c,a,b) c += a * a");
+  gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
+  const auto a = broken.zeros({2, 2}, DType::f32);
+  CHECK_FAILS(Unsupported, "wrong answer",
+              broken.gemm(a, a, {.backend = gc::GemmBackend::clblast}));
+}
+
 BOOST_AUTO_TEST_CASE(contexts_come_and_go) {
   for (int round = 0; round < 3; ++round) {
     gc::Queue own{gc::Context()};
@@ -135,11 +164,12 @@ BOOST_AUTO_TEST_CASE(contexts_come_and_go) {
 BOOST_AUTO_TEST_CASE(no_room_for_clblasts_scratch_is_out_of_memory, *needs_speed()) {
   auto settings = detail::choose_gemm_settings(detail::device_of(context), DType::f32);
   settings[detail::indirect_threshold] = 0;
+  detail::Clblast clblast(settings);
   const auto a = random_tensor({1, 101, 101}, DType::f32);
   const auto c = queue.empty(a.shape(), a.dtype());
   const auto multiply = [&] {
     detail::multiply_with_clblast(detail::Internals::stream(queue), {a, a, c, false, false, 1, 0},
-                                  settings);
+                                  clblast);
     return Tensor(c);
   };
   {

@@ -1,4 +1,4 @@
-#include "gemm/tensor_cores.hpp"
+#include "gemm/tensor_cores/split_product.hpp"
 
 #include "api/context_state.hpp"
 #include "support/gemm_oracle.hpp"

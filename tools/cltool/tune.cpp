@@ -2,6 +2,7 @@
 
 #include "bench/fft_bench.hpp"
 #include "commands.hpp"
+#include "gemm/clblast/tune.hpp"
 #include "support/progress.hpp"
 
 namespace cltool {

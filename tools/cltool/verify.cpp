@@ -1,6 +1,5 @@
 #include "bench/gemm_bench.hpp"
 #include "commands.hpp"
-#include "gemm/tensor_cores.hpp"
 #include "peers/peers.hpp"
 #include "support/progress.hpp"
 

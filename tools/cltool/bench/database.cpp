@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "core/file.hpp"
-
 #include "fft/vkfft/engine.hpp"
 
 namespace cltool {

@@ -157,9 +157,7 @@ OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands
                .backend = of_case.backend} {}
 
 void OurGemm::multiply() {
-  used_ = state_of(queue_.context())
-              .multiplier.gemm(Internals::stream(queue_), a_, b_, options_)
-              .backend;
+  used_ = state_of(queue_.context()).gemm.run(Internals::stream(queue_), a_, b_, options_).backend;
 }
 
 }  // namespace cltool

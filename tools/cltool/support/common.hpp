@@ -6,6 +6,7 @@
 #include "api/context_state.hpp"
 #include "core/text.hpp"
 #include "opencl/vendors.hpp"
+#include "tuning/search.hpp"
 
 namespace cltool {
 

@@ -1,7 +1,7 @@
 // CLBlast's kernel parameters: which sets are safe, and which to use.
 #pragma once
 
-#include "gemm/clblast.hpp"
+#include "gemm/clblast/library.hpp"
 #include "tuning/search.hpp"
 
 namespace gpucompute::detail {
@@ -11,6 +11,9 @@ bool is_sound(const Settings& settings, const Device& device, DType dtype);
 
 /// The first that is sound of: the stored tuning, ours for the card, CLBlast's, and a modest one.
 Settings choose_gemm_settings(Device& device, DType dtype);
+
+/// With small tiles and no vectors or local memory, which any device runs.
+Settings made_modest(const Settings& settings, const Device& device);
 
 /// The changes that tuning tries, most promising first.
 std::vector<Settings> gemm_moves();

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "gemm/product.hpp"
+#include "gemm/engine.hpp"
 
 namespace gpucompute::detail {
 
 /// Throws Unsupported without the local memory.
 ProgramSource split_gemm_source(Stream& stream, DType dtype, MatrixInstructions generation);
 
-bool suits_tensor_cores(DType dtype);
-bool is_faster_on_tensor_cores(const Device& device, const Product& product);
+Microseconds estimate_split_product(const Device& device, const Product& product);
 
 /// False, with `c` untouched, if the values are not finite or span too wide a range to keep the
 /// accuracy of f32. Waits until the queue has found that out.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemm/product.hpp"
+#include "runtime/plan.hpp"
 #include "tuning/tuning_store.hpp"
 
 namespace gpucompute::detail {
@@ -20,9 +21,22 @@ std::int64_t modest_group_side(const Device& device);
 bool is_blas_layout(const Tensor& matrices);
 bool is_row_major(const Tensor& matrices);
 
-/// One CLBlast call. The tensors have a BLAS layout, their indices fit an int, and an operand is
-/// conjugated only if it is stored in the other order than c.
-void call_clblast(Stream& stream, const Product& product, const Settings& settings);
+/// CLBlast on one device, with one set of settings. It keeps the plans of its recent calls.
+class Clblast {
+ public:
+  explicit Clblast(Settings settings) : settings_(std::move(settings)) {}
+  const Settings& settings() const { return settings_; }
+
+  /// The tensors have a BLAS layout, their indices fit an int, and an operand is conjugated only if
+  /// it is stored in the other order than c.
+  void gemm(Encoder& encoder, const Product& product);
+
+ private:
+  Plan plan(Device& device, const Product& product) const;
+
+  Settings settings_;
+  LruCache<std::shared_ptr<const Plan>> plans_{256};
+};
 
 std::string clblast_version();
 

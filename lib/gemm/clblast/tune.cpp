@@ -1,6 +1,7 @@
-#include "gemm/gemm.hpp"
-#include "gemm/parameters.hpp"
-#include "gemm/tiling.hpp"
+#include "gemm/clblast/tune.hpp"
+
+#include "gemm/clblast/parameters.hpp"
+#include "gemm/clblast/tiling.hpp"
 #include "ops/map.hpp"
 #include "ops/reduce.hpp"
 #include "runtime/host_copy.hpp"
@@ -20,9 +21,9 @@ Product random_product(Stream& stream, DType dtype, std::int64_t m, std::int64_t
 }
 
 /// Freivalds' check: C x against A (B x), with elementwise kernels that owe nothing to CLBlast.
-bool is_right(Stream& stream, const Product& product, const Settings& settings) {
+bool is_right(Stream& stream, const Product& product, Clblast& clblast) {
   stream.zero(product.c);
-  multiply_with_clblast(stream, product, settings);
+  multiply_with_clblast(stream, product, clblast);
   const auto times = [&](const Expr& matrix, const Tensor& vector) {
     return reduce(stream, Reduction::sum, matrix * vector, {.axes = {0, 2}});
   };
@@ -51,10 +52,11 @@ SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds l
   const auto measure = [&](const Settings& settings) {
     std::optional<Seconds> time;
     if (!is_sound(settings, device, dtype)) return time;
+    Clblast clblast(settings);
     try {
-      if (is_right(stream, square, settings) && is_right(stream, ragged, settings)) {
+      if (is_right(stream, square, clblast) && is_right(stream, ragged, clblast)) {
         time = median(time_repetitions(
-            {[&] { multiply_with_clblast(stream, square, settings); }, [&] { stream.finish(); }},
+            {[&] { multiply_with_clblast(stream, square, clblast); }, [&] { stream.finish(); }},
             5));
       }
     } catch (const OutOfMemory&) {

@@ -1,23 +1,24 @@
 // The one file that includes CLBlast.
-#include "gemm/clblast.hpp"
+#include "gemm/clblast/library.hpp"
 
 #include <clblast.h>
 
-#include "gemm/stand_ins.hpp"
+#include "core/key_builder.hpp"
+#include "gemm/clblast/stand_ins.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
 using Parameters = std::unordered_map<std::string, std::size_t>;
 
-/// Every call into CLBlast goes through this. It only plans, so the lock is held briefly.
-Recording plan(std::string name, const std::function<void()>& call) {
-  static std::mutex mutex;  // CLBlast's caches are not safe against a first use from two threads.
-  const std::scoped_lock lock(mutex);
+/// Every call into CLBlast is made under this lock, because its caches are not safe against a first
+/// use from two threads. It only plans, so the lock is held briefly.
+std::unique_lock<std::mutex> lock_clblast() {
+  static std::mutex mutex;
   static std::once_flag once;
   std::call_once(once, redirect_clblast,
                  reinterpret_cast<const void*>(clblast::OverrideParameters));
-  return record(std::move(name), call);
+  return std::unique_lock(mutex);
 }
 
 clblast::Precision precision_of(DType dtype) {
@@ -113,7 +114,7 @@ bool is_stored_by(const Tensor& matrices, int fast) {
 }
 
 template <class T>
-clblast::StatusCode gemm(const Product& product, cl_command_queue queue) {
+clblast::StatusCode gemm_as(const Product& product, StandInScope& scope, cl_command_queue queue) {
   const auto size = [](std::int64_t value) { return static_cast<std::size_t>(value); };
   const auto scalar = [](std::complex<double> value) {
     if constexpr (std::floating_point<T>) {
@@ -123,6 +124,9 @@ clblast::StatusCode gemm(const Product& product, cl_command_queue queue) {
     }
   };
   const auto& [a, b, c, conjugates_a, conjugates_b, alpha, beta] = product;
+  cl_mem buffer_a = scope.stand_in_for(as_input(a));
+  cl_mem buffer_b = scope.stand_in_for(as_input(b));
+  cl_mem buffer_c = scope.stand_in_for(as_output(c));
   const auto layout = is_row_major(c) ? clblast::Layout::kRowMajor : clblast::Layout::kColMajor;
   const auto op = [&](const Tensor& operand, bool conjugates) {
     if (is_row_major(operand) == is_row_major(product.c)) return clblast::Transpose::kNo;
@@ -130,39 +134,39 @@ clblast::StatusCode gemm(const Product& product, cl_command_queue queue) {
   };
   if (product.batch() == 1) {
     return clblast::Gemm<T>(layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()),
-                            size(product.n()), size(product.k()), scalar(alpha), memory_of(a),
-                            size(a.offset()), leading_dimension(a), memory_of(b), size(b.offset()),
-                            leading_dimension(b), scalar(beta), memory_of(c), size(c.offset()),
+                            size(product.n()), size(product.k()), scalar(alpha), buffer_a,
+                            size(a.offset()), leading_dimension(a), buffer_b, size(b.offset()),
+                            leading_dimension(b), scalar(beta), buffer_c, size(c.offset()),
                             leading_dimension(c), &queue);
   }
   return clblast::GemmStridedBatched<T>(
       layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()), size(product.n()),
-      size(product.k()), scalar(alpha), memory_of(a), size(a.offset()), leading_dimension(a),
-      size(a.strides()[0]), memory_of(b), size(b.offset()), leading_dimension(b),
-      size(b.strides()[0]), scalar(beta), memory_of(c), size(c.offset()), leading_dimension(c),
-      size(c.strides()[0]), size(product.batch()), &queue);
+      size(product.k()), scalar(alpha), buffer_a, size(a.offset()), leading_dimension(a),
+      size(a.strides()[0]), buffer_b, size(b.offset()), leading_dimension(b), size(b.strides()[0]),
+      scalar(beta), buffer_c, size(c.offset()), leading_dimension(c), size(c.strides()[0]),
+      size(product.batch()), &queue);
 }
 
-void gemm_of_any_dtype(const Product& product, cl_command_queue queue) {
+void gemm_of_any_dtype(const Product& product, StandInScope& scope, cl_command_queue queue) {
   switch (product.c.dtype()) {
-    case DType::f32: return check_status(gemm<float>(product, queue));
-    case DType::f64: return check_status(gemm<double>(product, queue));
-    case DType::c64: return check_status(gemm<std::complex<float>>(product, queue));
-    default: return check_status(gemm<std::complex<double>>(product, queue));
+    case DType::f32: return check_status(gemm_as<float>(product, scope, queue));
+    case DType::f64: return check_status(gemm_as<double>(product, scope, queue));
+    case DType::c64: return check_status(gemm_as<std::complex<float>>(product, scope, queue));
+    default: return check_status(gemm_as<std::complex<double>>(product, scope, queue));
   }
 }
 
 }  // namespace
 
 Settings clblast_defaults(const Device& device, DType dtype) {
+  const auto lock = lock_clblast();
+  const StandInScope scope;
   Settings settings;
-  plan("", [&] {
-    for (const char* kernel : {"Xgemm", "GemmRoutine"}) {
-      for (const auto& [name, value] :
-           retrieve(stand_ins_for(device.handle().get(), "defaults").device, kernel, dtype))
-        settings[name] = static_cast<std::int64_t>(value);
-    }
-  });
+  for (const char* kernel : {"Xgemm", "GemmRoutine"}) {
+    for (const auto& [name, value] :
+         retrieve(stand_ins_for(device.handle().get(), "defaults").device, kernel, dtype))
+      settings[name] = static_cast<std::int64_t>(value);
+  }
   return settings;
 }
 
@@ -179,17 +183,42 @@ bool is_blas_layout(const Tensor& matrices) {
          (matrices.shape()[0] == 1 || matrices.strides()[0] >= 0);
 }
 
-void call_clblast(Stream& stream, const Product& product, const Settings& settings) {
+void Clblast::gemm(Encoder& encoder, const Product& product) {
+  const auto& [a, b, c, conjugates_a, conjugates_b, alpha, beta] = product;
+  KeyBuilder key;
+  key.add(layout_of(a), layout_of(b), layout_of(c), conjugates_a, conjugates_b, alpha.real(),
+          alpha.imag(), beta.real(), beta.imag());
+  auto planned = plans_.find(key.bytes());
+  if (!planned) {
+    planned = std::make_shared<Plan>(plan(encoder.device(), product));
+    plans_.insert(key.bytes(), planned);
+  }
+  planned->run(encoder, {std::array{&a, &b, &c}});
+}
+
+Plan Clblast::plan(Device& device, const Product& product) const {
+  // With memory of its own for each operand, the plan holds whichever of them share a buffer.
+  Product apart = product;
+  for (Tensor* matrices : {&apart.a, &apart.b, &apart.c})
+    *matrices = placeholder(layout_of(*matrices));
+  const std::array<const Tensor*, 3> slots{&apart.a, &apart.b, &apart.c};
+  PlanBuilder builder(device, slots);
   const DType dtype = product.c.dtype();
-  const auto handles = stand_ins_for(stream.device().handle().get(), to_string(settings));
-  const auto recording =
-      plan(fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", dtype), [&] {
-        apply(handles.device, stream.device(), dtype, settings);
-        gemm_of_any_dtype(product, handles.queue);
-      });
-  replay(stream, recording,
-         {std::array{history_of(product.a), history_of(product.b)},
-          std::array{history_of(product.c)}});
+  const auto handles = stand_ins_for(device.handle().get(), to_string(settings_));
+  {
+    const auto lock = lock_clblast();
+    StandInScope scope(builder,
+                       fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", dtype));
+    apply(handles.device, device, dtype, settings_);
+    gemm_of_any_dtype(apart, scope, handles.queue);
+    if (is_complex(dtype) && scope.has_unknown_source) {
+      warn_once("CLBlast's source",
+                fmt::format("the kernels of CLBlast {} are not as expected, so its complex "
+                            "products are slower than they could be",
+                            clblast_version()));
+    }
+  }
+  return builder.finish();
 }
 
 std::string clblast_version() { return GPUCOMPUTE_CLBLAST_VERSION; }

@@ -1,4 +1,4 @@
-#include "gemm/stand_ins.hpp"
+#include "gemm/clblast/stand_ins.hpp"
 
 #include <dlfcn.h>
 
@@ -20,6 +20,12 @@ struct StandInProgram {
   std::shared_ptr<const ProgramSource> source = {};
 };
 
+struct StandInKernel {
+  std::shared_ptr<const ProgramSource> source;
+  std::string name;
+  std::vector<std::string> arguments = {};
+};
+
 /// Never destroyed: CLBlast releases its programs while the process exits.
 struct StandIns {
   std::mutex mutex;
@@ -31,7 +37,7 @@ StandIns& stand_ins() {
   return all;
 }
 
-thread_local Recording* in_progress = nullptr;
+thread_local StandInScope* in_progress = nullptr;
 
 template <class StandIn>
 StandIn& as(void* handle) {
@@ -52,7 +58,7 @@ cl_int answer(const T& value, std::size_t size, void* into, std::size_t* size_ne
   return CL_SUCCESS;
 }
 
-/// An imported function: ours while this thread records, and the real one otherwise.
+/// An imported function: ours within a StandInScope, and the real one otherwise.
 template <auto Function>
 struct Import;
 template <class Result, class... Args, Result (*Function)(Args...)>
@@ -84,15 +90,14 @@ void replace_device_calls(Imports& imports) {
     return Import<clGetDeviceInfo>::real(as<StandInDevice>(device).real, name, size, into, needed);
   });
   REPLACE(clCreateBuffer, [](cl_context, cl_mem_flags, std::size_t size, void*, cl_int* status) {
-    return hand_out<cl_mem>(&in_progress->scratch.emplace_back(size), status);
+    if (status != nullptr) *status = CL_SUCCESS;
+    const auto& scratch = in_progress->scratch.emplace_back(in_progress->builder->scratch(size));
+    return in_progress->stand_in_for(as_output(scratch));
   });
+  // CLBlast asks only whether a buffer is large enough, and a tensor's always is.
   REPLACE(clGetMemObjectInfo,
-          [](cl_mem memory, cl_mem_info name, std::size_t size, void* into, std::size_t* needed) {
-            for (auto& bytes : in_progress->scratch) {
-              if (hand_out<cl_mem>(&bytes) == memory)
-                return answer(bytes, size, into, needed);  // It asks only for sizes.
-            }
-            return Import<clGetMemObjectInfo>::real(memory, name, size, into, needed);
+          [](cl_mem, cl_mem_info, std::size_t size, void* into, std::size_t* needed) {
+            return answer(std::size_t{SIZE_MAX}, size, into, needed);
           });
   REPLACE(clReleaseMemObject, [](cl_mem) { return CL_SUCCESS; });
 }
@@ -105,18 +110,23 @@ cl_int release_program(cl_program program) {
   return Import<clReleaseProgram>::real(program);
 }
 
+/// In this order, a complex multiply-add is four fused instructions and not six.
+std::string improved(std::string source) {
+  constexpr std::string_view multiply_add = "c.x += MulReal(a,b); c.y += MulImag(a,b)";
+  in_progress->has_unknown_source |= !contains(source, multiply_add);
+  return replace_all(std::move(source), multiply_add,
+                     "c.x = c.x + a.x*b.x - a.y*b.y; c.y = c.y + a.x*b.y + a.y*b.x");
+}
+
 void replace_program_calls(Imports& imports) {
-  REPLACE(clCreateProgramWithSource,
-          [](cl_context, cl_uint, const char** text, const std::size_t* size, cl_int* status) {
-            // In this order, a complex multiply-add is four fused instructions and not six.
-            auto program = std::make_unique<StandInProgram>(StandInProgram{
-                replace_all({*text, *size}, "c.x += MulReal(a,b); c.y += MulImag(a,b)",
-                            "c.x = c.x + a.x*b.x - a.y*b.y; c.y = c.y + a.x*b.y + a.y*b.x")});
-            auto* handle = hand_out<cl_program>(program.get(), status);
-            const std::scoped_lock lock(stand_ins().mutex);
-            stand_ins().programs[handle] = std::move(program);
-            return handle;
-          });
+  REPLACE(clCreateProgramWithSource, [](cl_context, cl_uint, const char** text,
+                                        const std::size_t* size, cl_int* status) {
+    auto program = std::make_unique<StandInProgram>(StandInProgram{improved({*text, *size})});
+    auto* handle = hand_out<cl_program>(program.get(), status);
+    const std::scoped_lock lock(stand_ins().mutex);
+    stand_ins().programs[handle] = std::move(program);
+    return handle;
+  });
   REPLACE(clBuildProgram, [](cl_program handle, cl_uint, const cl_device_id*, const char* flags,
                              void (*)(cl_program, void*), void*) {
     auto& program = as<StandInProgram>(handle);
@@ -135,13 +145,30 @@ void replace_program_calls(Imports& imports) {
   imports["clReleaseProgram"] = reinterpret_cast<void*>(release_program);
 }
 
+void add_launch(const StandInKernel& kernel, const Range& range) {
+  std::vector<Binding> bindings;
+  for (const auto& argument : kernel.arguments) {
+    auto& binding = bindings.emplace_back(
+        Binding{Binding::Role::value, nullptr, {argument.data(), argument.size()}});
+    for (const auto& buffer : in_progress->buffers) {
+      if (bytes_of(&buffer) == argument) binding = buffer;
+    }
+  }
+  // Other threads wait for CLBlast's lock, so the compile is left for later.
+  auto build = [&programs = in_progress->builder->device().programs(), source = kernel.source,
+                name = kernel.name] {
+    return programs.kernel(source->manifest.at("source") + source->flags + name,
+                           [&] { return programs.get(*source)->kernel(name); });
+  };
+  in_progress->builder->launch_unbuilt(std::move(build), range, bindings, kernel.name);
+}
+
 void replace_kernel_calls(Imports& imports) {
-  using Launch = Recording::Launch;
   REPLACE(clCreateKernel, [](cl_program program, const char* name, cl_int* status) {
-    return hand_out<cl_kernel>(new Launch{as<StandInProgram>(program).source, name}, status);
+    return hand_out<cl_kernel>(new StandInKernel{as<StandInProgram>(program).source, name}, status);
   });
   REPLACE(clSetKernelArg, [](cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
-    auto& arguments = as<Launch>(kernel).arguments;
+    auto& arguments = as<StandInKernel>(kernel).arguments;
     arguments.resize(std::max<std::size_t>(arguments.size(), index + 1));
     arguments[index].assign(static_cast<const char*>(value), size);
     return CL_SUCCESS;
@@ -155,14 +182,14 @@ void replace_kernel_calls(Imports& imports) {
       clEnqueueNDRangeKernel,
       [](cl_command_queue, cl_kernel kernel, cl_uint rank, const std::size_t*,
          const std::size_t* global, const std::size_t* local, cl_uint, const cl_event*, cl_event*) {
-        auto& range = in_progress->launches.emplace_back(as<Launch>(kernel)).range;
-        range.rank = rank;
+        Range range{.rank = rank};
         std::copy_n(global, rank, range.global.begin());
         if (local != nullptr) std::copy_n(local, rank, range.local.begin());
+        add_launch(as<StandInKernel>(kernel), range);
         return CL_SUCCESS;
       });
   REPLACE(clReleaseKernel, [](cl_kernel kernel) {
-    delete &as<Launch>(kernel);
+    delete &as<StandInKernel>(kernel);
     return CL_SUCCESS;
   });
 }
@@ -184,44 +211,15 @@ StandInHandles stand_ins_for(cl_device_id device, const std::string& variant) {
   return {hand_out<cl_device_id>(&stand_in), hand_out<cl_command_queue>(&stand_in)};
 }
 
-Recording record(std::string name, const std::function<void()>& call_clblast) {
-  Recording recorded{std::move(name)};
-  in_progress = &recorded;
-  try {
-    call_clblast();
-  } catch (...) {
-    in_progress = nullptr;
-    throw;
-  }
-  in_progress = nullptr;
-  return recorded;
+StandInScope::StandInScope() { in_progress = this; }
+StandInScope::StandInScope(PlanBuilder& into, std::string routine)
+    : builder(&into), name(std::move(routine)) {
+  in_progress = this;
 }
+StandInScope::~StandInScope() { in_progress = nullptr; }
 
-void replay(Stream& stream, const Recording& recording, const Access& access) {
-  std::vector<History*> writes(access.writes.begin(), access.writes.end());
-  std::vector<Tensor> scratch;
-  std::map<std::string, cl_mem, std::less<>> buffers;  // By the bytes of their stand-ins.
-  for (const auto& bytes : recording.scratch) {
-    writes.push_back(history_of(scratch.emplace_back(stream.scratch(bytes))));
-    buffers.emplace(bytes_of(&bytes), memory_of(scratch.back()));
-  }
-  auto& programs = stream.device().programs();
-  std::vector<std::shared_ptr<CompiledKernel>> kernels;
-  for (const auto& launch : recording.launches) {
-    const auto& source = *launch.source;
-    kernels.push_back(programs.kernel(source.manifest.at("source") + source.flags + launch.kernel,
-                                      [&] { return programs.get(source)->kernel(launch.kernel); }));
-  }
-  for (std::size_t at = 0; at < kernels.size(); ++at) {
-    std::vector<RawArgument> arguments;
-    for (const auto& argument : recording.launches[at].arguments) {
-      const auto buffer = buffers.find(argument);
-      arguments.push_back(buffer != buffers.end() ? raw(buffer->second)
-                                                  : RawArgument{argument.data(), argument.size()});
-    }
-    stream.launch_raw(*kernels[at], recording.launches[at].range, arguments, {access.reads, writes},
-                      kernels[at]->name());
-  }
+cl_mem StandInScope::stand_in_for(const Binding& buffer) {
+  return hand_out<cl_mem>(&buffers.emplace_back(buffer));
 }
 
 }  // namespace gpucompute::detail

@@ -1,5 +1,5 @@
 // The host side of kernels/gemm/split_gemm.cl, whose constants and structs are repeated here.
-#include "gemm/tensor_cores.hpp"
+#include "gemm/tensor_cores/split_product.hpp"
 
 #include "runtime/host_copy.hpp"
 #include "runtime/local_memory.hpp"
@@ -203,29 +203,15 @@ ProgramSource split_gemm_source(Stream& stream, DType dtype, MatrixInstructions 
   return source;
 }
 
-bool suits_tensor_cores(DType dtype) {
-  return dtype == DType::c64 || dtype == DType::f32 || dtype == DType::f16;
-}
-
-bool is_faster_on_tensor_cores(const Device& device, const Product& product) {
-  const DType dtype = product.c.dtype();
-  if (device.capabilities().matrix_instructions == MatrixInstructions::emulated ||
-      !suits_tensor_cores(dtype))
-    return false;
-  // Microseconds, from rates measured on an H100 and scaled by the number of compute units.
-  const auto parts = parts_of(dtype);
-  const auto units = device.info().compute_units;
-  const auto real = [](std::int64_t count) { return static_cast<double>(count); };
-  const double rows = real(round_up(product.m(), tile));
-  const double columns = real(round_up(product.n() * parts, tile));
-  const double depth = real(round_up(product.k() * parts, block_depth));
-  const double ours = 40 + real(product.batch()) * depth *
-                               (rows * columns / 500e3 + (rows + columns) / 1.2e3) / units;
-  // CLBlast gives a work-group 32 x 32 results or more, and never divides the depth.
-  const double waves = std::max(
-      real(product.batch() * divide_up(product.m(), 32) * divide_up(product.n(), 32)) / units, 1.0);
-  const double clblast = 20 + waves * 32 * 32 * real(product.k() * parts * parts) / 80e3;
-  return ours < clblast;
+Microseconds estimate_split_product(const Device& device, const Product& product) {
+  // From rates measured on an H100, scaled by the number of compute units.
+  const auto parts = parts_of(product.c.dtype());
+  const auto rows = static_cast<double>(round_up(product.m(), tile));
+  const auto columns = static_cast<double>(round_up(product.n() * parts, tile));
+  const auto depths =
+      static_cast<double>(product.batch() * round_up(product.k() * parts, block_depth));
+  return Microseconds(40 + depths * (rows * columns / 500e3 + (rows + columns) / 1.2e3) /
+                               device.info().compute_units);
 }
 
 bool multiply_on_tensor_cores(Stream& stream, const Product& product,

@@ -1,12 +1,9 @@
-#include "gemm/tiling.hpp"
+#include "gemm/clblast/tiling.hpp"
 
 #include "ops/map.hpp"
 
 namespace gpucompute::detail {
 namespace {
-
-/// CLBlast reads a matrix that starts a buffer through pointers to vectors.
-constexpr std::size_t widest_vector_bytes = 128;
 
 /// CLBlast may keep padded copies of all three matrices in one buffer.
 std::int64_t padded_elements(const Product& product, const Settings& settings) {
@@ -43,33 +40,34 @@ std::pair<Product, Product> halves(const Product& whole) {
 
 }  // namespace
 
-void multiply_with_clblast(Stream& stream, const Product& product, const Settings& settings,
+void multiply_with_clblast(Encoder& encoder, const Product& product, Clblast& clblast,
                            std::int64_t index_limit) {
   const auto buffer_elements =
-      stream.device().info().max_allocation_bytes / size_of(product.c.dtype());
-  const auto padded = padded_elements(product, settings);
+      encoder.device().info().max_allocation_bytes / size_of(product.c.dtype());
+  const auto padded = padded_elements(product, clblast.settings());
   const bool can_be_cut = std::max({product.batch(), product.m(), product.n(), product.k()}) > 1;
   if (can_be_cut && (padded > index_limit || std::cmp_greater(padded, buffer_elements))) {
     const auto [first, second] = halves(product);
-    multiply_with_clblast(stream, first, settings, index_limit);
-    multiply_with_clblast(stream, second, settings, index_limit);
+    multiply_with_clblast(encoder, first, clblast, index_limit);
+    multiply_with_clblast(encoder, second, clblast, index_limit);
     return;
   }
+  // CLBlast reads a matrix that starts a buffer through pointers to vectors.
   const auto is_usable = [&](const Tensor& matrices) {
-    return is_blas_layout(matrices) && allocation_of(matrices).is_aligned(widest_vector_bytes) &&
+    return is_blas_layout(matrices) && allocation_of(matrices).is_aligned(widest_alignment) &&
            end_byte(layout_of(matrices)) / item_bytes(matrices.dtype()) <= index_limit;
   };
   Product usable = product;
   const bool stages_c = !is_usable(product.c);
   if (stages_c)
-    usable.c = product.beta != 0.0 ? eval(stream, product.c)
-                                   : stream.empty(product.c.shape(), product.c.dtype());
+    usable.c = product.beta != 0.0 ? eval(encoder, product.c)
+                                   : encoder.empty(product.c.shape(), product.c.dtype());
   const auto prepare = [&](Tensor& operand, bool& conjugates) {
     // BLAS conjugates only while it transposes.
     if (is_usable(operand) && (!conjugates || is_row_major(operand) != is_row_major(usable.c)))
       return;
     const Expr values = distinct_matrices(operand);
-    operand = eval(stream, std::exchange(conjugates, false) ? conj(values) : values)
+    operand = eval(encoder, std::exchange(conjugates, false) ? conj(values) : values)
                   .broadcast_to(operand.shape());
   };
   const bool is_gram =
@@ -77,8 +75,8 @@ void multiply_with_clblast(Stream& stream, const Product& product, const Setting
   prepare(usable.a, usable.conjugates_a);
   if (is_gram) usable.b = usable.a.transpose({0, 2, 1});  // One copy serves both sides.
   prepare(usable.b, usable.conjugates_b);
-  call_clblast(stream, usable, settings);
-  if (stages_c) assign(stream, product.c, usable.c);
+  clblast.gemm(encoder, usable);
+  if (stages_c) assign(encoder, product.c, usable.c);
 }
 
 }  // namespace gpucompute::detail

@@ -1,0 +1,97 @@
+#include "gemm/tensor_cores/engine.hpp"
+
+#include "gemm/check.hpp"
+#include "gemm/tensor_cores/split_product.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+bool takes(DType dtype) {
+  return dtype == DType::c64 || dtype == DType::f32 || dtype == DType::f16;
+}
+
+void multiply_with(MatrixInstructions instructions, Stream& stream, const Product& product) {
+  if (multiply_on_tensor_cores(stream, product, instructions)) return;
+  throw Declined(
+      Declined::Cause::values,
+      "gemm: the operands hold infinities or NaN, or span too wide a range for tensor cores to "
+      "keep the accuracy of f32; GemmBackend::automatic takes them");
+}
+
+bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
+  const std::int64_t parts = is_complex(dtype) ? 2 : 1;
+  // A whole tile that goes once round all the stages, and a depth that work-groups share.
+  const std::array<SampleProduct, 2> samples{
+      {{1, 128, 128 / parts, 224 / parts}, {1, 5, 7, 300 / parts}}};
+  return gives_known_answer(
+      stream, dtype, samples, key_of(split_gemm_source(stream, dtype, instructions).manifest).hex,
+      [&](const Product& sample) { multiply_with(instructions, stream, sample); });
+}
+
+/// The newest instructions that build and give a known answer.
+struct Trusted {
+  std::optional<MatrixInstructions> instructions;
+  std::string why_none;
+};
+
+Trusted find_trusted(Stream& stream, DType dtype) {
+  std::vector candidates{stream.device().capabilities().matrix_instructions};
+  if (candidates[0] == MatrixInstructions::wgmma)
+    candidates.push_back(MatrixInstructions::mma_sync);
+  std::string why_none;
+  std::exception_ptr miss;  // What was never built may be what this driver refuses.
+  for (const auto instructions : candidates) {
+    try {
+      if (are_right(instructions, stream, dtype)) return {instructions, ""};
+      why_none = fmt::format(
+          "gemm: the tensor-core kernels give a wrong answer in {} on this driver", dtype);
+    } catch (const BuildError& error) {
+      if (!is_fault_of_the_kernel(error)) miss = std::current_exception();
+      why_none = error.what();
+    } catch (const Unsupported& error) {
+      why_none = error.what();
+    }
+  }
+  if (miss) std::rethrow_exception(miss);
+  return {std::nullopt, why_none};
+}
+
+class TensorCoreEngine : public GemmEngine {
+ public:
+  GemmBackend backend() const override { return GemmBackend::tensor_cores; }
+
+  void check_dtype(DType dtype) const override {
+    if (!takes(dtype))
+      fail<Unsupported>("gemm: the tensor-core back end takes f16, f32 and c64, not {}", dtype);
+  }
+
+  std::optional<Microseconds> estimate(const Device& device,
+                                       const Product& product) const override {
+    if (device.capabilities().matrix_instructions == MatrixInstructions::emulated ||
+        !takes(product.c.dtype()))
+      return std::nullopt;
+    return estimate_split_product(device, product);
+  }
+
+  void multiply(Stream& stream, const Product& product) override {
+    const DType dtype = product.c.dtype();
+    auto trusted = trusted_.find(bytes_of(dtype));
+    if (!trusted) {
+      trusted = std::make_shared<Trusted>(find_trusted(stream, dtype));
+      trusted_.insert(bytes_of(dtype), trusted);
+    }
+    if (!trusted->instructions) throw Declined(Declined::Cause::driver, trusted->why_none);
+    multiply_with(*trusted->instructions, stream, product);
+  }
+
+ private:
+  LruCache<std::shared_ptr<const Trusted>> trusted_{all_dtypes.size()};
+};
+
+}  // namespace
+
+std::shared_ptr<GemmEngine> make_tensor_core_engine() {
+  return std::make_shared<TensorCoreEngine>();
+}
+
+}  // namespace gpucompute::detail
