@@ -17,6 +17,12 @@ function(add_folder folder)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${header} ${links}/${header} SYMBOLIC)
   endforeach()
 
+  # What host and kernel share lies with the kernels, and both include it by the same name.
+  file(GLOB shared CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/kernels/${folder}/*.h)
+  foreach(header IN LISTS shared)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels/${header} ${links}/${header} SYMBOLIC)
+  endforeach()
+
   add_library(${target} OBJECT ${sources})
   target_include_directories(${target} PUBLIC ${links})
   target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_LINKS})

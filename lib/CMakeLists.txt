@@ -27,7 +27,7 @@ target_precompile_headers(lib_opencl PRIVATE ${common_headers} opencl/opencl.hpp
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS GPUCOMPUTE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(gemm/clblast/library.cpp PROPERTIES COMPILE_DEFINITIONS GPUCOMPUTE_CLBLAST_VERSION="${CLBLAST_VERSION}")
 
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h)
 add_custom_command(OUTPUT embedded_kernels.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded_kernels.cpp "-DKERNELS=${kernels}"
           -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake

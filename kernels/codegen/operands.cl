@@ -6,6 +6,7 @@
 #define GROUP 256
 #define OPERANDS 3
 #define SCALAR_WORDS 1
+#define WALK_BYTES 136
 #define UNROLL _Pragma("unroll")
 
 // X(operand, type in memory, type of LANES of them, how the lanes are reached)

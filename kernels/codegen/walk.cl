@@ -13,7 +13,7 @@ typedef struct {
   ulong words[SCALAR_WORDS];
 } Scalars;
 
-// Filled by Loops::launch in lib/codegen/loops.cpp.
+// Filled by Loops::write_walk in lib/codegen/loops.cpp.
 typedef struct {
   long counts[RANK];  // Of chunks on LANE_AXIS, and of elements on the others.
   long offsets[OPERANDS];
@@ -26,6 +26,7 @@ typedef struct {
   long chunk_gap, lane_gap;
   Scalars scalars;
 } Walk;
+typedef char WalkHasTheHostsSize[sizeof(Walk) == WALK_BYTES ? 1 : -1];
 
 typedef struct {
   long at[OPERANDS];

@@ -2,46 +2,33 @@
 //   TILED  1 if an input runs along the second axis from the end, as a transposed one does. A
 //          work-group then covers a tile of those two axes, and uses every cache line that it
 //          loads.
-#include "codegen/formula.cl"
+#include "codegen/store.cl"
+#include "ops/jobs.h"
 #ifndef TILED
 #define TILED 0
 #define SEPARATES_WHOLE_CHUNKS 0
 #endif
 
-#define OUTPUT_PARAMETER(i, type, pack, way) global type* out
-#define STORE_STRIDED(type, pack) \
-  EACH_LANE if (has_lane(cursor, walk, lane)) out[OFFSET(0, lane * walk.lane_gap)] = results[lane];
-#define STORE_PACKED(type, pack)                        \
-  if (whole) {                                          \
-    PACK_OF(type, pack) values;                         \
-    EACH_LANE values.lanes[lane] = results[lane];       \
-    *(global pack*)(out + cursor.at[0]) = values.whole; \
-  } else {                                              \
-    STORE_STRIDED(type, pack)                           \
-  }
-#define STORE(i, type, pack, way) STORE_##way(type, pack)
-
-INLINE void store_chunk(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
-                        const Walk walk, bool whole) {
+INLINE void map_chunk(OUTPUT(OUTPUT_PARAMETER), EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
+                      const Walk walk, bool whole) {
   Inputs in[LANES];
   load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, whole);
   Result results[LANES];
   EACH_LANE results[lane] = formula(in[lane], walk.scalars);
-  OUTPUT(STORE)
+  store(out, results, cursor, walk, whole);
 }
 
 typedef struct {
   Walk walk;
-  long chunks;      // In all.
-  long tile_shift;  // A tile is 2^tile_shift chunks wide.
+  MapJob job;
 } Map;
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(OUTPUT(OUTPUT_PARAMETER),
                                                                    EACH_INPUT(BUFFER_PARAMETER)
-                                                                       const Map job) {
-  const Walk walk = job.walk;
+                                                                       const Map given) {
+  const Walk walk = given.walk;
 #if TILED
-  const uint shift = job.tile_shift, width = 1 << shift, height = GROUP >> shift;
+  const uint shift = given.job.tile_shift, width = 1 << shift, height = GROUP >> shift;
   const uint tiles_across = (walk.counts[RANK - 1] + width - 1) >> shift;
   const uint tiles_down = (((walk.counts[RANK - 2] + height - 1) << shift) / GROUP);
   const uint tile = group_id(walk), tile_row = tile / tiles_across;
@@ -53,14 +40,14 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(OUTPUT(OUTPUT
   cursor = advance(cursor, walk, RANK - 1, RANK, chunk);
 #else
   const long chunk = group_id(walk) * GROUP + get_local_id(0);
-  if (chunk >= job.chunks) return;
+  if (chunk >= given.job.chunks) return;
   const Cursor cursor = advance(origin(walk), walk, 0, RANK, chunk);
 #endif
   // On a CPU, values stay in vector registers only if whole chunks have code of their own.
   if (SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk)) {
-    store_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, true);
+    map_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, true);
   } else {
-    store_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk,
-                !SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk));
+    map_chunk(out, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk,
+              !SEPARATES_WHOLE_CHUNKS && is_whole(cursor, walk));
   }
 }

@@ -4,9 +4,9 @@
 //   REDUCTION       SUM, MIN or MAX
 //   SUFFIX          ends the names of the functions for the formula's type
 //   DIVISOR_TYPE    if defined, the result is divided by a count, as this type
-//   PLACE           if defined, the member of Inputs that numbers the element, for argmin and
-//   argmax
+//   PLACE           if defined, the member of Inputs that numbers the element (argmin, argmax)
 #include "codegen/formula.cl"
+#include "ops/jobs.h"
 #define SUM 0
 #define MIN 1
 #define MAX 2
@@ -62,31 +62,29 @@ INLINE Total combine(Total a, Total b) {
 
 typedef struct {
   Walk walk;
-  long outputs, terms;  // Places in the kept axes and in the reduced ones.
-  long depth_shift;     // 2^depth_shift work-items share an output...
-  long run;             // ...and each adds this many terms.
-  long part_stride;     // Between the results of work-groups that share an output.
-  long divisor;
+  ReduceJob job;
 } Reduce;
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Result* values,
                                                                       global long* places,
                                                                       EACH_INPUT(BUFFER_PARAMETER)
-                                                                          const Reduce job) {
-  const Walk walk = job.walk;
-  const uint item = get_local_id(0), depth = 1 << job.depth_shift, width = GROUP >> job.depth_shift;
+                                                                          const Reduce given) {
+  const Walk walk = given.walk;
+  const uint item = get_local_id(0), depth = 1 << given.job.depth_shift,
+             width = GROUP >> given.job.depth_shift;
   // Neighbouring work-items follow the lanes, where memory is contiguous.
   const uint slice = LANES_ARE_KEPT ? item / width : item % depth;
   const uint column = LANES_ARE_KEPT ? item % width : item / depth;
-  const uint groups_across = (((job.outputs + width - 1) << job.depth_shift) / GROUP);
+  const uint groups_across = (((given.job.outputs + width - 1) << given.job.depth_shift) / GROUP);
   const long part = (uint)group_id(walk) / groups_across;
   const long output = (long)((uint)group_id(walk) % groups_across) * width + column;
   const Cursor start = advance(origin(walk), walk, 0, KEPT, output);
 
   Total totals[LANES];
   EACH_LANE totals[lane] = nothing();
-  const long stop = output < job.outputs ? min(job.terms, (part + 1) * job.run * depth) : 0;
-  for (long term = part * job.run * depth + slice; term < stop; term += depth) {
+  const long stop =
+      output < given.job.outputs ? min(given.job.terms, (part + 1) * given.job.run * depth) : 0;
+  for (long term = part * given.job.run * depth + slice; term < stop; term += depth) {
     const Cursor cursor = advance(start, walk, KEPT, RANK, term);
     Inputs in[LANES];
     load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, is_whole(cursor, walk));
@@ -113,13 +111,13 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Res
   }
 
   EACH_LANE {
-    if (lane >= OUTPUT_LANES || slice != 0 || output >= job.outputs) continue;
+    if (lane >= OUTPUT_LANES || slice != 0 || output >= given.job.outputs) continue;
     if (LANES_ARE_KEPT && !has_lane(start, walk, lane)) continue;
-    const long at =
-        start.at[0] + lane * walk.lane_gap * walk.strides[0][LANE_AXIS] + part * job.part_stride;
+    const long at = start.at[0] + lane * walk.lane_gap * walk.strides[0][LANE_AXIS] +
+                    part * given.job.part_stride;
     Total total = shared[lane][item];
 #ifdef DIVISOR_TYPE
-    total.value /= (DIVISOR_TYPE)job.divisor;
+    total.value /= (DIVISOR_TYPE)given.job.divisor;
 #endif
     if (values) values[at] = total.value;
 #ifdef PLACE

@@ -148,9 +148,10 @@ std::string operands_file(const Formula& formula, const Loops& loops, const Devi
   auto text = fmt::format(
       "#define RANK {}\n#define LANE_AXIS {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS "
       "{}\n"
-      "#define SCALAR_WORDS {}\n#define UNROLL {}\n#define OUTPUT(X)",
+      "#define SCALAR_WORDS {}\n#define WALK_BYTES {}\n#define UNROLL {}\n#define OUTPUT(X)",
       loops.rank(), loops.lane_loop(), loops.lanes(), loops.group(), formula.operands.size(),
-      std::max<std::size_t>(formula.scalar_words.size(), 1), unrolls ? "_Pragma(\"unroll\")" : "");
+      std::max<std::size_t>(formula.scalar_words.size(), 1), loops.walk_bytes(),
+      unrolls ? "_Pragma(\"unroll\")" : "");
   for (std::size_t at = 0; at < formula.operands.size(); ++at) {
     const DType dtype = formula.operands[at].dtype;
     text +=

@@ -106,11 +106,9 @@ bool Loops::is_aligned() const {
   return (all_steps & (lanes_ - 1)) == 0;
 }
 
-void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel,
-                   std::int64_t groups, std::initializer_list<const Tensor*> outputs,
-                   std::initializer_list<std::int64_t> job) const {
+std::int64_t& Loops::write_walk(Words& words) const {
   const auto& operands = formula_.operands;
-  InlineVector<std::int64_t, 128> words;
+
   for (std::size_t loop = 0; loop < rank(); ++loop) words.push_back(count(loop));
   for (const auto& operand : operands) words.push_back(operand.offset);
   for (std::size_t operand = 0; operand < operands.size(); ++operand) {
@@ -123,10 +121,28 @@ void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kern
   words.push_back(aligned ? 1 : 0);
   words.push_back(interleaves ? 1 : lanes_);
   words.push_back(interleaves ? count(lane_loop_) : 1);
-  const auto first_scalar_word = words.size();
+
   for (const auto word : formula_.scalar_words) words.push_back(static_cast<std::int64_t>(word));
   if (formula_.scalar_words.empty()) words.push_back(0);
-  for (const auto word : job) words.push_back(word);
+  return first_group;
+}
+
+std::size_t Loops::walk_bytes() const {
+  Words words;
+  write_walk(words);
+  return std::span(words).size_bytes();
+}
+
+void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel,
+                   std::int64_t groups, std::initializer_list<const Tensor*> outputs,
+                   RawArgument job) const {
+  const auto& operands = formula_.operands;
+  Words words;
+  auto& first_group = write_walk(words);
+  const auto first_scalar_word = words.size() - formula_.scalar_words.size();
+  for (const auto word :
+       std::span(static_cast<const std::int64_t*>(job.data), job.size / sizeof words[0]))
+    words.push_back(word);
 
   InlineVector<Binding, max_bindings> bindings;
   for (const auto* output : outputs) bindings.push_back({Binding::Role::output, output});

@@ -38,17 +38,22 @@ class Loops {
   /// With the formula's key, this decides the generated source.
   void append_key(std::string& key) const;
 
+  /// Of the Walk that `launch` writes, for the kernel to check its own against.
+  std::size_t walk_bytes() const;
+
   /// Launches a kernel whose parameters are `outputs`, the input buffers, and a struct of a Walk
   /// followed by `job`. An output may be null.
   void launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel, std::int64_t groups,
-              std::initializer_list<const Tensor*> outputs,
-              std::initializer_list<std::int64_t> job) const;
+              std::initializer_list<const Tensor*> outputs, RawArgument job) const;
 
  private:
   struct Loop {
     std::int64_t length;
     std::array<std::int64_t, max_operands> strides;
   };
+  using Words = InlineVector<std::int64_t, 128>;
+  /// Returns the word that is `first_group`. The scalars are the last words.
+  std::int64_t& write_walk(Words& words) const;
   bool is_aligned() const;
 
   const Formula& formula_;

@@ -1,54 +1,55 @@
 #include "fft/check.hpp"
 
+#include "fft/known_answer.h"
 #include "runtime/host_copy.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
-/// As in kernels/fft/check.cl.
-struct Check {
-  struct Side {
-    std::int64_t length, pitch, offset, is_complex;
-  } input, output;
-  std::int64_t inner_count, lines;
-  struct Line {
-    std::int64_t slope, start;
-  } p = {1, 0}, q = {1, 0};
-  std::int64_t period = 1, sign = 1, takes_sine = 0, weight = 1;
-  std::array<std::int64_t, 2> edges = {-1, -1};
-  std::int64_t divisor = 1;
-};
+void set_edges(KnownAnswer& check, long first, long second) {
+  check.edges[0] = first;
+  check.edges[1] = second;
+}
 
-void describe_trigonometric(const Step& step, Check& check) {
+void describe_trigonometric(const Step& step, KnownAnswer& check) {
   const auto n = step.length;
   const int type = step.computed_type();
-  const Check::Line whole{1, step.is_sine() ? 1 : 0};
-  const Check::Line halfway{2, 1};
+  const Linear whole{1, step.is_sine() ? 1 : 0};
+  const Linear halfway{2, 1};
   check.p = type == 2 || type == 4 ? halfway : whole;
   check.q = type >= 3 ? halfway : whole;
   check.period = step.round_trip_gain() * check.p.slope * check.q.slope;
   check.takes_sine = step.is_sine() ? 1 : 0;
   check.weight = 2;
-  if (step.kind == StepKind::dct1) check.edges = {0, n - 1};
+  if (step.kind == StepKind::dct1) set_edges(check, 0, n - 1);
   if (type == 3) check.edges[0] = step.is_sine() ? n - 1 : 0;
 }
 
-Check describe(const Step& step, const Tensor& input, const Tensor& output) {
-  const auto side = [](const Step::Lines& of, const Tensor& tensor) {
-    return Check::Side{of.length, of.pitch, tensor.offset(), is_complex(of.dtype) ? 1 : 0};
+KnownAnswer describe(const Step& step, const Tensor& input, const Tensor& output) {
+  const auto lines_in = [](const Step::Lines& of, const Tensor& tensor) {
+    return SignalLines{of.length, of.pitch, tensor.offset(), is_complex(of.dtype) ? 1 : 0};
   };
-  Check check{side(step.input(), input), side(step.output(), output), step.inner,
-              step.outer * step.inner};
-  check.divisor = step.normalizes ? step.round_trip_gain() : 1;
+  KnownAnswer check{.input = lines_in(step.input(), input),
+                    .output = lines_in(step.output(), output),
+                    .inner_count = step.inner,
+                    .lines = step.outer * step.inner,
+                    .p = {1, 0},
+                    .q = {1, 0},
+                    .period = step.length,
+                    .sign = 1,
+                    .takes_sine = 0,
+                    .weight = 1,
+                    .edges = {-1, -1},
+                    .divisor = step.normalizes ? step.round_trip_gain() : 1};
   if (step.is_trigonometric()) {
     describe_trigonometric(step, check);
     return check;
   }
-  check.period = step.length;
+
   check.sign = step.is_inverse ? 1 : -1;
   if (step.kind == StepKind::c2r) {
     check.weight = 2;
-    check.edges = {0, step.length % 2 == 0 ? step.length / 2 : 0};
+    set_edges(check, 0, step.length % 2 == 0 ? step.length / 2 : 0);
   }
   return check;
 }
@@ -56,9 +57,9 @@ Check describe(const Step& step, const Tensor& input, const Tensor& output) {
 }  // namespace
 
 bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled) {
-  const auto allocate = [&](const Step::Lines& side, std::int64_t offset) {
+  const auto allocate = [&](const Step::Lines& lines, std::int64_t offset) {
     if (step.offsets == Offsets::none) offset = 0;
-    const auto tensor = stream.empty({step.elements(side) + offset}, side.dtype);
+    const auto tensor = stream.empty({step.elements(lines) + offset}, lines.dtype);
     stream.zero(tensor);  // Memory from the pool may hold an earlier check's right answer.
     return tensor.slice(0, offset, {});
   };
@@ -72,10 +73,10 @@ bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled
   const auto program = stream.device().programs().get(
       library_source("fft/check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
   const auto check = describe(step, input, output);
-  const auto covering = [&](const Check::Side& side) {
+  const auto covering = [&](const SignalLines& lines) {
     const auto group = stream.device().group_size_up_to(64);
-    // Few enough that PoCL runs every size with one compile.
-    return linear_range(std::min(divide_up(check.lines * side.length, group), 65000 / group),
+    // Few enough that a driver that compiles at launch does so once for all sizes.
+    return linear_range(std::min(divide_up(check.lines * lines.length, group), 65000 / group),
                         group);
   };
   stream.launch(program->kernel("fill_signal"), covering(check.input),

@@ -10,9 +10,10 @@ constexpr std::string_view wrong_answer = "it gives a wrong answer for a known s
 
 /// Throws OutOfMemory if there is no room to find out.
 bool is_right(Stream& stream, const Step& step, CompiledStep& compiled) {
+  static const auto& signal_digest = *new std::string(digest(library_source("fft/check.cl").text));
   const Manifest subject{{"step", digest(bytes_of(step))},
                          {"code", compiled.info().code_digest},
-                         {"signal", digest(embedded_kernel("fft/check.cl"))}};
+                         {"signal", signal_digest}};
   const auto check = [&] { return gives_known_answer(stream, step, compiled) ? "right" : "wrong"; };
   return stream.device().programs().verdict("known answer of " + to_string(step), subject, check) ==
          "right";

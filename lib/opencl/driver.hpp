@@ -17,7 +17,7 @@ namespace gpucompute::detail {
 constexpr std::string_view resident_groups_flag = "-DGPUCOMPUTE_RESIDENT_GROUPS=";
 
 /// What a kernel can multiply tiles with. The numbers are GENERATION in
-/// kernels/gemm/tensor_core.cl.
+/// kernels/gemm/tensor_cores/instructions.cl.
 enum class MatrixInstructions { emulated = 0, mma_sync = 80, wgmma = 90 };
 
 /// What OpenCL has no query for. The defaults are right for any driver.

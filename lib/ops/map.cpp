@@ -4,6 +4,7 @@
 
 #include "codegen/codegen.hpp"
 #include "expr/typing.hpp"
+#include "ops/jobs.h"
 
 namespace gpucompute::detail {
 namespace {
@@ -69,7 +70,7 @@ void run_map(Encoder& encoder, const Tensor& out, Formula& formula) {
              divide_up(down, loops.group() / width);
   }
   loops.launch(encoder, kernel, groups, {&out},
-               {chunks, std::countr_zero(static_cast<std::uint64_t>(width))});
+               raw(MapJob{chunks, std::countr_zero(static_cast<std::uint64_t>(width))}));
 }
 
 /// The driver copies contiguous memory with no kernel to compile.

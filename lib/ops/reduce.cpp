@@ -4,6 +4,7 @@
 
 #include "codegen/codegen.hpp"
 #include "expr/typing.hpp"
+#include "ops/jobs.h"
 #include "ops/map.hpp"
 
 namespace gpucompute::detail {
@@ -133,7 +134,8 @@ void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
   const auto parts = std::max<std::int64_t>(divide_up(terms, longest_run << shift), 1);
   const auto launch = [&](const Tensor* values, const Tensor* places, std::int64_t divisor) {
     loops.launch(encoder, kernel, parts * divide_up(outputs, loops.group() >> shift),
-                 {values, places}, {outputs, terms, shift, longest_run, out.size(), divisor});
+                 {values, places},
+                 raw(ReduceJob{outputs, terms, shift, longest_run, out.size(), divisor}));
   };
   const bool has_places = finds_place(pass.reduction);
   if (parts == 1)

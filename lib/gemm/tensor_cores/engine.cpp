@@ -24,7 +24,8 @@ bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
   const std::array<SampleProduct, 2> samples{
       {{1, 128, 128 / parts, 224 / parts}, {1, 5, 7, 300 / parts}}};
   return gives_known_answer(
-      stream, dtype, samples, key_of(split_gemm_source(stream, dtype, instructions).manifest).hex,
+      stream, dtype, samples,
+      key_of(split_product_source(stream, dtype, instructions).manifest).hex,
       [&](const Product& sample) { multiply_with(instructions, stream, sample); });
 }
 

@@ -5,13 +5,13 @@
 namespace gpucompute::detail {
 
 /// Throws Unsupported without the local memory.
-ProgramSource split_gemm_source(Stream& stream, DType dtype, MatrixInstructions generation);
+ProgramSource split_product_source(Stream& stream, DType dtype, MatrixInstructions instructions);
 
 Microseconds estimate_split_product(const Device& device, const Product& product);
 
 /// False, with `c` untouched, if the values are not finite or span too wide a range to keep the
 /// accuracy of f32. Waits until the queue has found that out.
 bool multiply_on_tensor_cores(Stream& stream, const Product& product,
-                              MatrixInstructions generation);
+                              MatrixInstructions instructions);
 
 }  // namespace gpucompute::detail

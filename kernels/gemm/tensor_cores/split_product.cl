@@ -5,16 +5,15 @@
 //   PARTS    reals in an element: 1 or 2
 //   SPLITS   1 for f32 and c64, and 0 for f16, which needs no scaling and has no low part
 //   STAGES   blocks of both operands that local memory holds, at least 3
-#include "gemm/tensor_core.cl"
+#include "gemm/tensor_cores/instructions.cl"
 #ifndef PARTS
 #define PARTS 2
 #define SPLITS 1
 #define STAGES 3
 #endif
 
-#define GROUP 256
-#define CHUNKS 4               // Of 8 halves, in the depth of a block.
-#define PLANE (CHUNKS * TILE)  // The high or the low parts of a block, in uint4.
+#define CHUNKS (BLOCK_DEPTH / 8)  // Of 8 halves.
+#define PLANE (CHUNKS * TILE)     // The high or the low parts of a block, in uint4.
 #define BLOCK ((1 + SPLITS) * PLANE)
 #define CHUNK_ELEMENTS (8 / PARTS)
 
@@ -36,32 +35,6 @@ typedef float2 Stored;
 #define WRITE(p, at, value) p[at] = (value)
 #endif
 
-// The structs here are filled in lib/gemm/tensor_cores.cpp.
-// A line is a row of A or a column of B. The last four fields are places in `notes` and `packed`.
-typedef struct {
-  long offset, batch_stride, line_stride, depth_stride;
-  long batches, lines, depth, is_conjugated;
-  long padded_lines, groups, slab;  // A work-group scans or packs `slab` blocks of some lines.
-  long exponents, counts, depth_exponents, packed;
-} Side;
-
-typedef struct {
-  Side a, b;
-  long balances;  // Whether each k is first scaled to be as large in A as in B.
-} Sides;
-
-// The start of `notes`. Of each side: the most faint values, and the most lossy ones, in any line.
-enum { NOT_FINITE, MOST_FAINT, MOST_LOSSY = MOST_FAINT + 2 };
-
-// A lossy value errs by 2^-36 once scaled, and meets a factor under 2^15. A term with no faint
-// factor is at least 2^4. So one such term for each lossy value keeps the loss under 2^-25 |A| |B|.
-// The host comes to the same verdict while `product` runs.
-INLINE bool keeps_accuracy(global const int* notes, long depth) {
-  const long lossy = (long)notes[MOST_LOSSY] + notes[MOST_LOSSY + 1];
-  return !notes[NOT_FINITE] &&
-         (lossy == 0 || depth - notes[MOST_FAINT] - notes[MOST_FAINT + 1] >= lossy);
-}
-
 // A work-item of scan and pack takes one chunk of one line from each block of a slab.
 typedef struct {
   long batch, line, first_block;
@@ -69,71 +42,75 @@ typedef struct {
   bool is_b;
 } Share;
 
-INLINE long blocks_of(const Side side) {
-  return (side.depth * PARTS + 8 * CHUNKS - 1) / (8 * CHUNKS);
+INLINE long blocks_of(const Factor factor) {
+  return (factor.depth * PARTS + 8 * CHUNKS - 1) / (8 * CHUNKS);
 }
 
-INLINE Share share_of(const Sides sides, const Side side) {
+INLINE Share share_of(const Factors factors, const Factor factor) {
   Share share;
-  share.is_b = get_group_id(0) >= sides.a.groups;
-  const uint group = get_group_id(0) - (share.is_b ? sides.a.groups : 0);
-  const uint slabs = (uint)(blocks_of(side) + side.slab - 1) / (uint)side.slab,
-             bands = side.padded_lines / (GROUP / CHUNKS);
-  share.first_block = (long)(group % slabs) * side.slab;
-  share.line = (long)(group / slabs % bands) * (GROUP / CHUNKS) + get_local_id(0) / CHUNKS;
+  share.is_b = get_group_id(0) >= factors.a.groups;
+  const uint group = get_group_id(0) - (share.is_b ? factors.a.groups : 0);
+  const uint slabs = (uint)(blocks_of(factor) + factor.slab - 1) / (uint)factor.slab,
+             bands = factor.padded_lines / BAND_LINES;
+  share.first_block = (long)(group % slabs) * factor.slab;
+  share.line = (long)(group / slabs % bands) * BAND_LINES + get_local_id(0) / CHUNKS;
   share.batch = group / slabs / bands;
   share.chunk = get_local_id(0) % CHUNKS;
   return share;
 }
 
 // Zero outside the matrix. `shift` is the exponent that balancing adds.
-INLINE float2 element(global const Stored* matrix, global const int* notes, const Sides sides,
-                      const Side side, const Share share, long k, int* shift) {
+INLINE float2 element(global const Stored* matrix, global const int* statistics,
+                      const Factors factors, const Factor factor, const Share share, long k,
+                      int* shift) {
   // No branch surrounds the load, so that the loads of a chunk are all in flight together.
-  bool counts = share.line < side.lines && k < side.depth;
-  const long at = side.offset + share.batch * side.batch_stride + share.line * side.line_stride +
-                  k * side.depth_stride;
-  const float2 value = READ(matrix, counts ? at : side.offset);
+  bool counts = share.line < factor.lines && k < factor.depth;
+  const long at = factor.offset + share.batch * factor.batch_stride +
+                  share.line * factor.line_stride + k * factor.depth_stride;
+  const float2 value = READ(matrix, counts ? at : factor.offset);
   *shift = 0;
-  if (sides.balances && counts) {
-    const int in_a = notes[sides.a.depth_exponents + k], in_b = notes[sides.b.depth_exponents + k];
+  if (factors.balances && counts) {
+    const int in_a = statistics[factors.a.depth_exponents + k],
+              in_b = statistics[factors.b.depth_exponents + k];
     counts = in_a != 0 && in_b != 0;
     *shift = (share.is_b ? in_a - in_b : in_b - in_a) / 2;
   }
   return counts ? value : 0;
 }
 
-#define THIS_SIDE                                        \
-  Side side = sides.a;                                   \
-  if (get_group_id(0) >= sides.a.groups) side = sides.b; \
-  const Share share = share_of(sides, side);             \
+#define THIS_FACTOR                                            \
+  Factor factor = factors.a;                                   \
+  if (get_group_id(0) >= factors.a.groups) factor = factors.b; \
+  const Share share = share_of(factors, factor);               \
   global const Stored* matrix = share.is_b ? b : a
 
 // Finds each line's largest exponent. With `pools`, over all batches together.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan(global const Stored* a,
-                                                                    global const Stored* b,
-                                                                    global int* notes,
-                                                                    const Sides sides, int pools) {
-  THIS_SIDE;
+kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void scan(global const Stored* a,
+                                                                          global const Stored* b,
+                                                                          global int* statistics,
+                                                                          const Factors factors,
+                                                                          int pools) {
+  THIS_FACTOR;
   int largest = 0;
   bool is_finite = true;
-  for (int block = 0; block < side.slab; ++block) {
+  for (int block = 0; block < factor.slab; ++block) {
 #pragma unroll
     for (int i = 0; i < CHUNK_ELEMENTS; ++i) {
       int shift;
       const long k = ((share.first_block + block) * CHUNK_ELEMENTS + i) * CHUNKS + share.chunk;
       const uint2 bits =
-          as_uint2(element(matrix, notes, sides, side, share, k, &shift)) & 0x7FFFFFFF;
+          as_uint2(element(matrix, statistics, factors, factor, share, k, &shift)) & 0x7FFFFFFF;
       const uint size = max(bits.x, bits.y);
       is_finite &= size < 0x7F800000;
       const int exponent = size >> 23 ? (int)(size >> 23) - 127 : -118 - (int)clz(size);
       if (size != 0) largest = max(largest, exponent + shift + BIAS);
     }
   }
-  if (!is_finite) atomic_or(notes + NOT_FINITE, 1);
+  if (!is_finite) atomic_or(statistics + NOT_FINITE, 1);
   if (largest != 0)
-    atomic_max(notes + side.exponents + (pools ? 0 : share.batch * side.lines) + share.line,
-               largest);
+    atomic_max(
+        statistics + factor.exponents + (pools ? 0 : share.batch * factor.lines) + share.line,
+        largest);
 }
 
 INLINE uint4 to_halves(float8 values) {
@@ -142,10 +119,11 @@ INLINE uint4 to_halves(float8 values) {
   return bits;
 }
 
-INLINE void store_chunk(global uint4* packed, const Side side, const Share share, long line,
+INLINE void store_chunk(global uint4* packed, const Factor factor, const Share share, long line,
                         long block, float8 values) {
-  const long tiles = side.padded_lines * (share.is_b ? PARTS : 1) / TILE;
-  packed += side.packed + ((share.batch * tiles + line / TILE) * blocks_of(side) + block) * BLOCK +
+  const long tiles = factor.padded_lines * (share.is_b ? PARTS : 1) / TILE;
+  packed += factor.packed +
+            ((share.batch * tiles + line / TILE) * blocks_of(factor) + block) * BLOCK +
             share.chunk * TILE + line % TILE;
   const uint4 high = packed[0] = to_halves(values);
   if (SPLITS)
@@ -158,50 +136,46 @@ INLINE void add_to_count(global int* count, global int* most, int more) {
 
 // Also counts the values that are faint (under 2^-12 of their line's largest, zeros included) and
 // those that are lossy (so small that the split drops some of their bits).
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void pack(global const Stored* a,
-                                                                    global const Stored* b,
-                                                                    global int* notes,
-                                                                    const Sides sides,
-                                                                    global uint4* packed) {
-  THIS_SIDE;
-  const long line_index = share.batch * side.lines + share.line;
-  const int exponent = SPLITS && share.line < side.lines ? notes[side.exponents + line_index] : 0;
+kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void pack(global const Stored* a,
+                                                                          global const Stored* b,
+                                                                          global int* statistics,
+                                                                          const Factors factors,
+                                                                          global uint4* packed) {
+  THIS_FACTOR;
+  const long line_index = share.batch * factor.lines + share.line;
+  const int exponent =
+      SPLITS && share.line < factor.lines ? statistics[factor.exponents + line_index] : 0;
   int faint = 0, lossy = 0;
-  for (long block = share.first_block; block < min(share.first_block + side.slab, blocks_of(side));
-       ++block) {
+  for (long block = share.first_block;
+       block < min(share.first_block + factor.slab, blocks_of(factor)); ++block) {
     float reals[8];
 #pragma unroll
     for (int i = 0; i < CHUNK_ELEMENTS; ++i) {
       int shift;
       const long k = (block * CHUNKS + share.chunk) * CHUNK_ELEMENTS + i;
-      const float2 given = element(matrix, notes, sides, side, share, k, &shift);
+      const float2 given = element(matrix, statistics, factors, factor, share, k, &shift);
       const float2 value = SPLITS ? ldexp(given, shift + TOP_EXPONENT + BIAS - exponent) : given;
       const float size = fmax(fabs(value.x), fabs(value.y));
-      faint += k < side.depth && size < 4;
+      faint += k < factor.depth && size < 4;
       lossy += size < 0x1p-13f && (given.x != 0 || given.y != 0);
       reals[PARTS * i] = value.x;
-      if (PARTS == 2) reals[PARTS * i + PARTS - 1] = side.is_conjugated ? -value.y : value.y;
+      if (PARTS == 2) reals[PARTS * i + PARTS - 1] = factor.is_conjugated ? -value.y : value.y;
     }
     const float8 values = vload8(0, reals);
     if (PARTS == 2 && share.is_b) {
-      store_chunk(packed, side, share, 2 * share.line, block,
+      store_chunk(packed, factor, share, 2 * share.line, block,
                   values * (float8)(1, -1, 1, -1, 1, -1, 1, -1));
-      store_chunk(packed, side, share, 2 * share.line + 1, block, values.s10325476);
+      store_chunk(packed, factor, share, 2 * share.line + 1, block, values.s10325476);
     } else {
-      store_chunk(packed, side, share, share.line, block, values);
+      store_chunk(packed, factor, share, share.line, block, values);
     }
   }
   if (exponent == 0) return;
-  add_to_count(notes + side.counts + 2 * line_index, notes + MOST_FAINT + share.is_b, faint);
-  add_to_count(notes + side.counts + 2 * line_index + 1, notes + MOST_LOSSY + share.is_b, lossy);
+  add_to_count(statistics + factor.counts + 2 * line_index, statistics + MOST_FAINT + share.is_b,
+               faint);
+  add_to_count(statistics + factor.counts + 2 * line_index + 1,
+               statistics + MOST_LOSSY + share.is_b, lossy);
 }
-
-typedef struct {
-  Side a, b;
-  long offset, batch_stride, row_stride, column_stride, batches;
-  long slices, blocks_per_slice;  // Several work-groups share a tile's depth when tiles are few.
-  float alpha[2], beta[2];
-} Product;
 
 INLINE float2 times(float2 z, const float factor[2]) {
   return PARTS == 1 || factor[1] == 0
@@ -209,22 +183,22 @@ INLINE float2 times(float2 z, const float factor[2]) {
              : (float2)(z.x * factor[0] - z.y * factor[1], z.x * factor[1] + z.y * factor[0]);
 }
 
-INLINE int exponent_of(global const int* notes, const Side side, long batch, long line) {
-  return notes[side.exponents + (side.batches > 1 ? batch : 0) * side.lines + line] - BIAS -
-         TOP_EXPONENT;
+INLINE int exponent_of(global const int* statistics, const Factor factor, long batch, long line) {
+  return statistics[factor.exponents + (factor.batches > 1 ? batch : 0) * factor.lines + line] -
+         BIAS - TOP_EXPONENT;
 }
 
 // `sums` are those of real columns `column` and `column` + 1.
-INLINE void store_pair(global Stored* c, global const int* notes, const Product job, long batch,
-                       long row, long column, float2 sums) {
+INLINE void store_pair(global Stored* c, global const int* statistics, const ProductJob job,
+                       long batch, long row, long column, float2 sums) {
 #pragma unroll
   for (int i = 0; i < 2 / PARTS; ++i) {
     const long line = column / PARTS + i;
     if (row >= job.a.lines || line >= job.b.lines) continue;
     float2 value = PARTS == 2 ? sums : (float2)(i == 0 ? sums.x : sums.y, 0);
     if (SPLITS)
-      value = ldexp(value,
-                    exponent_of(notes, job.a, batch, row) + exponent_of(notes, job.b, batch, line));
+      value = ldexp(value, exponent_of(statistics, job.a, batch, row) +
+                               exponent_of(statistics, job.b, batch, line));
     value = times(value, job.alpha);
     const long at =
         job.offset + batch * job.batch_stride + row * job.row_stride + line * job.column_stride;
@@ -233,11 +207,11 @@ INLINE void store_pair(global Stored* c, global const int* notes, const Product 
   }
 }
 
-INLINE long pairs_across(const Product job) { return (job.b.lines * PARTS + 1) / 2; }
+INLINE long pairs_across(const ProductJob job) { return (job.b.lines * PARTS + 1) / 2; }
 
 INLINE void fetch_block(local uint4* stage, global const uint4* a, global const uint4* b) {
 #pragma unroll
-  for (int i = 0; i < BLOCK; i += GROUP) {
+  for (int i = 0; i < BLOCK; i += SPLIT_GROUP) {
     fetch(stage + i + get_local_id(0), a + i + get_local_id(0));
     fetch(stage + BLOCK + i + get_local_id(0), b + i + get_local_id(0));
   }
@@ -246,11 +220,9 @@ INLINE void fetch_block(local uint4* stage, global const uint4* a, global const 
 #define EACH_SUM _Pragma("unroll") for (int i = 0; i < 64; ++i)
 #define BAND 12  // Rows of tiles that run together, so that they share operands in the cache.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global const uint4* packed,
-                                                                       global const int* notes,
-                                                                       global Stored* c,
-                                                                       global float2* partial,
-                                                                       const Product job) {
+kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void product(
+    global const uint4* packed, global const int* statistics, global Stored* c,
+    global float2* partial, const ProductJob job) {
   local uint4 stages[STAGES][2 * BLOCK] __attribute__((aligned(128)));
   const uint down = job.a.padded_lines / TILE, across = job.b.padded_lines * PARTS / TILE;
   const uint group = get_group_id(0), tile = group % (down * across),
@@ -262,7 +234,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
              tile_column = tile % (BAND * across) / band_height;
 
   const long depth = blocks_of(job.a), first = slice * job.blocks_per_slice;
-  const bool is_accurate = !SPLITS || keeps_accuracy(notes, job.a.depth);
+  const bool is_accurate = !SPLITS || keeps_accuracy(statistics, job.a.depth);
   const int blocks = is_accurate ? min(job.blocks_per_slice, depth - first) : 0;
   global const uint4* a =
       packed + job.a.packed +
@@ -316,18 +288,19 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
     const long column = (long)tile_column * TILE + i / 4 * 8 + item % 4 * 2;
     const float2 pair = (float2)(sums[i], sums[i + 1]);
     if (job.slices == 1) {
-      store_pair(c, notes, job, batch, row, column, pair);
+      store_pair(c, statistics, job, batch, row, column, pair);
     } else if (row < job.a.lines && column / 2 < pairs_across(job)) {
       partial[(layer * job.a.lines + row) * pairs_across(job) + column / 2] = pair;
     }
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void add_slices(
-    global const float2* partial, global const int* notes, global Stored* c, const Product job) {
+kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void add_slices(
+    global const float2* partial, global const int* statistics, global Stored* c,
+    const ProductJob job) {
   const long item = get_global_id(0), across = pairs_across(job),
              count = job.batches * job.a.lines * across;
-  if (item >= count || (SPLITS && !keeps_accuracy(notes, job.a.depth))) return;
+  if (item >= count || (SPLITS && !keeps_accuracy(statistics, job.a.depth))) return;
   float2 total = 0;
   for (long first = 0; first < job.slices; first += 16) {
     float2 some = 0;
@@ -335,6 +308,6 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void add_slices(
       some += partial[slice * count + item];
     total += some;
   }
-  store_pair(c, notes, job, item / across / job.a.lines, item / across % job.a.lines,
+  store_pair(c, statistics, job, item / across / job.a.lines, item / across % job.a.lines,
              item % across * 2, total);
 }

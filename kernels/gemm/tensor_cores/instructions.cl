@@ -1,4 +1,4 @@
-// The tensor-core instructions that split_gemm.cl needs, each beside a plain OpenCL C twin.
+// The tensor-core instructions that split_product.cl needs, each beside a plain OpenCL C twin.
 //   GENERATION  90: wgmma, on Hopper. 80: mma.sync, from Ampere on. 0: any device.
 //
 // An operand in local memory is an array of uint4, each holding 8 halves of one line. Lines are
@@ -10,8 +10,8 @@
 #ifndef GENERATION
 #define GENERATION 0
 #endif
-#define TILE 128
-#define INLINE static inline __attribute__((always_inline))
+#define TILE SPLIT_TILE
+#include "gemm/tensor_cores/split_product.h"
 #define ADDRESS(pointer) ((uint)(size_t)(pointer))
 
 #if GENERATION == 0
