@@ -125,6 +125,9 @@ std::string formula_file(const Formula& formula, const Device& device) {
     const DType dtype = formula.steps[at].node->dtype;
     device.require(dtype, "eval");
     types.insert(computed_as(dtype));
+    if (const Node& node = *formula.steps[at].node;
+        node.operation == Operation::cast && !is_complex(dtype))
+      types.insert(computed_as(real_of(node.arguments[0]->dtype)));  // Its functions convert.
     applies |= formula.steps[at].node->operation == Operation::apply;
     body += fmt::format("  const {} v{} = {};\n", value_type(dtype), at,
                         step_value(formula, formula.steps[at]));

@@ -47,7 +47,8 @@ Expr for_output(const Expr& expr, DType dtype, std::string_view operation) {
   if (node.is_weak ? family_of(node.dtype) > family_of(dtype)
                    : kind_of(node.dtype) > kind_of(dtype)) {
     fail(
-        "{}: storing {} values in a {} tensor would lose part of them; write cast(expr, DType::{}) "
+        "{}: storing {} values in a tensor of {} would lose part of them; write cast(expr, "
+        "DType::{}) "
         "if that is meant",
         operation, node.dtype, dtype, dtype);
   }

@@ -1,6 +1,8 @@
 #include <cfloat>
 
+#include "api/context_state.hpp"
 #include "core/dtypes.hpp"
+#include "ops/map.hpp"
 #include "support/support.hpp"
 
 using namespace test;
@@ -177,6 +179,25 @@ BOOST_AUTO_TEST_CASE(each_part_of_a_complex_function_is_accurate_over_the_whole_
       BOOST_CHECK_MESSAGE(is_close(got.real(), exact.real()) && is_close(got.imag(), exact.imag()),
                           dtype << ' ' << name << point << " is " << got << ", not " << exact);
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_complex_value_casts_as_its_real_part_does) {
+  const auto single = queue.upload(std::array{cfloat(2.75F, 9), cfloat(-3.5F, 1)});
+  const auto twice = queue.upload(std::array{cdouble(2.75, 9), cdouble(-3.5, 1)});
+  CHECK_VALUES(values<int>(cast(single, DType::i32)), {2, -3});
+  CHECK_VALUES(values<std::int64_t>(cast(twice, DType::i64)), {2, -3});
+  CHECK_VALUES(values<float>(cast(queue.eval(cast(twice, DType::f16)), DType::f32)), {2.75, -3.5});
+}
+
+// Each in a kernel of its own, where no other type's functions can make up for missing ones.
+BOOST_AUTO_TEST_CASE(every_kind_of_cast_compiles) {
+  const std::array dtypes{DType::boolean, DType::i8,  DType::u64, DType::f16,
+                          DType::f64,     DType::c64, DType::c128};
+  gc::detail::PlanBuilder builder(gc::detail::device_of(context));
+  for (const DType from : dtypes) {
+    for (const DType to : dtypes)
+      BOOST_CHECK_NO_THROW(gc::detail::eval(builder, cast(builder.empty({2}, from), to)));
   }
 }
 
