@@ -34,10 +34,10 @@ typedef struct {
 } Cursor;
 
 // OpenCL C has no variadic macros, so a POSITION takes a buffer too, and is given null.
-#define BUFFER_PARAMETER(i, type, pack, way) global const type *buffer##i,
-#define BUFFER_ARGUMENT(i, type, pack, way) buffer##i,
+#define BUFFER_PARAMETER(i, type, pack, access) global const type *buffer##i,
+#define BUFFER_ARGUMENT(i, type, pack, access) buffer##i,
 
-#define MEMBER(i, type, pack, way) MEMBER_##way(type) x##i;
+#define MEMBER(i, type, pack, access) MEMBER_##access(type) x##i;
 #define MEMBER_PACKED(type) type
 #define MEMBER_STRIDED(type) type
 #define MEMBER_FIXED(type) type
@@ -63,20 +63,20 @@ typedef struct {
 #define ONE_FIXED(i, steps) buffer##i[cursor.at[i]]
 #define ONE_POSITION(i, steps) OFFSET(i, steps)
 #define ONE_POINTER(i, steps) (buffer##i + OFFSET(i, steps))
-#define LOAD_LANE(i, type, pack, way) in[lane].x##i = ONE_##way(i, steps);
+#define LOAD_LANE(i, type, pack, access) in[lane].x##i = ONE_##access(i, steps);
 
-#define CHUNK_PACKED(i, type, pack, way)                            \
+#define CHUNK_PACKED(i, type, pack, access)                         \
   {                                                                 \
     PACK_OF(type, pack) values;                                     \
     values.whole = *(global const pack*)(buffer##i + cursor.at[i]); \
     EACH_LANE in[lane].x##i = values.lanes[lane];                   \
   }
-#define CHUNK_BY_LANES(i, type, pack, way) EACH_LANE in[lane].x##i = ONE_##way(i, lane);
+#define CHUNK_BY_LANES(i, type, pack, access) EACH_LANE in[lane].x##i = ONE_##access(i, lane);
 #define CHUNK_STRIDED CHUNK_BY_LANES
 #define CHUNK_FIXED CHUNK_BY_LANES
 #define CHUNK_POSITION CHUNK_BY_LANES
 #define CHUNK_POINTER CHUNK_BY_LANES
-#define LOAD_CHUNK(i, type, pack, way) CHUNK_##way(i, type, pack, way)
+#define LOAD_CHUNK(i, type, pack, access) CHUNK_##access(i, type, pack, access)
 
 INLINE long group_id(const Walk walk) { return walk.first_group + get_group_id(0); }
 

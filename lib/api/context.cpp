@@ -81,9 +81,9 @@ void Context::release_pooled_memory() const { device_of(*this).pool().trim(); }
 
 Kernel Program::kernel(std::string_view name) const {
   if (!program_) fail("kernel: this Program is empty; get one from Context::build");
-  if (!program_->notes.signatures.contains(std::string(name))) {
+  if (!program_->metadata.signatures.contains(std::string(name))) {
     std::vector<std::string> names;
-    for (const auto& [known, signature] : program_->notes.signatures) names.push_back(known);
+    for (const auto& [known, signature] : program_->metadata.signatures) names.push_back(known);
     fail("kernel: {} has no kernel '{}'; its kernels are: {}", program_->name, name,
          fmt::join(names, ", "));
   }

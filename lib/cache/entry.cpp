@@ -6,7 +6,7 @@
 //   u32      kind: 0 program, 1 verdict, 2 tuning
 //   string   name
 //   u32      number of manifest fields, then two strings for each: name and value
-//   string   notes
+//   string   metadata
 //   string   payload
 //   32 bytes XXH3-128 of all the above, in hexadecimal
 //
@@ -62,7 +62,7 @@ std::string serialize(const Entry& entry) {
     append_string(bytes, name);
     append_string(bytes, value);
   }
-  append_string(bytes, entry.notes);
+  append_string(bytes, entry.metadata);
   append_string(bytes, entry.payload);
   bytes += digest(bytes);
   return bytes;
@@ -82,7 +82,7 @@ Entry parse_entry(std::string_view bytes, const Key& key) {
     auto name = reader.string();
     entry.manifest[name] = reader.string();
   }
-  entry.notes = reader.string();
+  entry.metadata = reader.string();
   entry.payload = reader.string();
   if (reader.rest() != digest(bytes.substr(0, bytes.size() - reader.rest().size()))) {
     throw DamagedEntry("its checksum is wrong");

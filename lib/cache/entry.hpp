@@ -20,7 +20,7 @@ struct Entry {
   EntryKind kind = EntryKind::program;
   std::string name = {};  // For people; no part of the key.
   Manifest manifest = {};
-  std::string notes = {};  // Of a program: its build log and signatures, as JSON.
+  std::string metadata = {};  // Of a program: its build log and signatures, as JSON.
   std::string payload = {};
 };
 

@@ -65,12 +65,12 @@ std::string user_formula(std::string text, const std::vector<std::string>& argum
   return dtype == DType::f16 ? rounded_to_half(text) : text;
 }
 
-std::string step_value(const Formula& formula, const Formula::Step& step) {
-  const Node& node = *step.node;
+std::string instruction_value(const Formula& formula, const Formula::Instruction& instruction) {
+  const Node& node = *instruction.node;
   std::vector<std::string> arguments;
   for (std::size_t at = 0; at < node.arguments.size(); ++at)
-    arguments.push_back(fmt::format("v{}", formula.argument_of(step, at)));
-  auto input = fmt::format("in.x{}", formula.slot_of(step));
+    arguments.push_back(fmt::format("v{}", formula.argument_of(instruction, at)));
+  auto input = fmt::format("in.x{}", formula.slot_of(instruction));
   const auto call = [&](DType typed_by) {
     auto value = fmt::format("{}_{}({})", name_of(node.operation), function_suffix(typed_by),
                              fmt::join(arguments, ", "));
@@ -81,7 +81,7 @@ std::string step_value(const Formula& formula, const Formula::Step& step) {
     case Operation::gather:
       return from_storage(fmt::format("{}[{}]", input, arguments[0]), node.dtype);
     case Operation::position: return input;
-    case Operation::scalar: return scalar_value(formula.slot_of(step), node.dtype);
+    case Operation::scalar: return scalar_value(formula.slot_of(instruction), node.dtype);
     case Operation::cast: return conversion(arguments[0], node.arguments[0]->dtype, node.dtype);
     case Operation::where:
       return fmt::format("{} ? {} : {}", arguments[0], arguments[1], arguments[2]);
@@ -121,33 +121,33 @@ std::string formula_file(const Formula& formula, const Device& device) {
   std::set<DType> types;
   std::string body;
   bool applies = false;
-  for (std::size_t at = 0; at < formula.steps.size(); ++at) {
-    const DType dtype = formula.steps[at].node->dtype;
+  for (std::size_t at = 0; at < formula.instructions.size(); ++at) {
+    const DType dtype = formula.instructions[at].node->dtype;
     device.require(dtype, "eval");
     types.insert(computed_as(dtype));
-    if (const Node& node = *formula.steps[at].node;
+    if (const Node& node = *formula.instructions[at].node;
         node.operation == Operation::cast && !is_complex(dtype))
       types.insert(computed_as(real_of(node.arguments[0]->dtype)));  // Its functions convert.
-    applies |= formula.steps[at].node->operation == Operation::apply;
+    applies |= formula.instructions[at].node->operation == Operation::apply;
     body += fmt::format("  const {} v{} = {};\n", value_type(dtype), at,
-                        step_value(formula, formula.steps[at]));
+                        instruction_value(formula, formula.instructions[at]));
   }
   std::string text = "#include \"codegen/walk.cl\"\n";
   if (applies && std::ranges::any_of(types, is_complex)) text += "#include \"complex.cl\"\n";
   for (const DType dtype : types) text += functions_of(dtype);
-  const DType result = formula.steps[formula.steps.size() - 1].node->dtype;
+  const DType result = formula.instructions[formula.instructions.size() - 1].node->dtype;
   return fmt::format(
       "{}typedef {} Result;\nINLINE Result formula(const Inputs in, const Scalars scalars) {{\n{}  "
       "return {}(v{});\n}}\n",
       text, stored_type(result), body, result == DType::f16 ? "to_half_f32" : "",
-      formula.steps.size() - 1);
+      formula.instructions.size() - 1);
 }
 
 std::string operands_file(const Formula& formula, const Loops& loops, const Device& device) {
-  constexpr std::array ways{"PACKED", "STRIDED", "FIXED", "POSITION", "POINTER"};
+  constexpr std::array accesses{"PACKED", "STRIDED", "FIXED", "POSITION", "POINTER"};
   // Unrolled lanes stay in registers, but a CPU's compiler takes long over many copies of a
   // formula.
-  const bool unrolls = !device.is_cpu() || formula.steps.size() <= 6;
+  const bool unrolls = !device.is_cpu() || formula.instructions.size() <= 6;
   auto text = fmt::format(
       "#define RANK {}\n#define LANE_AXIS {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS "
       "{}\n"
@@ -159,7 +159,7 @@ std::string operands_file(const Formula& formula, const Loops& loops, const Devi
     const DType dtype = formula.operands[at].dtype;
     text +=
         fmt::format(" X({}, {}, {}, {})", at, stored_type(dtype), pack_type(dtype, loops.lanes()),
-                    ways.at(static_cast<std::size_t>(loops.way(at))));
+                    accesses.at(static_cast<std::size_t>(loops.access(at))));
     if (at == 0) text += "\n#define EACH_INPUT(X)";
   }
   return text + '\n';

@@ -5,7 +5,7 @@
 namespace gpucompute::detail {
 namespace {
 
-/// A shared step is written out at each use, which could double the text at every level.
+/// A shared instruction is written out at each use, which could double the text at every level.
 constexpr std::size_t longest_text = 160;
 
 std::string_view symbol_of(Operation operation) {
@@ -27,18 +27,18 @@ std::string_view symbol_of(Operation operation) {
   }
 }
 
-std::string text_of(const Formula& formula, const Formula::Step& step,
+std::string text_of(const Formula& formula, const Formula::Instruction& instruction,
                     const std::vector<std::string>& earlier) {
-  const Node& node = *step.node;
+  const Node& node = *instruction.node;
   const auto symbol = symbol_of(node.operation);
   std::vector<std::string> arguments;
   for (std::size_t at = 0; at < node.arguments.size(); ++at) {
-    const auto& text = earlier[formula.argument_of(step, at)];
+    const auto& text = earlier[formula.argument_of(instruction, at)];
     const bool is_nested = !symbol.empty() && !symbol_of(node.arguments[at]->operation).empty();
     arguments.push_back(is_nested ? "(" + text + ")" : text);
   }
   if (!symbol.empty()) return fmt::format("{} {} {}", arguments[0], symbol, arguments[1]);
-  const auto slot = formula.slot_of(step);
+  const auto slot = formula.slot_of(instruction);
   switch (node.operation) {
     case Operation::load: return fmt::format("x{}", slot);
     case Operation::gather: return fmt::format("x{}[{}]", slot, arguments[0]);
@@ -57,15 +57,15 @@ std::string text_of(const Formula& formula, const Formula::Step& step,
 std::string describe(const Formula& formula, std::string_view reduction) {
   std::vector<std::string> texts;
   std::map<std::size_t, DType> tensors;
-  for (const auto& step : formula.steps) {
-    const auto text = text_of(formula, step, texts);
+  for (const auto& instruction : formula.instructions) {
+    const auto text = text_of(formula, instruction, texts);
     texts.push_back(text.size() > longest_text ? text.substr(0, longest_text) + "..." : text);
-    if (std::holds_alternative<Tensor>(step.node->payload))
-      tensors[formula.slot_of(step)] = step.node->dtype;
+    if (std::holds_alternative<Tensor>(instruction.node->payload))
+      tensors[formula.slot_of(instruction)] = instruction.node->dtype;
   }
   auto text = reduction.empty() ? texts.back() : fmt::format("{}({})", reduction, texts.back());
   text += fmt::format(" {} {}", reduction.empty() ? "->" : "of",
-                      formula.steps[texts.size() - 1].node->dtype);
+                      formula.instructions[texts.size() - 1].node->dtype);
   for (const auto& [slot, dtype] : tensors)
     text += fmt::format(", {}x{}: {}", slot == tensors.begin()->first ? "with " : "", slot, dtype);
   return text;
@@ -73,12 +73,13 @@ std::string describe(const Formula& formula, std::string_view reduction) {
 
 std::optional<std::string> describe_apply_error(const Formula& formula, std::string_view log) {
   std::vector<std::string> calls;
-  for (const auto& step : formula.steps) {
-    if (step.node->operation != Operation::apply) continue;
+  for (const auto& instruction : formula.instructions) {
+    if (instruction.node->operation != Operation::apply) continue;
     std::vector<DType> dtypes;
-    for (const auto& argument : step.node->arguments) dtypes.push_back(argument->dtype);
-    calls.push_back(fmt::format("'{}' from ({}) to {}", std::get<std::string>(step.node->payload),
-                                fmt::join(dtypes, ", "), step.node->dtype));
+    for (const auto& argument : instruction.node->arguments) dtypes.push_back(argument->dtype);
+    calls.push_back(fmt::format("'{}' from ({}) to {}",
+                                std::get<std::string>(instruction.node->payload),
+                                fmt::join(dtypes, ", "), instruction.node->dtype));
   }
   std::vector<std::string> errors;
   for (const auto& line : split(log, '\n')) {

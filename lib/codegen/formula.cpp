@@ -7,7 +7,8 @@ Cost kernel_budget(int rank) {
   const int loop_rank = rank + 1;  // A reduction may add an axis of length 1.
   const int fixed_words = loop_rank + 12 + max_scalar_words;
   const int words_per_operand = loop_rank + 2;
-  return {max_steps, std::min((argument_words - fixed_words) / words_per_operand, max_operands) - 2,
+  return {max_instructions,
+          std::min((argument_words - fixed_words) / words_per_operand, max_operands) - 2,
           max_scalar_words};
 }
 
@@ -26,9 +27,9 @@ Formula::Formula(const Node& root, const Dims& shape)
 
 std::uint8_t Formula::visit(const Node& node, int depth) {
   for (const auto& earlier : visited_) {
-    if (earlier.node == &node) return earlier.step;
+    if (earlier.node == &node) return earlier.instruction;
   }
-  fits_ &= depth < max_steps;
+  fits_ &= depth < max_instructions;
   std::string code{static_cast<char>(node.operation), static_cast<char>(node.dtype), 0};
   for (const auto& argument : node.arguments) {
     if (fits_) code += static_cast<char>(visit(*argument, depth + 1));
@@ -43,21 +44,23 @@ std::uint8_t Formula::visit(const Node& node, int depth) {
   } else if (const auto* scalar = std::get_if<Scalar>(&node.payload)) {
     code[2] = static_cast<char>(add_scalar(*scalar));
   } else if (const auto* formula = std::get_if<std::string>(&node.payload)) {
-    code += fmt::format("\xFF{}:{}", formula->size(), *formula);  // No step has the number 255.
+    code +=
+        fmt::format("\xFF{}:{}", formula->size(), *formula);  // No instruction has the number 255.
   }
-  fits_ &= steps.size() < max_steps && visited_.size() < 2 * std::size_t{max_steps};
+  fits_ &=
+      instructions.size() < max_instructions && visited_.size() < 2 * std::size_t{max_instructions};
   if (!fits_) return 0;
 
-  const auto* twin = std::ranges::find_if(steps, [&](const Step& step) {
-    return std::string_view(key).substr(step.start, step.size) == code;
+  const auto* twin = std::ranges::find_if(instructions, [&](const Instruction& instruction) {
+    return std::string_view(key).substr(instruction.start, instruction.size) == code;
   });
-  const auto step = static_cast<std::uint8_t>(twin - steps.begin());
-  if (twin == steps.end()) {
-    steps.push_back(
+  const auto instruction = static_cast<std::uint8_t>(twin - instructions.begin());
+  if (twin == instructions.end()) {
+    instructions.push_back(
         {&node, static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(code.size())});
     key += code;
   }
-  return visited_.push_back({&node, step}).step;
+  return visited_.push_back({&node, instruction}).instruction;
 }
 
 std::uint8_t Formula::add_operand(const Operand& operand) {

@@ -1,4 +1,4 @@
-// An expression as one kernel sees it: a list of steps, with repeated work merged.
+// An expression as one kernel sees it: a list of instructions, with repeated work merged.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace gpucompute::detail {
 
-constexpr int max_steps = 200;
+constexpr int max_instructions = 200;
 constexpr int max_operands = 32;
 constexpr int max_scalar_words = 32;
 
@@ -29,10 +29,10 @@ Operand operand_of(const Tensor& tensor, const Dims& shape);
 /// Points into the expression, which must outlive it.
 class Formula {
  public:
-  struct Step {
+  struct Instruction {
     const Node* node;
-    /// The step's stretch of `key`: operation, dtype, slot, then one byte for each argument's step.
-    /// The slot is an index into the operands or the scalar words.
+    /// The instruction's stretch of `key`: operation, dtype, slot, then one byte for each
+    /// argument's instruction. The slot is an index into the operands or the scalar words.
     std::uint32_t start, size;
   };
 
@@ -41,12 +41,12 @@ class Formula {
 
   /// False if the expression is too large for one kernel. Nothing else is valid then.
   bool fits() const { return fits_; }
-  std::size_t slot_of(const Step& step) const { return byte(step.start + 2); }
-  std::size_t argument_of(const Step& step, std::size_t index) const {
-    return byte(step.start + 3 + index);
+  std::size_t slot_of(const Instruction& instruction) const { return byte(instruction.start + 2); }
+  std::size_t argument_of(const Instruction& instruction, std::size_t index) const {
+    return byte(instruction.start + 3 + index);
   }
 
-  InlineVector<Step, max_steps> steps;  // The last is the result.
+  InlineVector<Instruction, max_instructions> instructions;  // The last is the result.
   Operands operands;
   InlineVector<std::uint64_t, max_scalar_words> scalar_words;
   InlineVector<const void*, max_scalar_words> scalar_sources;  // Where each lies in the expression.
@@ -60,9 +60,9 @@ class Formula {
 
   struct Visit {
     const Node* node;
-    std::uint8_t step;
+    std::uint8_t instruction;
   };
-  InlineVector<Visit, 2 * std::size_t{max_steps}> visited_;
+  InlineVector<Visit, 2 * std::size_t{max_instructions}> visited_;
   const Dims& shape_;
   Cost budget_;
   bool fits_ = true;

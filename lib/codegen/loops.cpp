@@ -55,7 +55,7 @@ void Loops::set_lanes(std::size_t loop, int preferred_group) {
   // 16 bytes is a GPU's widest access, and 64 a CPU's cache line. Long formulas get fewer copies.
   const std::int64_t chunk_bytes = device_.is_cpu() ? 64 : 16;
   lanes_ = static_cast<int>(
-      std::min<std::int64_t>(chunk_bytes / widest, formula_.steps.size() > 24 ? 4 : 16));
+      std::min<std::int64_t>(chunk_bytes / widest, formula_.instructions.size() > 24 ? 4 : 16));
 }
 
 void Loops::fit_local_memory(std::int64_t bytes_per_item) {
@@ -76,17 +76,17 @@ std::int64_t Loops::count(std::size_t first, std::size_t stop) const {
   return total;
 }
 
-Way Loops::way(std::size_t operand) const {
-  if (formula_.operands[operand].tensor == nullptr) return Way::position;
-  if (formula_.operands[operand].is_gathered) return Way::pointer;
+LaneAccess Loops::access(std::size_t operand) const {
+  if (formula_.operands[operand].tensor == nullptr) return LaneAccess::position;
+  if (formula_.operands[operand].is_gathered) return LaneAccess::pointer;
   const auto step = stride(operand, lane_loop_);
-  if (step == 1) return Way::packed;
-  return step == 0 ? Way::fixed : Way::strided;
+  if (step == 1) return LaneAccess::packed;
+  return step == 0 ? LaneAccess::fixed : LaneAccess::strided;
 }
 
 void Loops::append_key(std::string& key) const {
   for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand)
-    key += static_cast<char>(way(operand));
+    key += static_cast<char>(access(operand));
   key += {static_cast<char>(formula_.operands.size()), static_cast<char>(rank()),
           static_cast<char>(lane_loop_), static_cast<char>(lanes_)};
 }
@@ -94,7 +94,7 @@ void Loops::append_key(std::string& key) const {
 bool Loops::is_aligned() const {
   std::int64_t all_steps = 0;
   for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand) {
-    if (way(operand) != Way::packed) continue;
+    if (access(operand) != LaneAccess::packed) continue;
     const auto& [tensor, dtype, offset, strides, is_gathered] = formula_.operands[operand];
     if (!allocation_of(*tensor).is_aligned(size_of(dtype) * static_cast<std::size_t>(lanes_)))
       return false;

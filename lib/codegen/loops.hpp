@@ -7,7 +7,7 @@
 namespace gpucompute::detail {
 
 /// How a work-item reaches the lanes of an operand.
-enum class Way : char { packed, strided, fixed, position, pointer };
+enum class LaneAccess : char { packed, strided, fixed, position, pointer };
 
 class Loops {
  public:
@@ -33,7 +33,7 @@ class Loops {
   /// Of chunks on the lanes' loop, and of elements on the others.
   std::int64_t count(std::size_t loop) const;
   std::int64_t count(std::size_t first, std::size_t stop) const;
-  Way way(std::size_t operand) const;
+  LaneAccess access(std::size_t operand) const;
 
   /// With the formula's key, this decides the generated source.
   void append_key(std::string& key) const;

@@ -23,12 +23,12 @@ Node::Node(Operation what, DType result, const Dims& result_shape, std::vector<N
       shape(result_shape),
       arguments(std::move(inputs)),
       payload(std::move(data)) {
-  cost.steps = 1;
+  cost.instructions = 1;
   cost.operands =
       std::holds_alternative<Tensor>(payload) || operation == Operation::position ? 1 : 0;
   if (operation == Operation::scalar) cost.scalar_words = dtype == DType::c128 ? 2 : 1;
   for (const auto& argument : arguments) {
-    for (const auto part : {&Cost::steps, &Cost::operands, &Cost::scalar_words}) {
+    for (const auto part : {&Cost::instructions, &Cost::operands, &Cost::scalar_words}) {
       cost.*part = std::min(cost.*part + argument->cost.*part, cost_ceiling);
     }
   }
@@ -36,7 +36,7 @@ Node::Node(Operation what, DType result, const Dims& result_shape, std::vector<N
 
 Node::~Node() {
   // A long chain would overflow the stack if each node destroyed the next.
-  while (cost.steps > safe_recursion_depth && !arguments.empty()) {
+  while (cost.instructions > safe_recursion_depth && !arguments.empty()) {
     const auto last = std::move(arguments.back());
     arguments.pop_back();
     if (last.use_count() > 1) continue;

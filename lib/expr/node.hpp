@@ -28,7 +28,7 @@ std::string_view name_of(Operation operation);
 
 /// What a formula takes up in a kernel.
 struct Cost {
-  int steps = 0;
+  int instructions = 0;
   int operands = 0;
   int scalar_words = 0;
 };

@@ -103,7 +103,7 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
   if (kernel.program().context != device.context() || kernel.program().device != device.handle()) {
     fail("launch of {}: the kernel was built by another Context than the queue's", kernel.name());
   }
-  const auto& signature = kernel.program().notes.signatures.at(kernel.name());
+  const auto& signature = kernel.program().metadata.signatures.at(kernel.name());
   if (arguments.size() != signature.size()) {
     std::vector<std::string> declarations;
     for (const auto& parameter : signature) declarations.push_back(declaration_of(parameter));

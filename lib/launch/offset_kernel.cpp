@@ -15,7 +15,7 @@ std::string caller_of(const CompiledKernel& kernel, const std::string& name) {
   std::vector<std::string> parameters;
   std::vector<std::string> offsets;
   std::vector<std::string> arguments;
-  for (auto parameter : kernel.program().notes.signatures.at(kernel.name())) {
+  for (auto parameter : kernel.program().metadata.signatures.at(kernel.name())) {
     parameter.name = fmt::format("gpucompute_{}", parameters.size());
     parameters.push_back(declaration_of(parameter));
     arguments.push_back(parameter.name);

@@ -31,7 +31,7 @@ std::vector<NodePtr> in_order(const NodePtr& root, Rewrites& rewrites) {
 
 bool fits(const Node& node, const Dims& shape) {
   const auto budget = kernel_budget(rank_of(shape));
-  const bool is_surely_small = node.cost.steps < budget.steps &&
+  const bool is_surely_small = node.cost.instructions < budget.instructions &&
                                node.cost.operands <= budget.operands &&
                                node.cost.scalar_words <= budget.scalar_words;
   return is_surely_small || Formula(node, shape).fits();
@@ -82,9 +82,10 @@ Expr split_to_fit(Encoder& encoder, const Expr& expr, const Dims& shape) {
   for (const auto& original : order) {
     auto node = with_rewritten_arguments(original, rewrites);
     while (!fits(*node, shape)) {
-      const auto largest = std::ranges::max_element(
-          original->arguments, {},
-          [&](const NodePtr& argument) { return rewrites[argument.get()].node->cost.steps; });
+      const auto largest =
+          std::ranges::max_element(original->arguments, {}, [&](const NodePtr& argument) {
+            return rewrites[argument.get()].node->cost.instructions;
+          });
       auto& part = rewrites[largest->get()].node;
       if (part->arguments.empty()) {
         node = with_stacked_arguments(encoder, *node);

@@ -47,7 +47,8 @@ cl::Program Compiler::compile(const ProgramSource& source) const {
   return program;
 }
 
-ProgramNotes Compiler::take_notes(const cl::Program& program, const ProgramSource& source) const {
+ProgramMetadata Compiler::read_metadata(const cl::Program& program,
+                                        const ProgramSource& source) const {
   if (source.origin < Origin::user) return {};
   const auto build_with = [&](const std::string& more) -> std::optional<cl::Program> {
     if (source.origin == Origin::user_spirv) return std::nullopt;

@@ -15,7 +15,7 @@ class Compiler {
 
   /// Throws BuildError.
   cl::Program compile(const ProgramSource& source) const;
-  ProgramNotes take_notes(const cl::Program& program, const ProgramSource& source) const;
+  ProgramMetadata read_metadata(const cl::Program& program, const ProgramSource& source) const;
   /// Nothing if the driver refuses the binary. It needs the flags that it was built with, because
   /// some act when a kernel runs or when the driver finishes the compile.
   std::optional<cl::Program> load(const std::string& binary, const std::string& flags) const;

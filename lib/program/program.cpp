@@ -41,7 +41,7 @@ bool CompiledKernel::may_widen_pointers() const {
   std::call_once(source_was_read_, [&] {
     if (program_.source)
       may_widen_pointers_ =
-          detail::may_widen_pointers(*program_.source, program_.notes.signatures.at(name_));
+          detail::may_widen_pointers(*program_.source, program_.metadata.signatures.at(name_));
   });
   return may_widen_pointers_;
 }

@@ -46,6 +46,12 @@ struct Ordering {
   cl_event* done;
 };
 
+struct KernelLimits {
+  WorkSize required_group;  // Zeros if there is none.
+  std::size_t max_group;
+  std::uint64_t local_bytes, private_bytes;
+};
+
 struct CompiledProgram;
 
 class CompiledKernel {
@@ -55,12 +61,7 @@ class CompiledKernel {
   CompiledProgram& program() const { return program_; }
   const std::string& name() const { return name_; }
 
-  struct Limits {
-    WorkSize required_group;  // Zeros if there is none.
-    std::size_t max_group;
-    std::uint64_t local_bytes, private_bytes;
-  };
-  const Limits& limits() const { return limits_; }
+  const KernelLimits& limits() const { return limits_; }
 
   cl_int enqueue(cl_command_queue queue, const Range& range, std::span<const RawArgument> arguments,
                  const Ordering& ordering);
@@ -81,7 +82,7 @@ class CompiledKernel {
   CompiledProgram& program_;
   std::string name_;
   cl::Kernel handle_;
-  Limits limits_;
+  KernelLimits limits_;
   std::mutex mutex_;  // A cl_kernel holds its arguments from clSetKernelArg to the launch.
   std::set<std::pair<WorkSize, bool>> specialisations_;
   mutable std::once_flag source_was_read_;
@@ -98,7 +99,7 @@ struct CompiledProgram : std::enable_shared_from_this<CompiledProgram> {
   cl::Context context;
   cl::Device device;
   cl::Program handle;
-  ProgramNotes notes;
+  ProgramMetadata metadata;
   /// Whether the binary is worth storing again once new launches have finished.
   bool improves_with_launches = false;
   /// Kept for that, and for a user's program that the cache can hold.

@@ -24,18 +24,18 @@ std::string describe_obstacles(std::span<const std::string> obstacles) {
 }  // namespace
 
 /// Lets one thread at a time work on a key, also where there is no folder to hold a lock in.
-class ProgramCache::Turn {
+class ProgramCache::KeyLock {
  public:
-  Turn(ProgramCache& cache, Key key) : cache_(cache), key_(std::move(key)) {
+  KeyLock(ProgramCache& cache, Key key) : cache_(cache), key_(std::move(key)) {
     std::unique_lock lock(cache_.mutex_);
-    cache_.turn_ended_.wait(lock, [&] { return cache_.in_progress_.insert(key_).second; });
+    cache_.key_released_.wait(lock, [&] { return cache_.in_progress_.insert(key_).second; });
   }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
+  KeyLock(const KeyLock&) = delete;
+  KeyLock& operator=(const KeyLock&) = delete;
+  ~KeyLock() {
     const std::scoped_lock lock(cache_.mutex_);
     cache_.in_progress_.erase(key_);
-    cache_.turn_ended_.notify_all();
+    cache_.key_released_.notify_all();
   }
 
  private:
@@ -59,7 +59,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::get(const ProgramSource& source) 
     return build(source, entry);
   }
   const auto key = key_of(entry.manifest);
-  const Turn turn(*this, key);
+  const KeyLock lock(*this, key);
   if (auto found = programs_.find(key.hex)) {
     ++memory_hits_;
     return found;
@@ -158,12 +158,12 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
   auto handle = compiler_.compile(source);
   note_compilers_statics();
   ++source_builds_;
-  auto notes = compiler_.take_notes(handle, source);
+  auto metadata = compiler_.read_metadata(handle, source);
 
   const bool is_kept = source.origin != Origin::user_opaque && (store_.is_writable() || exchange_);
   bool lacks_rewrite = source.origin == Origin::library_rewritten;
   if (is_kept || lacks_rewrite || driver_.rewrites(source.text, source.flags)) {
-    entry.notes = serialize(notes);
+    entry.metadata = serialize(metadata);
     entry.payload = binary_of(handle);
     for (auto& binary : driver_.better_binaries(entry.payload, source.flags)) {
       // Running what is stored makes a miss behave exactly as the hits after it.
@@ -177,7 +177,7 @@ std::shared_ptr<CompiledProgram> ProgramCache::build(const ProgramSource& source
   }
   if (lacks_rewrite)
     fail<BuildError>("build: the driver refused the rewritten code of {}", source.name);
-  auto program = wrap(source, std::move(handle), std::move(notes));
+  auto program = wrap(source, std::move(handle), std::move(metadata));
   program->improves_with_launches =
       is_kept && store_.is_writable() && driver_.keeps_launched_code();
   if (program->improves_with_launches) program->source = source;
@@ -193,7 +193,7 @@ void ProgramCache::store_specialised(const CompiledProgram& program) {
   const TraceSpan span("store specialised", program.name);
   Entry entry{.name = program.name,
               .manifest = complete(program.source->manifest),
-              .notes = serialize(program.notes)};
+              .metadata = serialize(program.metadata)};
   if (!programs_.find(key_of(entry.manifest).hex)) return;  // The environment has changed since.
   try {
     driver_.check_workspace();
@@ -234,23 +234,23 @@ Manifest ProgramCache::complete(Manifest manifest) const {
 }
 
 std::shared_ptr<CompiledProgram> ProgramCache::wrap(const ProgramSource& source, cl::Program handle,
-                                                    ProgramNotes notes) const {
+                                                    ProgramMetadata metadata) const {
   watch_for_exit();
   auto program = std::make_shared<CompiledProgram>();
   program->name = source.name;
   program->context = compiler_.context();
   program->device = compiler_.device();
   program->handle = std::move(handle);
-  program->notes = std::move(notes);
+  program->metadata = std::move(metadata);
   if (source.origin == Origin::user) program->source = source;
   return program;
 }
 
 std::shared_ptr<CompiledProgram> ProgramCache::load(const Entry& entry,
                                                     const ProgramSource& source) const {
-  auto notes = parse_notes(entry.notes);
-  auto handle = notes ? compiler_.load(entry.payload, source.flags) : std::nullopt;
-  return handle ? wrap(source, std::move(*handle), std::move(*notes)) : nullptr;
+  auto metadata = parse_metadata(entry.metadata);
+  auto handle = metadata ? compiler_.load(entry.payload, source.flags) : std::nullopt;
+  return handle ? wrap(source, std::move(*handle), std::move(*metadata)) : nullptr;
 }
 
 void ProgramCache::report_miss(const ProgramSource& source,

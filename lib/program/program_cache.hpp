@@ -47,14 +47,14 @@ class ProgramCache {
   CacheStats stats() const;
 
  private:
-  class Turn;
+  class KeyLock;
 
   Manifest complete(Manifest manifest) const;
   std::shared_ptr<CompiledProgram> wrap(const ProgramSource& source, cl::Program handle,
-                                        ProgramNotes notes) const;
+                                        ProgramMetadata metadata) const;
   std::shared_ptr<CompiledProgram> load(const Entry& entry, const ProgramSource& source) const;
 
-  // Each of these fills in the entry's binary and notes.
+  // Each of these fills in the entry's binary and metadata.
   struct Found {
     std::shared_ptr<CompiledProgram> program;
     std::string rejection;  // Why a copy was passed over, if one was.
@@ -82,7 +82,7 @@ class ProgramCache {
   LruCache<std::optional<std::string>> verdicts_{4096};
 
   std::mutex mutex_;
-  std::condition_variable turn_ended_;
+  std::condition_variable key_released_;
   std::set<Key> in_progress_;
   std::atomic<std::uint64_t> memory_hits_ = 0, disk_hits_ = 0, source_builds_ = 0,
                              rejected_entries_ = 0;

@@ -10,7 +10,7 @@ namespace gpucompute::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type_name, space, is_const, type_class, element,
                                    lanes, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramNotes, log, signatures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramMetadata, log, signatures)
 
 namespace {
 
@@ -151,13 +151,13 @@ Signatures read_signatures(const cl::Program& program, const cl::Device& device,
   return signatures;
 }
 
-std::string serialize(const ProgramNotes& notes) {
-  return nlohmann::json(notes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+std::string serialize(const ProgramMetadata& metadata) {
+  return nlohmann::json(metadata).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::optional<ProgramNotes> parse_notes(const std::string& text) {
+std::optional<ProgramMetadata> parse_metadata(const std::string& text) {
   try {
-    return nlohmann::json::parse(text).get<ProgramNotes>();
+    return nlohmann::json::parse(text).get<ProgramMetadata>();
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }

@@ -48,11 +48,11 @@ Signatures read_signatures(const cl::Program& program, const cl::Device& device,
                            const BuildWithSuffix& build_with);
 
 /// What a program's cache entry holds besides its binary.
-struct ProgramNotes {
+struct ProgramMetadata {
   std::string log;
   Signatures signatures;
 };
-std::string serialize(const ProgramNotes& notes);
-std::optional<ProgramNotes> parse_notes(const std::string& text);
+std::string serialize(const ProgramMetadata& metadata);
+std::optional<ProgramMetadata> parse_metadata(const std::string& text);
 
 }  // namespace gpucompute::detail

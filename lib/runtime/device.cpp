@@ -6,7 +6,7 @@
 namespace gpucompute::detail {
 namespace {
 
-Device::Limits limits_of(const cl::Device& device) {
+DeviceLimits limits_of(const cl::Device& device) {
   const auto shape = query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device);
   return {query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
           {shape.at(0), shape.at(1), shape.at(2)},

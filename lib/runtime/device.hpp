@@ -17,6 +17,16 @@ class Reclaimable {
   virtual void reclaim() = 0;
 };
 
+struct DeviceLimits {
+  std::size_t group_size;
+  WorkSize group_shape;
+  std::size_t buffer_alignment;  // Of a sub-buffer's start, in bytes.
+  std::uint64_t constant_bytes;  // Of one argument.
+  bool rounds_division_correctly;
+  bool shares_host_memory;
+  std::int64_t launch_size;  // The most work-items to launch at once.
+};
+
 /// One device's state. Tensors share it, so it holds no tensor and no plan.
 class Device : public std::enable_shared_from_this<Device> {
  public:
@@ -36,16 +46,7 @@ class Device : public std::enable_shared_from_this<Device> {
   Pool& pool() { return pool_; }
   SharedBuffers& shared_buffers() { return shared_buffers_; }
 
-  struct Limits {
-    std::size_t group_size;
-    WorkSize group_shape;
-    std::size_t buffer_alignment;  // Of a sub-buffer's start, in bytes.
-    std::uint64_t constant_bytes;  // Of one argument.
-    bool rounds_division_correctly;
-    bool shares_host_memory;
-    std::int64_t launch_size;  // The most work-items to launch at once.
-  };
-  const Limits& limits() const { return limits_; }
+  const DeviceLimits& limits() const { return limits_; }
   /// The largest power of two that a work-group of one dimension may have.
   std::int64_t group_size_up_to(std::size_t preferred) const {
     return static_cast<std::int64_t>(
@@ -64,7 +65,7 @@ class Device : public std::enable_shared_from_this<Device> {
   cl::Context context_;
   cl::Device handle_;
   DeviceInfo info_;
-  Limits limits_;
+  DeviceLimits limits_;
   cl::CommandQueue service_queue_;
   std::unique_ptr<Driver> driver_;
   ProgramCache programs_;

@@ -17,23 +17,23 @@ cl::Event mark(const cl::CommandQueue& queue) {
 
 StreamId Scheduler::add(const cl::CommandQueue& queue) {
   const std::scoped_lock lock(mutex_);
-  if (lanes_.size() == 1)
-    lanes_.begin()->second.end_of_solitude = mark(lanes_.begin()->second.queue);
+  if (streams_.size() == 1)
+    streams_.begin()->second.end_of_untracked = mark(streams_.begin()->second.queue);
   const StreamId stream{++added_};
-  lanes_[stream].queue = queue;
-  has_several_ = lanes_.size() > 1;
+  streams_[stream].queue = queue;
+  has_several_ = streams_.size() > 1;
   return stream;
 }
 
 void Scheduler::remove(StreamId stream) {
   const std::scoped_lock lock(mutex_);
-  lanes_.erase(stream);
-  has_several_ = lanes_.size() > 1;
+  streams_.erase(stream);
+  has_several_ = streams_.size() > 1;
 }
 
-const cl::Event* Scheduler::end_of(const Use& use, const Lane& lane) {
+const cl::Event* Scheduler::end_of(const Use& use, const StreamState& state) {
   if (use.is_open_ended) return nullptr;
-  return use.has_event() ? &use.done : &lane.end_of_solitude;
+  return use.has_event() ? &use.done : &state.end_of_untracked;
 }
 
 std::vector<cl::Event> Scheduler::dependencies(StreamId stream, const Access& access) {
@@ -41,10 +41,10 @@ std::vector<cl::Event> Scheduler::dependencies(StreamId stream, const Access& ac
   if (!has_several_) return events;
   const std::scoped_lock lock(mutex_);
   const auto follow = [&](Use& use) {
-    const auto lane = lanes_.find(use.stream);
-    if (use.stream == stream || lane == lanes_.end()) return;
-    if (use.is_open_ended) use = {use.stream, mark(lane->second.queue)};
-    events.push_back(*end_of(use, lane->second));
+    const auto state = streams_.find(use.stream);
+    if (use.stream == stream || state == streams_.end()) return;
+    if (use.is_open_ended) use = {use.stream, mark(state->second.queue)};
+    events.push_back(*end_of(use, state->second));
   };
   for (History* history : access.reads) follow(history->writer);
   for (History* history : access.writes) {
@@ -60,7 +60,7 @@ void Scheduler::record(Use use, const Access& access) {
   use.is_open_ended |= has_several_ && !use.has_event();
   for (History* history : access.reads) {
     std::erase_if(history->readers, [&](const Use& reader) {
-      return reader.stream == use.stream || !lanes_.contains(reader.stream);
+      return reader.stream == use.stream || !streams_.contains(reader.stream);
     });
     history->readers.push_back(use);
   }
@@ -74,9 +74,9 @@ bool Scheduler::is_free_for(StreamId stream, const History& history) {
   if (!has_several_) return true;
   const std::scoped_lock lock(mutex_);
   const auto is_over = [&](const Use& use) {
-    const auto lane = lanes_.find(use.stream);
-    if (use.stream == stream || lane == lanes_.end()) return true;
-    const auto* end = end_of(use, lane->second);
+    const auto state = streams_.find(use.stream);
+    if (use.stream == stream || state == streams_.end()) return true;
+    const auto* end = end_of(use, state->second);
     return end != nullptr && is_done(*end);
   };
   return is_over(history.writer) && std::ranges::all_of(history.readers, is_over);
@@ -85,12 +85,12 @@ bool Scheduler::is_free_for(StreamId stream, const History& history) {
 void Scheduler::give_events(History& history) noexcept {
   const std::scoped_lock lock(mutex_);
   const auto give_event = [&](Use& use) {
-    const auto lane = lanes_.find(use.stream);
-    if (lane == lanes_.end() || (use.has_event() && !use.is_open_ended)) return;
+    const auto state = streams_.find(use.stream);
+    if (state == streams_.end() || (use.has_event() && !use.is_open_ended)) return;
     try {
-      use = {use.stream, mark(lane->second.queue)};
+      use = {use.stream, mark(state->second.queue)};
     } catch (const Error&) {
-      lane->second.queue.finish();
+      state->second.queue.finish();
       use = {};
     }
   };
@@ -100,9 +100,9 @@ void Scheduler::give_events(History& history) noexcept {
 
 void Scheduler::finish_all() {
   std::unique_lock lock(mutex_);
-  const auto lanes = lanes_;
+  const auto streams = streams_;
   lock.unlock();
-  for (const auto& [stream, lane] : lanes) lane.queue.finish();
+  for (const auto& [stream, state] : streams) state.queue.finish();
 }
 
 }  // namespace gpucompute::detail

@@ -54,15 +54,15 @@ class Scheduler {
   void finish_all();
 
  private:
-  struct Lane {
+  struct StreamState {
     cl::CommandQueue queue;
-    cl::Event end_of_solitude;  // Follows all that the stream did while it was the only one.
+    cl::Event end_of_untracked;  // Follows all that it did without events, as the only stream.
   };
   /// What to wait for, or nothing if only a new marker would tell.
-  static const cl::Event* end_of(const Use& use, const Lane& lane);
+  static const cl::Event* end_of(const Use& use, const StreamState& state);
 
   std::mutex mutex_;
-  std::map<StreamId, Lane> lanes_;
+  std::map<StreamId, StreamState> streams_;
   std::uint64_t added_ = 0;
   std::atomic<bool> has_several_ = false;
 };

@@ -21,8 +21,8 @@ void add_compile(CLI::App& app) {
     fmt::print("{}: {} for {}\n", arguments->file,
                context.cache_stats().source_builds > 0 ? "compiled" : "found in the cache",
                context.device().name);
-    if (!program.notes.log.empty()) fmt::print("{}\n", program.notes.log);
-    for (const auto& [name, signature] : program.notes.signatures) {
+    if (!program.metadata.log.empty()) fmt::print("{}\n", program.metadata.log);
+    for (const auto& [name, signature] : program.metadata.signatures) {
       std::vector<std::string> declarations;
       for (const auto& parameter : signature) declarations.push_back(declaration_of(parameter));
       const auto limits = program.kernel(name)->limits();
