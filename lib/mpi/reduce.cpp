@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/dtypes.hpp"
+#include "core/reduction.hpp"
 #include "state.hpp"
 
 namespace gpucompute::mpi {
@@ -10,17 +11,18 @@ namespace {
 
 using detail::State;
 using namespace gpucompute::detail;
-using Method = Tensor (Queue::*)(const Expr&, const ReduceOptions&);
 
 class Reducer {
  public:
-  Reducer(State& state, const char* name, const Expr& local, const ReduceOptions& options)
+  Reducer(State& state, Reduction reduction, const Expr& local, const ReduceOptions& options)
       : state_(state),
         queue_(*state.compute),
+        reduction_(reduction),
         local_(local),
         options_(options),
         shape_(local.shape()),
         rows_(static_cast<std::size_t>(state.team.size)) {
+    const auto name = name_of(reduction);
     state.team.require_same(fmt::format("{} of {} {} over {}, keepdims {}", name, local.dtype(),
                                         shape_.empty() ? shape_ : with(shape_, 0, -1), options.axes,
                                         options.keepdims));
@@ -30,26 +32,36 @@ class Reducer {
     crosses_ranks_ = is_reduced(0) && total_rows() > 0;
   }
 
-  Tensor run(Method method) {
-    if (!crosses_ranks_) return together([&] { return (queue_.*method)(local_, options_); });
-    const bool adds = method == &Queue::sum || method == &Queue::mean;
-    if (adds) return add(method == &Queue::mean);
-    const Method extreme =
-        method == &Queue::min || method == &Queue::argmin ? &Queue::min : &Queue::max;
-    const auto values = gather([&] { return (queue_.*extreme)(local_, partial()); });
-    if (method == extreme) return deliver([&] { return (queue_.*extreme)(values, {.axes = {0}}); });
+  Tensor run() {
+    if (!crosses_ranks_) return together([&] { return reduce(reduction_, local_, options_); });
+    if (adds(reduction_)) return add(reduction_ == Reduction::mean);
+    const auto extreme = seeks_minimum(reduction_) ? Reduction::min : Reduction::max;
+    const auto values = gather([&] { return reduce(extreme, local_, partial()); });
+    if (!finds_place(reduction_))
+      return deliver([&] { return reduce(extreme, values, {.axes = {0}}); });
     const auto first_row =
         std::accumulate(rows_.begin(), rows_.begin() + state_.team.rank, std::int64_t{0});
     const auto places = gather([&] {
-      return queue_.eval((queue_.*method)(local_, partial()) + first_row * terms_per_row());
+      return queue_.eval(reduce(reduction_, local_, partial()) + first_row * terms_per_row());
     });
     return deliver([&] {
-      const auto best = (queue_.*extreme)(values, {.axes = {0}});
+      const auto best = reduce(extreme, values, {.axes = {0}});
       return queue_.min(where((values == best) | isnan(values), places, INT64_MAX), {.axes = {0}});
     });
   }
 
  private:
+  Tensor reduce(Reduction reduction, const Expr& terms, const ReduceOptions& options) {
+    switch (reduction) {
+      case Reduction::sum: return queue_.sum(terms, options);
+      case Reduction::mean: return queue_.mean(terms, options);
+      case Reduction::min: return queue_.min(terms, options);
+      case Reduction::max: return queue_.max(terms, options);
+      case Reduction::argmin: return queue_.argmin(terms, options);
+      default: return queue_.argmax(terms, options);
+    }
+  }
+
   bool is_reduced(int axis) const {
     return options_.axes.empty() || has(options_.axes, axis) ||
            has(options_.axes, axis - rank_of(shape_));
@@ -130,6 +142,7 @@ class Reducer {
 
   State& state_;
   Queue& queue_;
+  Reduction reduction_;
   const Expr& local_;
   const ReduceOptions& options_;
   Dims shape_, result_shape_;
@@ -140,22 +153,22 @@ class Reducer {
 }  // namespace
 
 Tensor Communicator::sum(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, "sum", local, options).run(&Queue::sum);
+  return Reducer(*state_, Reduction::sum, local, options).run();
 }
 Tensor Communicator::mean(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, "mean", local, options).run(&Queue::mean);
+  return Reducer(*state_, Reduction::mean, local, options).run();
 }
 Tensor Communicator::min(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, "min", local, options).run(&Queue::min);
+  return Reducer(*state_, Reduction::min, local, options).run();
 }
 Tensor Communicator::max(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, "max", local, options).run(&Queue::max);
+  return Reducer(*state_, Reduction::max, local, options).run();
 }
 Tensor Communicator::argmin(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, "argmin", local, options).run(&Queue::argmin);
+  return Reducer(*state_, Reduction::argmin, local, options).run();
 }
 Tensor Communicator::argmax(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, "argmax", local, options).run(&Queue::argmax);
+  return Reducer(*state_, Reduction::argmax, local, options).run();
 }
 
 }  // namespace gpucompute::mpi

@@ -13,14 +13,6 @@ namespace {
 /// The most terms that one accumulator adds in a row, as in NumPy's pairwise sum.
 constexpr std::int64_t longest_run = 16;
 
-std::string_view name_of(Reduction reduction) {
-  constexpr std::array<std::string_view, 6> names{"sum", "mean", "min", "max", "argmin", "argmax"};
-  return names.at(static_cast<std::size_t>(reduction));
-}
-
-bool adds(Reduction reduction) { return reduction <= Reduction::mean; }
-bool finds_place(Reduction reduction) { return reduction >= Reduction::argmin; }
-
 DType result_type(Reduction reduction, DType input) {
   if (finds_place(reduction)) return DType::i64;
   if (!adds(reduction) || is_inexact(input)) return input;
@@ -38,8 +30,7 @@ struct Pass {
 
 BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t kept_loops) {
   const DType dtype = pass.terms.dtype();
-  const bool is_min = pass.reduction == Reduction::min || pass.reduction == Reduction::argmin;
-  const char* extreme = is_min ? "MIN" : "MAX";
+  const char* extreme = seeks_minimum(pass.reduction) ? "MIN" : "MAX";
   BuildOptions options{.constants = {{"REDUCTION", Token{adds(pass.reduction) ? "SUM" : extreme}},
                                      {"KEPT", static_cast<int>(kept_loops)},
                                      {"SUFFIX", Token{function_suffix(dtype)}}}};
