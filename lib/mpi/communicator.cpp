@@ -114,11 +114,13 @@ Communicator::Communicator(MPI_Comm communicator, const ContextOptions& options)
 Communicator::Communicator(Communicator&& other) noexcept = default;
 Communicator::~Communicator() = default;
 
-const Context& Communicator::context() const { return state_->compute->context(); }
-Queue& Communicator::queue() { return *state_->compute; }
-int Communicator::rank() const { return state_->team.rank; }
-int Communicator::size() const { return state_->team.size; }
-Slab Communicator::slab(std::int64_t length) const { return state_->team.slab(length, rank()); }
-Timings Communicator::timings() const { return state_->timings; }
+const Context& Communicator::context() const { return checked(state_).compute->context(); }
+Queue& Communicator::queue() { return *checked(state_).compute; }
+int Communicator::rank() const { return checked(state_).team.rank; }
+int Communicator::size() const { return checked(state_).team.size; }
+Slab Communicator::slab(std::int64_t length) const {
+  return checked(state_).team.slab(length, rank());
+}
+Timings Communicator::timings() const { return checked(state_).timings; }
 
 }  // namespace gpucompute::mpi

@@ -115,16 +115,16 @@ class Distributed {
 }  // namespace
 
 Tensor Communicator::fftn(const Tensor& local, const Dims& shape, const FftOptions& options) {
-  return Distributed(*state_, "fftn", Signal::complex, local, shape, options).forward();
+  return Distributed(checked(state_), "fftn", Signal::complex, local, shape, options).forward();
 }
 Tensor Communicator::ifftn(const Tensor& local, const Dims& shape, const FftOptions& options) {
-  return Distributed(*state_, "ifftn", Signal::complex, local, shape, options).inverse();
+  return Distributed(checked(state_), "ifftn", Signal::complex, local, shape, options).inverse();
 }
 Tensor Communicator::rfftn(const Tensor& local, const Dims& shape, const FftOptions& options) {
-  return Distributed(*state_, "rfftn", Signal::real, local, shape, options).forward();
+  return Distributed(checked(state_), "rfftn", Signal::real, local, shape, options).forward();
 }
 Tensor Communicator::irfftn(const Tensor& local, const Dims& shape, const FftOptions& options) {
-  return Distributed(*state_, "irfftn", Signal::real, local, shape, options).inverse();
+  return Distributed(checked(state_), "irfftn", Signal::real, local, shape, options).inverse();
 }
 
 }  // namespace gpucompute::mpi

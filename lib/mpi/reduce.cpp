@@ -153,22 +153,22 @@ class Reducer {
 }  // namespace
 
 Tensor Communicator::sum(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, Reduction::sum, local, options).run();
+  return Reducer(checked(state_), Reduction::sum, local, options).run();
 }
 Tensor Communicator::mean(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, Reduction::mean, local, options).run();
+  return Reducer(checked(state_), Reduction::mean, local, options).run();
 }
 Tensor Communicator::min(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, Reduction::min, local, options).run();
+  return Reducer(checked(state_), Reduction::min, local, options).run();
 }
 Tensor Communicator::max(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, Reduction::max, local, options).run();
+  return Reducer(checked(state_), Reduction::max, local, options).run();
 }
 Tensor Communicator::argmin(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, Reduction::argmin, local, options).run();
+  return Reducer(checked(state_), Reduction::argmin, local, options).run();
 }
 Tensor Communicator::argmax(const Expr& local, const ReduceOptions& options) {
-  return Reducer(*state_, Reduction::argmax, local, options).run();
+  return Reducer(checked(state_), Reduction::argmax, local, options).run();
 }
 
 }  // namespace gpucompute::mpi

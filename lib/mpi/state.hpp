@@ -49,4 +49,9 @@ struct State {
   Timings timings{};
 };
 
+inline State& checked(const std::unique_ptr<State>& state) {
+  if (!state) fail("this Communicator has been moved from");
+  return *state;
+}
+
 }  // namespace gpucompute::mpi::detail
