@@ -96,6 +96,12 @@ void write_total(const File& file, std::uint64_t bytes) {
 
 }  // namespace
 
+std::uint64_t total_bytes(const std::vector<StoredFile>& files) {
+  std::uint64_t bytes = 0;
+  for (const auto& file : files) bytes += file.bytes;
+  return bytes;
+}
+
 BuildLock::~BuildLock() {
   if (file_ && file_->is_still_linked()) ::unlink(file_->path().c_str());
 }
@@ -212,8 +218,7 @@ std::vector<StoredFile> Folder::evict(const File& total, std::uint64_t max_bytes
   remove_leftovers(root_ / name_of(Shelf::kernels));
   auto files = list(Shelf::kernels);
   std::ranges::sort(files, {}, &StoredFile::last_use);
-  std::uint64_t bytes = 0;
-  for (const auto& file : files) bytes += file.bytes;
+  auto bytes = total_bytes(files);
   std::vector<StoredFile> removed;
   for (const auto& file : files) {
     if (bytes <= max_bytes && max_bytes > 0) break;

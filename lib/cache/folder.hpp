@@ -27,6 +27,8 @@ struct StoredFile {
   std::filesystem::file_time_type last_use;
 };
 
+std::uint64_t total_bytes(const std::vector<StoredFile>& files);
+
 /// Held while building an entry, so that others who want it wait instead of building it too.
 class BuildLock {
  public:

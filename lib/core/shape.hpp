@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <gpucompute/dims.hpp>
 #include <string_view>
@@ -10,6 +11,11 @@ inline int rank_of(const Dims& dims) { return static_cast<int>(dims.size()); }
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { return divide_up(a, b) * b; }
+
+/// The least that is at least `count`.
+constexpr std::int64_t power_of_two_above(std::int64_t count) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+}
 
 inline std::int64_t product(const Dims& shape) {
   std::int64_t count = 1;

@@ -34,10 +34,6 @@ std::optional<std::size_t> crossing_loop(const Formula& formula, const Loops& lo
   return std::nullopt;
 }
 
-std::int64_t power_of_two_above(std::int64_t count) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
-}
-
 void run_map(Encoder& encoder, const Tensor& out, Formula& formula) {
   auto& device = encoder.device();
   const auto& target = layout_of(out);

@@ -65,13 +65,11 @@ Dims spread(const Dims& strides, const Dims& axes, int rank) {
 
 /// log2 of how many work-items share an output.
 int depth_shift(const Loops& loops, bool lanes_are_kept, std::int64_t outputs, std::int64_t terms) {
-  const auto covering = [](std::int64_t count) {
-    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
-  };
   // Kept lanes need several work-items side by side to read whole cache lines.
   const std::int64_t side_by_side =
-      lanes_are_kept ? std::min<std::int64_t>({covering(outputs), 32, loops.group() / 2}) : 1;
-  const auto depth = std::min(covering(divide_up(terms, 4)),
+      lanes_are_kept ? std::min<std::int64_t>({power_of_two_above(outputs), 32, loops.group() / 2})
+                     : 1;
+  const auto depth = std::min(power_of_two_above(divide_up(terms, 4)),
                               loops.group() / std::max<std::int64_t>(side_by_side, 1));
   return std::countr_zero(static_cast<std::uint64_t>(depth));
 }

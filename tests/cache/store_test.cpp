@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(version_1_bundles_and_tuning_entries_still_open) {
 }
 
 BOOST_AUTO_TEST_CASE(eviction_takes_the_least_recently_used_and_spares_all_else) {
-  const TemporaryFolder home;
+  const TestFolder home;
   const std::array strangers{home.write("notes.entry", "mine"),
                              home.write("kernels/ab/thesis.tex", "mine"),
                              home.write("kernels/locks/keys", "mine")};
@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE(eviction_takes_the_least_recently_used_and_spares_all_else)
 }
 
 BOOST_AUTO_TEST_CASE(the_folder_is_private_and_a_shared_one_is_not_used) {
-  const TemporaryFolder home;
+  const TestFolder home;
   Store({.dir = home / "cache"}).put(entry_named("a"));
   BOOST_CHECK(fs::status(home / "cache").permissions() == fs::perms::owner_all);
   fs::permissions(home / "cache", fs::perms::all);
@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(the_folder_is_private_and_a_shared_one_is_not_used) {
 }
 
 BOOST_AUTO_TEST_CASE(a_folder_deleted_in_mid_run_comes_back) {
-  const TemporaryFolder home;
+  const TestFolder home;
   Store store({.dir = home / "cache"});
   store.put(entry_named("a"));
   fs::remove_all(home / "cache");
@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(a_folder_deleted_in_mid_run_comes_back) {
 }
 
 BOOST_AUTO_TEST_CASE(bundles_are_read_in_place_and_a_cut_one_is_refused) {
-  const TemporaryFolder home;
+  const TestFolder home;
   const auto entry = entry_named("a");
   BundleWriter writer(home / "bundle");
   writer.add(key_of(entry.manifest), serialize(entry));
@@ -103,7 +103,7 @@ BOOST_AUTO_TEST_CASE(bundles_are_read_in_place_and_a_cut_one_is_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(a_miss_is_explained_by_the_closest_entry) {
-  const TemporaryFolder home;
+  const TestFolder home;
   Store store({.dir = home / "cache"});
   store.put(entry_named("a"));
   BOOST_CHECK_EQUAL(store.explain_miss({{"source", "b"}, {"driver", "1"}}), "new source");

@@ -21,7 +21,7 @@ void save(const fs::path& path) {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(output_file, TemporaryFolder, *label("host"))
+BOOST_FIXTURE_TEST_SUITE(output_file, TestFolder, *label("host"))
 
 BOOST_AUTO_TEST_CASE(links_and_permissions_stay) {
   const auto file = write("file", "the old text");

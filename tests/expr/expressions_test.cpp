@@ -161,7 +161,7 @@ BOOST_AUTO_TEST_CASE(apply_has_complex_arithmetic_and_errors_in_the_users_terms)
 }
 
 BOOST_AUTO_TEST_CASE(a_kernel_is_named_after_its_formula) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   gc::Queue strict{
       gc::Context({.cache = {.dir = folder / "cache", .mode = gc::CacheMode::require}})};
   const auto z = strict.empty({4}, DType::c64);

@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(a_decimal_comma_changes_nothing_and_is_left_as_it_was,
                      *needs("localedef's de_DE", [](const auto&) {
                        return std::filesystem::exists("/usr/share/i18n/locales/de_DE");
                      })) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   BOOST_REQUIRE_EQUAL(
       std::system(("localedef -i de_DE -f UTF-8 " + (folder / "de_DE.UTF-8").string()).c_str()), 0);
   const ScopedVariable locales("LOCPATH", folder / "");

@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(seeded_values_at_the_ends_of_their_ranges) {
 }
 
 BOOST_AUTO_TEST_CASE(a_plan_that_could_not_be_checked_has_no_verdict) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const auto verdicts = [&] {
     std::string names;
     for (const auto& file :

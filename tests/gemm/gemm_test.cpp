@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling, *needs_speed()) {
 }
 
 BOOST_AUTO_TEST_CASE(stored_parameters_that_are_known_to_be_wrong_are_not_used) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const gc::Context fresh({.cache = {.dir = folder / "cache"}});
   auto& device = detail::device_of(fresh);
   const auto sound = detail::choose_gemm_settings(device, DType::c64);

@@ -9,7 +9,7 @@ using namespace test;
 BOOST_FIXTURE_TEST_SUITE(npy, Fixture)
 
 BOOST_AUTO_TEST_CASE(every_dtype_and_shape_comes_back) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   for (const auto dtype : gc::detail::all_dtypes) {
     for (const Dims& shape : {Dims{}, Dims{0, 3}, Dims{2, 3}}) {
       const auto x = random_tensor(shape, dtype);
@@ -21,7 +21,7 @@ BOOST_AUTO_TEST_CASE(every_dtype_and_shape_comes_back) {
 }
 
 BOOST_AUTO_TEST_CASE(a_file_that_claims_too_much_is_refused_before_any_allocation) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const auto allocations = context.memory_stats().driver_allocations;
   const auto claiming = [&](const Dims& shape) {
     return folder.write("x.npy", gc::detail::format_npy_header(DType::f64, shape));
@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(a_file_that_claims_too_much_is_refused_before_any_allocatio
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_save_leaves_the_old_file) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const auto file = folder.write("x.npy", "old");
   const gc::Context other;
   CHECK_FAILS(InvalidArgument, "another Context",

@@ -18,7 +18,7 @@ std::string key_for(const std::string& text, const gc::BuildOptions& options = {
 BOOST_AUTO_TEST_SUITE(includes, *boost::unit_test::label("host"))
 
 BOOST_AUTO_TEST_CASE(the_key_follows_nested_and_shadowing_headers_but_not_their_folder) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const auto key_in = [&](const std::string& checkout) {
     return key_for("#  include <outer.h>\n",
                    {.include_dirs = {folder / (checkout + "/first")},
@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(nvidias_line_numbers_are_traced_to_the_users_file) {
 }
 
 BOOST_AUTO_TEST_CASE(guarded_headers_expand_in_linear_space_however_they_are_included) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   for (const auto& [opening, closing] :
        {std::pair{"#ifndef H{0}\n#define H{0}\n", "#endif\n"},
         {"// Why.\n#if !defined(H{0})\n#define H{0} 1\n", "#endif /* H */\n"},

@@ -11,7 +11,7 @@ namespace {
 constexpr auto store_value = "kernel void store(global int* out) { *out = VALUE; }\n";
 
 struct Cached {
-  TemporaryFolder folder;
+  TestFolder folder;
 
   gc::Context open(gc::CacheMode mode = gc::CacheMode::read_write) const {
     return gc::Context({.cache = {.dir = folder / "cache", .mode = mode}});

@@ -34,7 +34,7 @@ BOOST_AUTO_TEST_CASE(a_transform_follows_nvidias_rules_or_says_what_does_not_fit
 }
 
 BOOST_AUTO_TEST_CASE(doubles_are_refused_and_never_slip_in) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const ScopedVariable log("SPY_LOG", folder / "log");
   gc::Queue cold{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
   const auto x = cold.upload(std::array{1.F, 3.F});
@@ -44,13 +44,13 @@ BOOST_AUTO_TEST_CASE(doubles_are_refused_and_never_slip_in) {
 }
 
 BOOST_AUTO_TEST_CASE(a_passing_error_does_not_cost_the_cards_local_memory_for_good) {
-  const auto probe = [](const TemporaryFolder& folder) {
+  const auto probe = [](const TestFolder& folder) {
     const gc::Queue fresh{gc::Context({.cache = {.dir = folder / "cache"}})};
     return gc::detail::usable_local_memory(gc::detail::Internals::stream(fresh));
   };
   for (const auto kind : {spy::Call::build, spy::Call::enqueue}) {
     for (int nth = 1; nth <= 4; ++nth) {
-      const TemporaryFolder folder;
+      const TestFolder folder;
       spy::fail(kind, nth);
       message_of<gc::Error>([&] { probe(folder); });
       spy::fail(kind, 0);
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(a_passing_error_does_not_cost_the_cards_local_memory_for_go
   }
   const ScopedVariable refused("SPY_REPLACE", "#define WORDS 16128");
   const ScopedVariable with("SPY_WITH", "#error too much local memory ");
-  BOOST_CHECK_EQUAL(probe(TemporaryFolder()), 48U << 10);
+  BOOST_CHECK_EQUAL(probe(TestFolder()), 48U << 10);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -48,7 +48,7 @@ int number_from_environment(const char* name, int otherwise) {
 }
 
 std::string warnings_of(const std::function<void()>& action) {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const int real = ::dup(STDERR_FILENO);
   const int log = ::creat((folder / "log").c_str(), 0600);
   ::dup2(log, STDERR_FILENO);
@@ -136,21 +136,11 @@ Host Fixture::to_host(const Tensor& tensor) {
   return host;
 }
 
-TemporaryFolder::TemporaryFolder() {
-  auto pattern = (std::filesystem::temp_directory_path() / "gpucompute-XXXXXX").string();
-  path_ = ::mkdtemp(pattern.data());
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::filesystem::path TemporaryFolder::write(const std::string& name,
-                                             const std::string& contents) const {
-  std::filesystem::create_directories((path_ / name).parent_path());
-  std::ofstream(path_ / name, std::ios::binary) << contents;
-  return path_ / name;
+std::filesystem::path TestFolder::write(const std::string& name,
+                                        const std::string& contents) const {
+  std::filesystem::create_directories((path() / name).parent_path());
+  std::ofstream(path() / name, std::ios::binary) << contents;
+  return path() / name;
 }
 
 }  // namespace test

@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include "core/temporary_folder.hpp"
+
 namespace gpucompute {
 inline std::ostream& operator<<(std::ostream& out, const Dims& dims) {
   return out << to_string(dims);
@@ -96,17 +98,9 @@ struct Fixture {
   }
 };
 
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+struct TestFolder : gc::detail::TemporaryFolder {
+  std::filesystem::path operator/(const std::string& name) const { return path() / name; }
   std::filesystem::path write(const std::string& name, const std::string& contents) const;
-
- private:
-  std::filesystem::path path_;
 };
 
 /// The message of the exception of type E that `action` throws, or "".

@@ -47,9 +47,7 @@ CacheStats run_cases(const Arguments& arguments, const ContextOptions& options) 
 /// Under a limit that the cache is already past, the first new entry would evict the others.
 void check_room(const CacheSettings& settings) {
   if (settings.mode != CacheMode::read_write || settings.dir.empty()) return;
-  std::uint64_t held = 0;
-  for (const auto& file : Folder(settings.dir, settings.max_bytes).list(Shelf::kernels))
-    held += file.bytes;
+  const auto held = total_bytes(Folder(settings.dir, settings.max_bytes).list(Shelf::kernels));
   if (held > settings.max_bytes) {
     fail<IoError>(
         "cache warm: {} holds {}, over its limit of {}; raise GPUCOMPUTE_CACHE_SIZE, or prune it "

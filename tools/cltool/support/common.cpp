@@ -41,15 +41,4 @@ Queue& Rig::queue() {
   return *queue_;
 }
 
-TemporaryFolder::TemporaryFolder() {
-  auto pattern = (std::filesystem::temp_directory_path() / "cltool-XXXXXX").string();
-  if (::mkdtemp(pattern.data()) == nullptr) fail<IoError>("cannot create {}", pattern);
-  path_ = pattern;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 }  // namespace cltool

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/context_state.hpp"
+#include "core/temporary_folder.hpp"
 #include "core/text.hpp"
 #include "opencl/vendors.hpp"
 #include "tuning/search.hpp"
@@ -39,18 +40,6 @@ class Rig {
  private:
   ContextOptions options_;
   std::optional<Queue> queue_;
-};
-
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
 };
 
 }  // namespace cltool
