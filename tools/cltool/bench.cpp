@@ -110,7 +110,7 @@ void add_systematic_options(CLI::App& command, FftArguments& arguments) {
     systematic.radix.emplace();
     for (const auto& text : values_of(given)) {
       const auto prime = parse_integer(text).value_or(0);
-      if (!has({2, 3, 5, 7, 11, 13}, prime))
+      if (!detail::has({2, 3, 5, 7, 11, 13}, prime))
         fail("--radix takes 2, 3, 5, 7, 11 and 13, not {}", text);
       systematic.radix->push_back(prime);
     }
@@ -191,7 +191,7 @@ void check_holds_no_results(const std::filesystem::path& runtimes, const BenchOp
   };
   const bool is_saved_to = options.save && place_of(*options.save) == place_of(runtimes);
   if (is_saved_to ||
-      (is_regular_file(runtimes) && read_file(runtimes).starts_with("SQLite format 3")))
+      (is_regular_file(runtimes) && detail::read_file(runtimes).starts_with("SQLite format 3")))
     fail("--runtimes would replace the database {}; name another file", runtimes.string());
 }
 
@@ -215,7 +215,7 @@ void add_gemm_benchmark(CLI::App& bench) {
                      "Write every repetition's seconds to this file, tab-separated");
   command.footer("Example:\n  cltool bench gemm --dtype f32 --sizes 1024 3000x200x512 --op-b none");
   command.callback([arguments, &command] {
-    std::optional<OutputFile> runtimes;
+    std::optional<detail::OutputFile> runtimes;
     if (!arguments->runtimes.empty()) {  // Fails before the run, not after it.
       check_holds_no_results(arguments->runtimes, arguments->common);
       runtimes.emplace(arguments->runtimes);
@@ -272,7 +272,7 @@ void add_cache_benchmark(CLI::App& bench) {
             names, [&](const std::string& name) { return name.starts_with(workload + " "); });
       });
     }
-    const TemporaryFolder scratch;
+    const detail::TemporaryFolder scratch;
     run_benchmark("cache", *common, [&](Rig&, const auto&) {
       return cache_sweep(common->context, *workloads, scratch.path());
     });

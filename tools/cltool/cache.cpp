@@ -7,8 +7,8 @@ namespace cltool {
 namespace {
 
 struct Inspected {
-  StoredFile file;
-  std::optional<Entry> entry = {};
+  detail::StoredFile file;
+  std::optional<detail::Entry> entry = {};
   std::string damage = {};
 };
 
@@ -22,15 +22,15 @@ struct Outcome {
 class CacheTool {
  public:
   explicit CacheTool(const CacheOptions& options)
-      : settings_(resolve(options)), folder_(settings_.dir, settings_.max_bytes) {
+      : settings_(detail::resolve(options)), folder_(settings_.dir, settings_.max_bytes) {
     if (settings_.dir.empty())
       throw IoError("there is no cache folder; set HOME or GPUCOMPUTE_CACHE_DIR, or pass --dir");
     folder_.check_private();
   }
 
   Outcome stats() const {
-    const auto kernels = folder_.list(Shelf::kernels);
-    const auto tunings = folder_.list(Shelf::tuning).size();
+    const auto kernels = folder_.list(detail::Shelf::kernels);
+    const auto tunings = folder_.list(detail::Shelf::tuning).size();
     return {{{"dir", settings_.dir},
              {"mode", to_string(settings_.mode)},
              {"entries", kernels.size()},
@@ -50,7 +50,7 @@ class CacheTool {
     inspect([&](const Inspected& found) {
       const auto used = std::chrono::system_clock::to_time_t(
           std::chrono::file_clock::to_sys(found.file.last_use));
-      const auto entry = found.entry.value_or(Entry{.name = found.damage});
+      const auto entry = found.entry.value_or(detail::Entry{.name = found.damage});
       const auto kind = found.entry ? to_string(entry.kind) : "damaged";
       outcome.json.push_back({{"key", found.file.key.hex},
                               {"kind", kind},
@@ -58,10 +58,10 @@ class CacheTool {
                               {"bytes", found.file.bytes},
                               {"last_use", used},
                               {"manifest", entry.manifest}});
-      outcome.text +=
-          fmt::format("{:.12}  {:7}  {:>9}  {:%F %R}  {}{}\n", found.file.key.hex, kind,
-                      format_bytes(found.file.bytes), fmt::localtime(used), one_line(entry.name),
-                      entry.kind == EntryKind::tuning ? ": " + one_line(entry.payload) : "");
+      outcome.text += fmt::format(
+          "{:.12}  {:7}  {:>9}  {:%F %R}  {}{}\n", found.file.key.hex, kind,
+          format_bytes(found.file.bytes), fmt::localtime(used), one_line(entry.name),
+          entry.kind == detail::EntryKind::tuning ? ": " + one_line(entry.payload) : "");
     });
     outcome.text += fmt::format("{} entries", outcome.json.size());
     return outcome;
@@ -96,8 +96,8 @@ class CacheTool {
 
   Outcome export_to(const std::string& path) const {
     if (std::filesystem::exists(path) && std::filesystem::file_size(path) > 0)
-      Bundle{path}.keys();  // Replaces a bundle, and nothing else.
-    BundleWriter writer(path);
+      detail::Bundle{path}.keys();  // Replaces a bundle, and nothing else.
+    detail::BundleWriter writer(path);
     std::array<std::size_t, 2> counts{};
     inspect([&](const Inspected& found) {
       if (found.entry) writer.add(found.file.key, serialize(*found.entry));
@@ -113,18 +113,18 @@ class CacheTool {
   }
 
   Outcome import_from(const std::string& path) const {
-    const Bundle bundle(path);
-    std::map<Key, Shelf> whole;
+    const detail::Bundle bundle(path);
+    std::map<detail::Key, detail::Shelf> whole;
     std::uint64_t kernel_bytes = 0;
     std::array<std::size_t, 2> counts{};
     for (const auto& key : bundle.keys()) {
       try {
         const auto bytes = bundle.find(key).value_or("");
-        const auto shelf = shelf_of(parse_entry(bytes, key).kind);
+        const auto shelf = shelf_of(detail::parse_entry(bytes, key).kind);
         whole[key] = shelf;
-        kernel_bytes += shelf == Shelf::kernels ? bytes.size() : 0;
+        kernel_bytes += shelf == detail::Shelf::kernels ? bytes.size() : 0;
         ++counts[0];
-      } catch (const DamagedEntry&) {
+      } catch (const detail::DamagedEntry&) {
         ++counts[1];
       }
     }
@@ -134,7 +134,7 @@ class CacheTool {
           format_bytes(kernel_bytes), format_bytes(settings_.max_bytes));
     }
     // One eviction at the end takes only older entries, where one on the way might take new ones.
-    const Folder unlimited(settings_.dir, UINT64_MAX);
+    const detail::Folder unlimited(settings_.dir, UINT64_MAX);
     for (const auto& [key, shelf] : whole)
       unlimited.write(shelf, key, bundle.find(key).value_or(""));
     folder_.prune(settings_.max_bytes);
@@ -145,9 +145,9 @@ class CacheTool {
   }
 
  private:
-  static std::uint64_t bytes_of(const std::vector<StoredFile>& files) {
+  static std::uint64_t bytes_of(const std::vector<detail::StoredFile>& files) {
     return std::transform_reduce(files.begin(), files.end(), std::uint64_t{0}, std::plus<>(),
-                                 std::mem_fn(&StoredFile::bytes));
+                                 std::mem_fn(&detail::StoredFile::bytes));
   }
 
   static Outcome moved(const char* verb, const std::array<std::size_t, 2>& counts) {
@@ -157,13 +157,13 @@ class CacheTool {
 
   /// Most recently used first.
   void inspect(const std::function<void(const Inspected&)>& visit) const {
-    for (const auto shelf : {Shelf::kernels, Shelf::tuning}) {
+    for (const auto shelf : {detail::Shelf::kernels, detail::Shelf::tuning}) {
       auto files = folder_.list(shelf);
-      std::ranges::sort(files, std::greater<>(), &StoredFile::last_use);
+      std::ranges::sort(files, std::greater<>(), &detail::StoredFile::last_use);
       for (const auto& file : files) {
         Inspected found{file};
         try {
-          found.entry = parse_entry(read_file(file.path), file.key);
+          found.entry = detail::parse_entry(detail::read_file(file.path), file.key);
         } catch (const IoError& error) {
           found.damage = error.what();
         }
@@ -172,8 +172,8 @@ class CacheTool {
     }
   }
 
-  CacheSettings settings_;
-  Folder folder_;
+  detail::CacheSettings settings_;
+  detail::Folder folder_;
 };
 
 }  // namespace
@@ -209,7 +209,7 @@ void add_cache(CLI::App& app) {
       [=](auto& tool, auto& command) {
         return tool.prune(
             command.count("--max-size") > 0
-                ? std::optional(parse_bytes(text(command, "--max-size"), "--max-size"))
+                ? std::optional(detail::parse_bytes(text(command, "--max-size"), "--max-size"))
                 : std::nullopt);
       })
       ->add_option("--max-size", "Such as 500M (default: the cache's limit)");

@@ -15,7 +15,8 @@ struct Arguments {
 void warm_transform(Rig& rig, const FftCase& one) {
   const auto calls = FftCalls::on_placeholders(one);
   for (const auto direction : {Direction::forward, Direction::inverse})
-    fft_planner_of(rig.queue()).warm(rig.stream(), calls.call(direction, calls.source(direction)));
+    detail::fft_planner_of(rig.queue())
+        .warm(rig.stream(), calls.call(direction, calls.source(direction)));
   rig.queue().finish();
 }
 
@@ -45,9 +46,10 @@ CacheStats run_cases(const Arguments& arguments, const ContextOptions& options) 
 }
 
 /// Under a limit that the cache is already past, the first new entry would evict the others.
-void check_room(const CacheSettings& settings) {
+void check_room(const detail::CacheSettings& settings) {
   if (settings.mode != CacheMode::read_write || settings.dir.empty()) return;
-  const auto held = total_bytes(Folder(settings.dir, settings.max_bytes).list(Shelf::kernels));
+  const auto held =
+      total_bytes(detail::Folder(settings.dir, settings.max_bytes).list(detail::Shelf::kernels));
   if (held > settings.max_bytes) {
     fail<IoError>(
         "cache warm: {} holds {}, over its limit of {}; raise GPUCOMPUTE_CACHE_SIZE, or prune it "
@@ -59,7 +61,7 @@ void check_room(const CacheSettings& settings) {
 void warm(const Arguments& arguments) {
   if (arguments.transforms.shapes.empty() && arguments.sizes.empty() && arguments.files.empty())
     fail("cache warm: name something to build, with --fft, --gemm or --cl");
-  const auto settings = resolve(arguments.context.cache);
+  const auto settings = detail::resolve(arguments.context.cache);
   check_room(settings);
   const auto stats = run_cases(arguments, arguments.context);
   // The proof is that a second run compiles nothing.
@@ -71,7 +73,7 @@ void warm(const Arguments& arguments) {
     fail<IoError>(
         "cache warm: a kernel could not be stored: {} (the cache '{}' has mode {} and a limit of "
         "{})",
-        replace_all(miss.what(), ", whose mode is `require`", ""), settings.dir.string(),
+        detail::replace_all(miss.what(), ", whose mode is `require`", ""), settings.dir.string(),
         to_string(settings.mode), format_bytes(settings.max_bytes));
   }
   if (arguments.as_json)

@@ -17,7 +17,7 @@ void add_compile(CLI::App& app) {
   command.callback([arguments] {
     const Context context(arguments->context);
     const auto built = context.build_file(arguments->file, arguments->source.build_options());
-    auto& program = *Internals::program(built);
+    auto& program = *detail::Internals::program(built);
     fmt::print("{}: {} for {}\n", arguments->file,
                context.cache_stats().source_builds > 0 ? "compiled" : "found in the cache",
                context.device().name);

@@ -64,7 +64,7 @@ class Doctor {
                     "/etc/OpenCL/vendors && "
                     "echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd");
     }
-    if (devices.empty()) problem(isolated(why_there_is_no_device));
+    if (devices.empty()) problem(isolated(detail::why_there_is_no_device));
     check_cache();
     for (std::size_t index = 0; index < devices.size(); ++index) {
       const auto name = devices[index]["name"].get<std::string>();
@@ -95,11 +95,11 @@ class Doctor {
   }
 
   void check_loader() {
-    for (const auto& library : split(environment("OCL_ICD_FILENAMES"), ':'))
+    for (const auto& library : split(detail::environment("OCL_ICD_FILENAMES"), ':'))
       check_library("OCL_ICD_FILENAMES", library);
-    const fs::path vendors = environment("OCL_ICD_VENDORS").empty()
+    const fs::path vendors = detail::environment("OCL_ICD_VENDORS").empty()
                                  ? "/etc/OpenCL/vendors"
-                                 : environment("OCL_ICD_VENDORS");
+                                 : detail::environment("OCL_ICD_VENDORS");
     std::set<fs::path> entries;
     std::error_code missing;
     if (fs::is_regular_file(vendors, missing)) entries.insert(vendors);
@@ -109,9 +109,9 @@ class Doctor {
     for (const auto& entry : entries) {
       try {
         // The loader drops a final line feed and nothing else, so show what it would look for.
-        auto library = entry.extension() == ".icd" ? read_file(entry) : entry.string();
+        auto library = entry.extension() == ".icd" ? detail::read_file(entry) : entry.string();
         if (library.ends_with('\n')) library.pop_back();
-        if (library != trim(without_byte_order_mark(library)))
+        if (library != detail::trim(detail::without_byte_order_mark(library)))
           problem(
               entry.string() +
               " has a byte order mark, blanks or a Windows line ending; save it as one plain line");
@@ -127,20 +127,20 @@ class Doctor {
 
   void check_cache() {
     try {
-      const auto settings = resolve({});
+      const auto settings = detail::resolve({});
       for (const auto& path : settings.bundles)
-        fine(
-            fmt::format("the bundle {} has {} entries", path.string(), Bundle(path).keys().size()));
+        fine(fmt::format("the bundle {} has {} entries", path.string(),
+                         detail::Bundle(path).keys().size()));
       if (settings.mode == CacheMode::off) return fine("the cache is off");
       if (settings.dir.empty())
         return problem("kernels cannot be cached: HOME and GPUCOMPUTE_CACHE_DIR are not set");
-      const Folder folder(settings.dir, settings.max_bytes);
+      const detail::Folder folder(settings.dir, settings.max_bytes);
       folder.check_private();
       if (settings.mode == CacheMode::read_write) {
-        const Entry probe{.kind = EntryKind::verdict,
-                          .name = "cltool doctor",
-                          .manifest = {{"check", "the folder can be written to"}}};
-        folder.write(Shelf::kernels, key_of(probe.manifest), serialize(probe));
+        const detail::Entry probe{.kind = detail::EntryKind::verdict,
+                                  .name = "cltool doctor",
+                                  .manifest = {{"check", "the folder can be written to"}}};
+        folder.write(detail::Shelf::kernels, detail::key_of(probe.manifest), serialize(probe));
       }
       fine(fmt::format("the cache in {} works, in mode {}", settings.dir.string(),
                        to_string(settings.mode)));

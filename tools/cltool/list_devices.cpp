@@ -6,13 +6,13 @@ namespace {
 void list(bool as_json) {
   std::optional<cl::Device> chosen;
   try {
-    chosen = select_device({}).handle;
+    chosen = detail::select_device({}).handle;
   } catch (const DeviceNotFound& error) {
-    if (!all_devices().empty())
+    if (!detail::all_devices().empty())
       fmt::print(stderr, "cltool: there is no default device: {}\n", error.what());
   }
   Json devices = Json::array();
-  for (const auto& [handle, info] : all_devices()) {
+  for (const auto& [handle, info] : detail::all_devices()) {
     devices.push_back({{"platform", info.platform},
                        {"name", info.name},
                        {"type", to_string(info.type)},
@@ -38,7 +38,7 @@ void list(bool as_json) {
   }
   if (as_json) print_json(devices);
   if (devices.empty())
-    fail<DeviceNotFound>("{}. `cltool doctor` looks closer", why_there_is_no_device());
+    fail<DeviceNotFound>("{}. `cltool doctor` looks closer", detail::why_there_is_no_device());
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ void FftKindOptions::add_to(CLI::App& command) {
 }
 
 StepKind FftKindOptions::kind() const {
-  if (dct != 0 || dst != 0) return trigonometric_kind(dst != 0, dct + dst);
+  if (dct != 0 || dst != 0) return detail::trigonometric_kind(dst != 0, dct + dst);
   return is_real ? StepKind::r2c : StepKind::c2c;
 }
 
@@ -101,8 +101,8 @@ std::vector<FftCase> FftCaseOptions::cases() const {
 
 void add_dtype_option(CLI::App& command, DType& dtype) {
   std::map<std::string, DType> names;
-  for (const auto each : all_dtypes) {
-    if (is_inexact(each)) names[gpucompute::to_string(each)] = each;
+  for (const auto each : detail::all_dtypes) {
+    if (detail::is_inexact(each)) names[gpucompute::to_string(each)] = each;
   }
   add_choice(command, "--dtype,--type", dtype, names, "Default: c64");
 }

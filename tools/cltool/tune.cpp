@@ -33,8 +33,8 @@ struct Arguments {
     return rig;
   }
 
-  TrialObserver observer() const {
-    return [this](const Settings& settings, std::optional<Seconds> time) {
+  detail::TrialObserver observer() const {
+    return [this](const detail::Settings& settings, std::optional<Seconds> time) {
       if (is_verbose)
         print_line(fmt::format("  {:>11}  {}", time ? format_seconds(time->count()) : "rejected",
                                to_string(settings)));
@@ -42,7 +42,7 @@ struct Arguments {
   }
 };
 
-void report(const std::string& what, const SearchResult& result) {
+void report(const std::string& what, const detail::SearchResult& result) {
   const auto before = result.starting_time == Seconds::max()
                           ? "failing"
                           : format_seconds(result.starting_time.count());
@@ -65,8 +65,8 @@ void tune_fft(const Arguments& arguments) {
   if (steps.empty()) print_line("there is nothing to tune: every transformed axis has length 1");
   auto left = static_cast<double>(steps.size());
   for (const auto& [name, step] : steps) {
-    report(name, tune_fft_step(rig.stream(), fft_planner_of(rig.queue()).engine_for(step), step,
-                               (deadline - std::chrono::steady_clock::now()) / left--,
+    report(name, tune_fft_step(rig.stream(), detail::fft_planner_of(rig.queue()).engine_for(step),
+                               step, (deadline - std::chrono::steady_clock::now()) / left--,
                                arguments.observer()));
   }
 }
@@ -91,7 +91,8 @@ void add_tune(CLI::App& app) {
       ->check(CLI::Range(16, 16384));
   gemm.callback([arguments] {
     auto rig = arguments->open();
-    const DType dtype = promote(arguments->dtype, DType::f32);  // CLBlast multiplies f16 as f32.
+    const DType dtype =
+        detail::promote(arguments->dtype, DType::f32);  // CLBlast multiplies f16 as f32.
     const auto size = arguments->size != 0 ? arguments->size : (rig.device().is_cpu() ? 384 : 2048);
     report(
         fmt::format("gemm {} {}", dtype, size),

@@ -1,5 +1,6 @@
 #include "bench/gemm_bench.hpp"
 #include "commands.hpp"
+#include "gemm/tensor_cores/engine.hpp"
 #include "peers/peers.hpp"
 #include "support/progress.hpp"
 
@@ -84,15 +85,15 @@ struct FftArguments {
           one.ndim = ndim;
           // Long axes take a short partner, on one side or the other.
           one.shape = std::pow(length, ndim) < 2e5
-                          ? filled(ndim, length)
-                          : with(filled(ndim, 6), turn % 2 == 0 ? 0 : -1, length);
-          if (ndim < 8) one.shape = concatenate({3}, one.shape);
+                          ? detail::filled(ndim, length)
+                          : detail::with(detail::filled(ndim, 6), turn % 2 == 0 ? 0 : -1, length);
+          if (ndim < 8) one.shape = detail::concatenate({3}, one.shape);
         }
         ++turn;
       }
     }
     std::erase_if(all, [](const FftCase& one) {
-      return one.kind == StepKind::dct1 && has(one.lengths(), 1);
+      return one.kind == StepKind::dct1 && detail::has(one.lengths(), 1);
     });
     return all;
   }
@@ -125,14 +126,15 @@ void add_verify_fft(CLI::App& verify) {
   });
 }
 
-std::vector<GemmCase> gemm_cases(Device& device) {
+std::vector<GemmCase> gemm_cases(detail::Device& device) {
   std::vector<GemmCase> cases;
   const bool has_tensor_cores =
-      device.capabilities().matrix_instructions != MatrixInstructions::emulated;
+      device.capabilities().matrix_instructions != detail::MatrixInstructions::emulated;
   for (const auto dtype : {DType::c64, DType::f32, DType::f16, DType::f64, DType::c128}) {
     if (is_double(dtype) && !device.info().has_f64) continue;
     for (const auto backend : {GemmBackend::clblast, GemmBackend::tensor_cores}) {
-      if (backend == GemmBackend::tensor_cores && !(suits_tensor_cores(dtype) && has_tensor_cores))
+      if (backend == GemmBackend::tensor_cores &&
+          !(detail::suits_tensor_cores(dtype) && has_tensor_cores))
         continue;
       for (int ops = 0; ops < 9; ++ops) {
         cases.push_back({dtype, 67, 45, 130, ops == 8 && dtype == DType::c64 ? 3 : 1,
@@ -173,8 +175,9 @@ void add_verify_gemm(CLI::App& verify) {
   command.callback([=] {
     Rig rig(*context);
     auto cases = gemm_cases(rig.device());
-    std::erase_if(cases,
-                  [&](const GemmCase& one) { return is_inexact(*dtype) && one.dtype != *dtype; });
+    std::erase_if(cases, [&](const GemmCase& one) {
+      return detail::is_inexact(*dtype) && one.dtype != *dtype;
+    });
     verify_all<GemmCase>(cases, [&](const GemmCase& one) {
       const auto operands = one.operands();
       OurGemm engine(rig, one, operands);

@@ -6,10 +6,6 @@
 namespace gpucompute::detail {
 namespace {
 
-bool takes(DType dtype) {
-  return dtype == DType::c64 || dtype == DType::f32 || dtype == DType::f16;
-}
-
 void multiply_with(MatrixInstructions instructions, Stream& stream, const Product& product) {
   if (multiply_on_tensor_cores(stream, product, instructions)) return;
   throw Declined(
@@ -62,14 +58,14 @@ class TensorCoreEngine : public GemmEngine {
   GemmBackend backend() const override { return GemmBackend::tensor_cores; }
 
   void check_dtype(DType dtype) const override {
-    if (!takes(dtype))
+    if (!suits_tensor_cores(dtype))
       fail<Unsupported>("gemm: the tensor-core back end takes f16, f32 and c64, not {}", dtype);
   }
 
   std::optional<Microseconds> estimate(const Device& device,
                                        const Product& product) const override {
     if (device.capabilities().matrix_instructions == MatrixInstructions::emulated ||
-        !takes(product.c.dtype()))
+        !suits_tensor_cores(product.c.dtype()))
       return std::nullopt;
     return estimate_split_product(device, product);
   }
@@ -90,6 +86,10 @@ class TensorCoreEngine : public GemmEngine {
 };
 
 }  // namespace
+
+bool suits_tensor_cores(DType dtype) {
+  return dtype == DType::c64 || dtype == DType::f32 || dtype == DType::f16;
+}
 
 std::shared_ptr<GemmEngine> make_tensor_core_engine() {
   return std::make_shared<TensorCoreEngine>();

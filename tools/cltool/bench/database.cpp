@@ -30,7 +30,7 @@ double epoch() { return Seconds(std::chrono::system_clock::now().time_since_epoc
 const std::filesystem::path& create_new(const std::filesystem::path& path) {
   if (std::filesystem::exists(path))
     fail<IoError>("{} exists already; choose another name, or delete it", path.string());
-  const File created(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  const detail::File created(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
   return path;
 }
 
@@ -119,9 +119,15 @@ ResultWriter::ResultWriter(const std::filesystem::path& path, const Json& config
       first_backend_(config.value("backend", "opencl")) {
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);
-  Json record{{"epoch", epoch()},         {"hostname", host.data()},   {"pyvkfft", version()},
-              {"vkfft", vkfft_version()}, {"backend", first_backend_}, {"transform", ""},
-              {"radix", "none"},          {"precision", ""},           {"inplace", 0}};
+  Json record{{"epoch", epoch()},
+              {"hostname", host.data()},
+              {"pyvkfft", version()},
+              {"vkfft", detail::vkfft_version()},
+              {"backend", first_backend_},
+              {"transform", ""},
+              {"radix", "none"},
+              {"precision", ""},
+              {"inplace", 0}};
   record.update(config);
   // pyvkfft plots only the back ends that it knows.
   if (first_backend_ == "cufft") record["backend"] = "cupy";
@@ -159,7 +165,7 @@ void ResultWriter::insert(const std::string& table, const Json& record) const {
 }
 
 std::vector<Row> load_results(const std::filesystem::path& path) {
-  File::open_to_read(path).size();  // Says plainly if it is missing or a folder.
+  detail::File::open_to_read(path).size();  // Says plainly if it is missing or a folder.
   // Read-write where allowed, so that SQLite can undo a row that Ctrl-C left half written.
   const Sqlite database(path, SQLITE_OPEN_READWRITE);
   std::int64_t version = 0;

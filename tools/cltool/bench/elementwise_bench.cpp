@@ -96,14 +96,14 @@ void measure_pattern(Row& row, Rig& rig, Pattern pattern, int power) {
     return Workload{add, [] {}};
   };
   const auto time_of = [](const Workload& workload) {
-    return median(time_repetitions(workload, 3));
+    return detail::median(detail::time_repetitions(workload, 3));
   };
   const Workload ceiling = races_the_host
                                ? host_add(time_of(host_add(true)) < time_of(host_add(false)))
                                : Workload{[&] { queue.assign(on.out, on.a); }, finish};
   const double arrays =
       pattern >= Pattern::sum_first ? 1 : (pattern == Pattern::broadcast_row ? 2 : 3);
-  time_beside_peer(row, arrays * static_cast<double>(byte_size(on.a)) / 1e9,
+  time_beside_peer(row, arrays * static_cast<double>(detail::byte_size(on.a)) / 1e9,
                    {[&] { run(queue, pattern, on); }, finish}, ceiling);
   row.peer = races_the_host ? "OpenMP loop" : "device copy";
   if (!races_the_host) row.peer_rate *= 2 / arrays;
@@ -124,11 +124,11 @@ void measure_transfer(Row& row, Rig& rig, bool is_upload, bool is_pinned, int po
     return row.mark_wrong(1, 0);
   const auto bare = [&] {
     cl_command_queue handle = rig.stream().queue();
-    check(is_upload ? clEnqueueWriteBuffer(handle, memory_of(tensor), CL_TRUE, 0, host.size(),
-                                           host.data(), 0, nullptr, nullptr)
-                    : clEnqueueReadBuffer(handle, memory_of(tensor), CL_TRUE, 0, host.size(),
-                                          host.data(), 0, nullptr, nullptr),
-          "transfer");
+    detail::check(is_upload ? clEnqueueWriteBuffer(handle, detail::memory_of(tensor), CL_TRUE, 0,
+                                                   host.size(), host.data(), 0, nullptr, nullptr)
+                            : clEnqueueReadBuffer(handle, detail::memory_of(tensor), CL_TRUE, 0,
+                                                  host.size(), host.data(), 0, nullptr, nullptr),
+                  "transfer");
   };
   const auto finish = [&] { queue.finish(); };
   time_beside_peer(row, static_cast<double>(source.size()) / 1e9, {ours, finish},
@@ -152,16 +152,17 @@ void measure_call(Row& row, Rig& rig, bool is_fft) {
   const auto program = queue.context().build(
       "kernel void add(global float2* out, global float2* a, global float2* b) {"
       "  out[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)]; }");
-  const auto kernel = create<cl::Kernel>("bench", Internals::program(program)->handle, "add");
-  const std::array buffers{memory_of(out), memory_of(a), memory_of(b)};
+  const auto kernel =
+      detail::create<cl::Kernel>("bench", detail::Internals::program(program)->handle, "add");
+  const std::array buffers{detail::memory_of(out), detail::memory_of(a), detail::memory_of(b)};
   cl_command_queue handle = rig.stream().queue();
   const auto bare = [&] {
     const std::size_t items = 64;
     for (cl_uint at = 0; at < buffers.size(); ++at)
       clSetKernelArg(kernel.get(), at, sizeof(cl_mem), &buffers[at]);
-    check(clEnqueueNDRangeKernel(handle, kernel.get(), 1, nullptr, &items, &items, 0, nullptr,
-                                 nullptr),
-          "launch");
+    detail::check(clEnqueueNDRangeKernel(handle, kernel.get(), 1, nullptr, &items, &items, 0,
+                                         nullptr, nullptr),
+                  "launch");
   };
   const auto finish = [&] { queue.finish(); };
   time_beside_peer(row, 1e-3, {ours, finish}, Workload{bare, finish}, 60);

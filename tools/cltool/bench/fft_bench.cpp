@@ -30,7 +30,7 @@ std::vector<FftTuning> combinations(const FftBenchOptions& options) {
       all[0][fmt::format("groupedBatch{}", axis)] = options.batched_group[axis];
   }
   for (const auto& [name, values] : options.parameters) {
-    if (values.empty() || is_ignored_by_vkfft(name)) continue;
+    if (values.empty() || detail::is_ignored_by_vkfft(name)) continue;
     std::vector<FftTuning> longer;
     for (const auto& tuning : all) {
       for (const auto value : values) {
@@ -78,7 +78,7 @@ std::unique_ptr<FftLibrary> make_fastest_fftw(const FftCase& of_case, const Host
   std::map<Seconds, int> threads_by_time;
   for (const int threads : std::set{1, std::min(4, cores), std::max(cores / 2, 1), cores}) {
     const auto engine = make_fftw(of_case, input, threads, FftwPlanning::measure);
-    threads_by_time[median(time_repetitions(round_trips(*engine), 3))] = threads;
+    threads_by_time[detail::median(detail::time_repetitions(round_trips(*engine), 3))] = threads;
   }
   // FFTW remembers its plans, so this costs only fresh data.
   return make_fftw(of_case, input, threads_by_time.begin()->second, FftwPlanning::measure);
@@ -162,10 +162,10 @@ Sweep fft_sweep(Rig& rig, const std::vector<FftCase>& cases, const FftBenchOptio
     const bool is_unused = name.starts_with("registerBoost") ? cases[0].kind != StepKind::c2c
                                                              : name.starts_with("forceCallback") &&
                                                                    cases[0].kind == StepKind::c2c;
-    if (is_ignored_by_vkfft(name) || is_unused) {
+    if (detail::is_ignored_by_vkfft(name) || is_unused) {
       sweep.notes.push_back(
-          fmt::format("VkFFT {} ignores {}{}", vkfft_version(), name,
-                      is_ignored_by_vkfft(name) ? "" : " for this kind of transform"));
+          fmt::format("VkFFT {} ignores {}{}", detail::vkfft_version(), name,
+                      detail::is_ignored_by_vkfft(name) ? "" : " for this kind of transform"));
     }
   }
   return sweep;

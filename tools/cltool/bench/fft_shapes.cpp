@@ -46,16 +46,16 @@ std::vector<FftCase> Systematic::cases(const FftCase& like, int ndim) const {
   const auto least = std::max<std::int64_t>({range[0], side_of(range_mb[0]), 2});
   for (auto length = least; length <= std::min<std::int64_t>(range[1], side_of(range_mb[1]));
        ++length) {
-    FftCase one{like.kind, filled(ndim, length), ndim, like.is_double, like.is_in_place};
+    FftCase one{like.kind, detail::filled(ndim, length), ndim, like.is_double, like.is_in_place};
     const Step step = one.last_axis();
     const bool is_smooth = is_made_of(
         step.is_trigonometric() && step.type() == 1 ? step.round_trip_gain() : length, primes);
     if (is_bluestein ? is_smooth : radix && !is_smooth) continue;
     // 8 bytes an element whatever the type, so that the shapes are those of pyvkfft's files.
-    one.shape =
-        concatenate({std::max<std::int64_t>(
-                        nbatch == -1 ? (minsize_mb << 17) / product(one.shape) : nbatch, 1)},
-                    one.shape);
+    one.shape = detail::concatenate(
+        {std::max<std::int64_t>(nbatch == -1 ? (minsize_mb << 17) / product(one.shape) : nbatch,
+                                1)},
+        one.shape);
     found.push_back(one);
   }
   return found;

@@ -5,7 +5,7 @@
 namespace cltool {
 namespace {
 
-Workload products(GemmEngine& engine) {
+Workload products(GemmLibrary& engine) {
   return {[&] { engine.multiply(); }, [&] { engine.finish(); }};
 }
 
@@ -27,8 +27,8 @@ void measure(Row& row, Rig& rig, const GemmCase& of_case, int repetitions) {
 
 }  // namespace
 
-std::unique_ptr<GemmEngine> gemm_peer(Row& row, Rig& rig, const GemmCase& of_case,
-                                      const GemmOperands& operands) {
+std::unique_ptr<GemmLibrary> gemm_peer(Row& row, Rig& rig, const GemmCase& of_case,
+                                       const GemmOperands& operands) {
   if (!rig.is_nvidia() && !rig.device().is_cpu()) return nullptr;
   try {
     auto peer =
@@ -65,8 +65,9 @@ std::string format_runtimes(const std::vector<Row>& rows) {
     for (const auto& row : rows) {
       const auto size = split(row.name, ' ').at(1);
       if (line == 0) {
-        cells.push_back(size == format_shape(filled(3, row.length)) ? std::to_string(row.length)
-                                                                    : size);
+        cells.push_back(size == format_shape(detail::filled(3, row.length))
+                            ? std::to_string(row.length)
+                            : size);
       } else {
         cells.push_back(
             line <= row.repetitions.size() ? fmt::format("{:.9f}", row.repetitions[line - 1]) : "");

@@ -16,7 +16,7 @@ std::optional<Seconds> patience_of(const BenchOptions& options) {
 
 Json describe_chosen_device(const BenchOptions& options) {
   const auto describe = [&](std::size_t) {
-    const auto info = select_device(options.context).info;
+    const auto info = detail::select_device(options.context).info;
     return Json{{"gpu", info.name},
                 {"platform", info.platform},
                 {"driver", info.driver_version},
@@ -26,7 +26,7 @@ Json describe_chosen_device(const BenchOptions& options) {
 }
 
 std::string default_file_name(const std::string& benchmark, std::string device) {
-  std::ranges::replace_if(device, std::not_fn(is_identifier_character), '_');
+  std::ranges::replace_if(device, std::not_fn(detail::is_identifier_character), '_');
   return fmt::format("cltool-{}-{}-{:%Y-%m-%d-%H%M%S}.sql", benchmark, device,
                      fmt::localtime(std::time(nullptr)));
 }

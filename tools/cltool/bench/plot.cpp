@@ -9,7 +9,7 @@ namespace {
 
 /// gnuplot substitutes nothing inside single quotes.
 std::string quote(std::string_view text) {
-  return "'" + replace_all(one_line(text), "'", "''") + "'";
+  return "'" + detail::replace_all(one_line(text), "'", "''") + "'";
 }
 
 /// gnuplot's point types: filled for the back ends that were timed, and open for their peers.
@@ -149,23 +149,23 @@ std::vector<std::string> plot_results(const std::string& benchmark,
     if (rows.empty()) fail<IoError>("{} holds no results of `bench {}`", file, benchmark);
     for (auto& row : rows) {
       // The group becomes part of a file's name.
-      std::ranges::replace_if(row.group, std::not_fn(is_identifier_character), '_');
+      std::ranges::replace_if(row.group, std::not_fn(detail::is_identifier_character), '_');
       plots[row.group].add(std::filesystem::path(file).filename().string(), row);
     }
   }
   std::vector<std::string> written;
-  const TemporaryFolder folder;
+  const detail::TemporaryFolder folder;
   const auto script_path = folder.path() / "plot.gp";
   for (const auto& [group, plot] : plots) {
     for (const auto& [ending, terminal] : {std::pair{"svg", "svg"}, {"png", "pngcairo"}}) {
       const auto drawn = folder.path() / "drawn";
-      AtomicFile script(script_path);
+      detail::AtomicFile script(script_path);
       script.append(fmt::format("set output {}\n{}", quote(drawn.string()), plot.script(terminal)));
       script.commit();
       run_program({"gnuplot", "--default-settings", script_path.string()});
       const auto name = fmt::format("{}-{}.{}", prefix, group, ending);
-      OutputFile picture(name);
-      picture.append(read_file(drawn));
+      detail::OutputFile picture(name);
+      picture.append(detail::read_file(drawn));
       picture.commit();
       written.push_back(name);
     }

@@ -12,7 +12,7 @@ std::string csv_cell(const Json& value) {
     text.insert(0, "'");  // A spreadsheet would run it as a formula.
   return text.find_first_of(",\"\r\n") == std::string::npos
              ? text
-             : '"' + replace_all(text, "\"", "\"\"") + '"';
+             : '"' + detail::replace_all(text, "\"", "\"\"") + '"';
 }
 
 Json record_of(const Row& row, std::optional<double> percent) {

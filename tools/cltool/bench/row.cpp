@@ -35,7 +35,7 @@ void Row::mark_wrong(double found, double allowed) {
 }
 
 void Row::set_times(double work, const std::vector<Seconds>& times) {
-  seconds = median(times).count();
+  seconds = detail::median(times).count();
   rate = work / seconds;
   repetitions.clear();
   for (const auto time : times) repetitions.push_back(time.count());
@@ -47,11 +47,12 @@ void time_beside_peer(Row& row, double work, const Workload& ours,
   std::vector<Seconds> peer_times;
   for (int done = 0; done < repetitions; done += 5) {
     const int count = std::min(5, repetitions - done);
-    std::ranges::copy(time_repetitions(ours, count), std::back_inserter(our_times));
-    if (peer) std::ranges::copy(time_repetitions(*peer, count), std::back_inserter(peer_times));
+    std::ranges::copy(detail::time_repetitions(ours, count), std::back_inserter(our_times));
+    if (peer)
+      std::ranges::copy(detail::time_repetitions(*peer, count), std::back_inserter(peer_times));
   }
   row.set_times(work, our_times);
-  if (peer) row.peer_rate = work / median(peer_times).count();
+  if (peer) row.peer_rate = work / detail::median(peer_times).count();
 }
 
 }  // namespace cltool

@@ -34,14 +34,15 @@ double FftCase::round_trip_gain() const {
 }
 
 FftCalls::FftCalls(const FftCase& of_case, const Tensor& stored_input,
-                   const std::function<Tensor(const Layout&)>& new_output, const FftTuning& tuning)
+                   const std::function<Tensor(const detail::Layout&)>& new_output,
+                   const FftTuning& tuning)
     : last_axis_(of_case.last_axis()),
       input_(stored_input.slice(-1, 0, of_case.shape[-1])),
-      output_(of_case.is_in_place
-                  ? stored_input.view(of_case.output_dtype())
-                  : new_output(contiguous_layout(of_case.output_shape(), of_case.output_dtype()))),
-      on_wrong_(tuning.empty() ? OnWrongAnswer::fall_back : OnWrongAnswer::fail) {
-  if (tuning.contains("disableReorderFourStep")) on_wrong_ = OnWrongAnswer::ignore;
+      output_(of_case.is_in_place ? stored_input.view(of_case.output_dtype())
+                                  : new_output(detail::contiguous_layout(of_case.output_shape(),
+                                                                         of_case.output_dtype()))),
+      on_wrong_(tuning.empty() ? detail::OnWrongAnswer::fall_back : detail::OnWrongAnswer::fail) {
+  if (tuning.contains("disableReorderFourStep")) on_wrong_ = detail::OnWrongAnswer::ignore;
   for (const std::size_t direction : {0U, 1U}) {
     const Tensor& out = direction == 0 ? output_ : input_;
     fft_options_.at(direction) = {.sizes = of_case.lengths(), .out = out, .tuning = tuning};
@@ -51,27 +52,29 @@ FftCalls::FftCalls(const FftCase& of_case, const Tensor& stored_input,
 }
 
 FftCalls FftCalls::on_placeholders(const FftCase& of_case) {
-  check_shape(of_case.stored_input_shape(), complex_of(of_case.input_dtype()), "fft");
+  detail::check_shape(of_case.stored_input_shape(), detail::complex_of(of_case.input_dtype()),
+                      "fft");
   return {of_case,
-          placeholder(contiguous_layout(of_case.stored_input_shape(), of_case.input_dtype())),
-          placeholder};
+          detail::placeholder(
+              detail::contiguous_layout(of_case.stored_input_shape(), of_case.input_dtype())),
+          detail::placeholder};
 }
 
-FftCall FftCalls::call(Direction direction, const Expr& x) const {
+detail::FftCall FftCalls::call(Direction direction, const Expr& x) const {
   auto family = last_axis_.kind == StepKind::c2c ? Transform::fft : Transform::rfft;
   if (last_axis_.is_trigonometric())
     family = last_axis_.is_sine() ? Transform::dst : Transform::dct;
   const auto at = static_cast<std::size_t>(direction);
   const auto transform = static_cast<Transform>(static_cast<std::size_t>(family) + at);
-  auto call = last_axis_.is_trigonometric() ? FftCall(transform, x, dct_options_.at(at))
-                                            : FftCall(transform, x, fft_options_.at(at));
+  auto call = last_axis_.is_trigonometric() ? detail::FftCall(transform, x, dct_options_.at(at))
+                                            : detail::FftCall(transform, x, fft_options_.at(at));
   call.on_wrong = on_wrong_;
   return call;
 }
 
-std::vector<PlannedStep> FftCalls::steps(Queue& queue) const {
-  return fft_planner_of(queue)
-      .plan(Internals::stream(queue), call(Direction::forward, input_))
+std::vector<detail::PlannedStep> FftCalls::steps(Queue& queue) const {
+  return detail::fft_planner_of(queue)
+      .plan(detail::Internals::stream(queue), call(Direction::forward, input_))
       ->steps;
 }
 
@@ -80,12 +83,13 @@ OurFft::OurFft(Rig& rig, const FftCase& of_case, const HostArray& input, const F
       stored_(input.upload(queue_, of_case.stored_input_shape())),
       calls_(
           of_case, stored_,
-          [&](const Layout& layout) { return queue_.empty(layout.shape, layout.dtype); }, tuning) {}
+          [&](const detail::Layout& layout) { return queue_.empty(layout.shape, layout.dtype); },
+          tuning) {}
 
 // What the Queue's methods do, but for the choice of what to do about a wrong answer.
 void OurFft::run(Direction direction) {
-  fft_planner_of(queue_).run(Internals::stream(queue_),
-                             calls_.call(direction, calls_.source(direction)));
+  detail::fft_planner_of(queue_).run(detail::Internals::stream(queue_),
+                                     calls_.call(direction, calls_.source(direction)));
 }
 
 FftErrors measure_errors(FftLibrary& engine, const FftCase& of_case, const HostArray& input) {

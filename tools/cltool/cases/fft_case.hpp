@@ -17,18 +17,20 @@ struct FftCase {
   /// "c2c 100x1024 1D single in-place". Saved results are matched by it, so it must not change.
   std::string name() const;
   static FftCase named(const std::string& name);
-  Dims lengths() const { return pick(shape, axis_range(rank_of(shape) - ndim, rank_of(shape))); }
+  Dims lengths() const {
+    return detail::pick(shape, detail::axis_range(rank_of(shape) - ndim, rank_of(shape)));
+  }
   std::int64_t batch() const { return product(shape) / product(lengths()); }
   Step last_axis() const { return {1, shape[-1], 1, kind, is_double, false, false, is_in_place}; }
 
   /// Real rows are padded in place.
-  Dims stored_input_shape() const { return with(shape, -1, last_axis().input().pitch); }
-  Dims output_shape() const { return with(shape, -1, last_axis().output().length); }
+  Dims stored_input_shape() const { return detail::with(shape, -1, last_axis().input().pitch); }
+  Dims output_shape() const { return detail::with(shape, -1, last_axis().output().length); }
   DType input_dtype() const { return last_axis().input().dtype; }
   DType output_dtype() const { return last_axis().output().dtype; }
   /// One read and one write of the input for each axis, as pyvkfft-benchmark counts.
   double nominal_bytes() const {
-    return 2.0 * ndim * static_cast<double>(product(shape) * item_bytes(input_dtype()));
+    return 2.0 * ndim * static_cast<double>(product(shape) * detail::item_bytes(input_dtype()));
   }
   /// What an inverse that does not normalise leaves the data multiplied by.
   double round_trip_gain() const;
@@ -58,7 +60,8 @@ class FftCalls {
   /// With `tuning`, a wrong answer is an error instead of a reason to fall back. `new_output` makes
   /// the output of a case that is not in place.
   FftCalls(const FftCase& of_case, const Tensor& stored_input,
-           const std::function<Tensor(const Layout&)>& new_output, const FftTuning& tuning = {});
+           const std::function<Tensor(const detail::Layout&)>& new_output,
+           const FftTuning& tuning = {});
   /// For planning alone.
   static FftCalls on_placeholders(const FftCase& of_case);
 
@@ -67,16 +70,16 @@ class FftCalls {
   }
   const Tensor& output() const { return output_; }
   /// `x` is the source. The call refers to it and to this.
-  FftCall call(Direction direction, const Expr& x) const;
+  detail::FftCall call(Direction direction, const Expr& x) const;
   /// Of the forward transform.
-  std::vector<PlannedStep> steps(Queue& queue) const;
+  std::vector<detail::PlannedStep> steps(Queue& queue) const;
 
  private:
   Step last_axis_;
   Tensor input_, output_;
   std::array<FftOptions, 2> fft_options_;  // By direction.
   std::array<DctOptions, 2> dct_options_;
-  OnWrongAnswer on_wrong_;
+  detail::OnWrongAnswer on_wrong_;
 };
 
 class OurFft : public FftLibrary {
@@ -90,7 +93,7 @@ class OurFft : public FftLibrary {
   HostArray output() override { return HostArray::download(queue_, calls_.output()); }
   bool normalizes() const override { return true; }
 
-  std::vector<PlannedStep> steps() { return calls_.steps(queue_); }
+  std::vector<detail::PlannedStep> steps() { return calls_.steps(queue_); }
 
  private:
   void run(Direction direction);

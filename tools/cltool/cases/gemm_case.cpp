@@ -82,8 +82,9 @@ GemmCase GemmCase::named(const std::string& name) {
   const auto words = split(name, ' ');
   if (words.size() >= 3 && words[2].size() == 2) {
     GemmCase found;
-    for (const auto dtype : all_dtypes) {
-      if (is_inexact(dtype) && gpucompute::to_string(dtype) == words[0]) found.dtype = dtype;
+    for (const auto dtype : detail::all_dtypes) {
+      if (detail::is_inexact(dtype) && gpucompute::to_string(dtype) == words[0])
+        found.dtype = dtype;
     }
     for (const auto& [letter, op] : op_names) {
       if (letter == lowercase(words[2].substr(0, 1))) found.op_a = op;
@@ -106,7 +107,7 @@ GemmCase GemmCase::with_size(const std::string& size) const {
   sized.n = sizes[rank_of(sizes) / 2];
   sized.k = sizes[-1];
   for (const Dims& shape : {sized.a_shape(), sized.b_shape(), Dims{batch, sized.m, sized.n}})
-    check_shape(shape, dtype, "gemm");
+    detail::check_shape(shape, dtype, "gemm");
   return sized;
 }
 
@@ -157,7 +158,9 @@ OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands
                .backend = of_case.backend} {}
 
 void OurGemm::multiply() {
-  used_ = state_of(queue_.context()).gemm.run(Internals::stream(queue_), a_, b_, options_).backend;
+  used_ = detail::state_of(queue_.context())
+              .gemm.run(detail::Internals::stream(queue_), a_, b_, options_)
+              .backend;
 }
 
 }  // namespace cltool

@@ -54,15 +54,15 @@ struct GemmCase {
   double error_bound() const;
 };
 
-class GemmEngine {
+class GemmLibrary {
  public:
-  virtual ~GemmEngine() = default;
+  virtual ~GemmLibrary() = default;
   virtual void multiply() = 0;
   virtual void finish() {}
   virtual HostArray result() = 0;
 };
 
-class OurGemm : public GemmEngine {
+class OurGemm : public GemmLibrary {
  public:
   OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands);
   void multiply() override;

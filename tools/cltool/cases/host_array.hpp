@@ -13,7 +13,7 @@ class HostArray {
   static HostArray random(DType dtype, std::int64_t count, std::uint64_t seed);
 
   DType dtype() const { return dtype_; }
-  std::int64_t size() const { return std::ssize(bytes_) / item_bytes(dtype_); }
+  std::int64_t size() const { return std::ssize(bytes_) / detail::item_bytes(dtype_); }
   std::vector<unsigned char>& bytes() { return bytes_; }
   const std::vector<unsigned char>& bytes() const { return bytes_; }
 

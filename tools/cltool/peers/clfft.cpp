@@ -35,8 +35,8 @@ class Clfft : public FftLibrary {
  private:
   void run(int direction, const Tensor& from, const Tensor& to) {
     cl_command_queue queue = native(queue_);
-    cl_mem source = memory_of(from);
-    cl_mem target = memory_of(to);
+    cl_mem source = detail::memory_of(from);
+    cl_mem target = detail::memory_of(to);
     library_.run("clfftEnqueueTransform", plan_, direction, 1U, &queue, 0U, nullptr, nullptr,
                  &source, source == target ? nullptr : &target, nullptr);
   }

@@ -5,13 +5,13 @@ namespace cltool {
 namespace {
 
 /// libcuda, with the context of the chosen card current.
-const SharedLibrary& cuda_of(Rig& rig, std::string_view peer) {
+const detail::SharedLibrary& cuda_of(Rig& rig, std::string_view peer) {
   if (!rig.is_nvidia())
     fail<Unsupported>("{} needs an NVIDIA device, and {} is chosen", peer,
                       rig.device().info().name);
-  static const SharedLibrary cuda({"libcuda.so.1"});
+  static const detail::SharedLibrary cuda({"libcuda.so.1"});
   static const bool is_current = [&] {
-    const auto wanted = query<CL_DEVICE_UUID_KHR>(rig.device().handle());
+    const auto wanted = detail::query<CL_DEVICE_UUID_KHR>(rig.device().handle());
     int card = 0;
     for (int ordinal = 0;
          cuda.succeeds("cuInit", 0U) && cuda.succeeds("cuDeviceGet", &card, ordinal); ++ordinal) {
@@ -29,11 +29,11 @@ const SharedLibrary& cuda_of(Rig& rig, std::string_view peer) {
 
 class CudaArray {
  public:
-  CudaArray(const SharedLibrary& cuda, std::size_t bytes) : cuda_(cuda) {
+  CudaArray(const detail::SharedLibrary& cuda, std::size_t bytes) : cuda_(cuda) {
     if (!cuda.succeeds("cuMemAlloc_v2", &address_, std::max<std::size_t>(bytes, 1)))
       fail<OutOfMemory>("CUDA cannot allocate {}", format_bytes(bytes));
   }
-  CudaArray(const SharedLibrary& cuda, const HostArray& values)
+  CudaArray(const detail::SharedLibrary& cuda, const HostArray& values)
       : CudaArray(cuda, values.bytes().size()) {
     require(
         cuda.succeeds("cuMemcpyHtoD_v2", address_, values.bytes().data(), values.bytes().size()));
@@ -55,19 +55,19 @@ class CudaArray {
   static void require(bool succeeded) {
     if (!succeeded) throw DeviceError("a CUDA call failed");
   }
-  const SharedLibrary& cuda_;
+  const detail::SharedLibrary& cuda_;
   void* address_ = nullptr;
 };
 
 class Cufft : public FftLibrary {
  public:
-  Cufft(const SharedLibrary& cuda, const FftCase& of_case, const HostArray& input)
+  Cufft(const detail::SharedLibrary& cuda, const FftCase& of_case, const HostArray& input)
       : case_(of_case),
         input_(cuda, input),
         separate_(cuda, case_.is_in_place
                             ? 0
                             : static_cast<std::size_t>(product(case_.output_shape()) *
-                                                       item_bytes(case_.output_dtype()))),
+                                                       detail::item_bytes(case_.output_dtype()))),
         output_(case_.is_in_place ? input_ : separate_) {
     const Dims given = case_.lengths();
     std::vector<int> lengths(given.begin(), given.end());
@@ -115,15 +115,15 @@ class Cufft : public FftLibrary {
   std::array<std::string, 2> functions_;
 };
 
-class Cublas : public GemmEngine {
+class Cublas : public GemmLibrary {
  public:
-  Cublas(const SharedLibrary& cuda, const GemmCase& of_case, const GemmOperands& operands)
+  Cublas(const detail::SharedLibrary& cuda, const GemmCase& of_case, const GemmOperands& operands)
       : case_(of_case),
         scalars_(case_.dtype),
         a_(cuda, operands.a),
         b_(cuda, operands.b),
-        c_(cuda,
-           static_cast<std::size_t>(case_.batch * case_.m * case_.n * item_bytes(case_.dtype))),
+        c_(cuda, static_cast<std::size_t>(case_.batch * case_.m * case_.n *
+                                          detail::item_bytes(case_.dtype))),
         function_(case_.dtype == DType::f16
                       ? "cublasGemmStridedBatchedEx"
                       : fmt::format("cublas{:c}gemm{}", std::toupper(blas_letter(case_.dtype)),
@@ -175,8 +175,8 @@ std::unique_ptr<FftLibrary> make_cufft(Rig& rig, const FftCase& of_case, const H
   return std::make_unique<Cufft>(cuda_of(rig, "cuFFT"), of_case, input);
 }
 
-std::unique_ptr<GemmEngine> make_cublas(Rig& rig, const GemmCase& of_case,
-                                        const GemmOperands& operands) {
+std::unique_ptr<GemmLibrary> make_cublas(Rig& rig, const GemmCase& of_case,
+                                         const GemmOperands& operands) {
   return std::make_unique<Cublas>(cuda_of(rig, "cuBLAS"), of_case, operands);
 }
 

@@ -3,7 +3,7 @@
 namespace cltool {
 namespace {
 
-class Openblas : public GemmEngine {
+class Openblas : public GemmLibrary {
  public:
   Openblas(const GemmCase& of_case, const GemmOperands& operands)
       : case_(of_case),
@@ -49,7 +49,7 @@ class Openblas : public GemmEngine {
 
 }  // namespace
 
-std::unique_ptr<GemmEngine> make_openblas(const GemmCase& of_case, const GemmOperands& operands) {
+std::unique_ptr<GemmLibrary> make_openblas(const GemmCase& of_case, const GemmOperands& operands) {
   if (of_case.dtype == DType::f16) throw Unsupported("OpenBLAS has no f16");
   return std::make_unique<Openblas>(of_case, operands);
 }

@@ -18,9 +18,9 @@ std::unique_ptr<FftLibrary> make_cufft(Rig& rig, const FftCase& of_case, const H
 std::unique_ptr<FftLibrary> make_clfft(Rig& rig, const FftCase& of_case, const HostArray& input);
 
 /// The operands must outlive the engine.
-std::unique_ptr<GemmEngine> make_openblas(const GemmCase& of_case, const GemmOperands& operands);
-std::unique_ptr<GemmEngine> make_cublas(Rig& rig, const GemmCase& of_case,
-                                        const GemmOperands& operands);
+std::unique_ptr<GemmLibrary> make_openblas(const GemmCase& of_case, const GemmOperands& operands);
+std::unique_ptr<GemmLibrary> make_cublas(Rig& rig, const GemmCase& of_case,
+                                         const GemmOperands& operands);
 
 /// A peer's functions by name. The arguments' types must be the function's own.
 class PeerLibrary {
@@ -28,7 +28,8 @@ class PeerLibrary {
   /// GPUCOMPUTE_PEERS=none acts as if no peer were installed.
   PeerLibrary(std::string name, const std::vector<std::string>& files)
       : name_(std::move(name)),
-        library_(environment("GPUCOMPUTE_PEERS") == "none" ? std::vector<std::string>() : files) {}
+        library_(detail::environment("GPUCOMPUTE_PEERS") == "none" ? std::vector<std::string>()
+                                                                   : files) {}
   explicit operator bool() const { return static_cast<bool>(library_); }
 
   template <class Function>
@@ -54,16 +55,17 @@ class PeerLibrary {
 
  private:
   std::string name_;
-  SharedLibrary library_;
+  detail::SharedLibrary library_;
   mutable std::map<std::string, void*> functions_;
 };
 
 /// Calls a BLAS function with alpha 1 and beta 0 of the dtype's precision, both by address.
 struct UnitScalars {
-  explicit UnitScalars(DType dtype) : one(convert(Scalar(1), complex_of(dtype))) {}
+  explicit UnitScalars(DType dtype)
+      : one(detail::convert(detail::Scalar(1), detail::complex_of(dtype))) {}
   const void* alpha() const { return one.bytes.data(); }
   const void* beta() const { return zero.bytes.data(); }
-  Scalar one, zero;
+  detail::Scalar one, zero;
 };
 
 /// s, d, c or z.

@@ -8,17 +8,17 @@ std::string dump(const Json& json, int indent) {
 void print_json(const Json& json) { fmt::print("{}\n", dump(json, 2)); }
 
 Dims parse_shape(const std::string& text) {
-  const auto crossed = replace_all(lowercase(text), "×", "x");
+  const auto crossed = detail::replace_all(lowercase(text), "×", "x");
   if (contains(crossed, "x") && contains(crossed, ","))
     fail("'{}' is not a shape; put blanks between shapes, not commas", text);
-  const auto plain = replace_all(crossed, ",", "x");
+  const auto plain = detail::replace_all(crossed, ",", "x");
   const auto parts = split(plain, 'x');
   Dims shape;
-  for (const auto& part : parts) shape.push_back(parse_integer(trim(part)).value_or(0));
+  for (const auto& part : parts) shape.push_back(parse_integer(detail::trim(part)).value_or(0));
   if (std::ssize(parts) != std::ranges::count(plain, 'x') + 1 || std::ranges::min(shape) < 1) {
     fail("'{}' is not a shape; write lengths of at least 1, such as 100x1024", text);
   }
-  check_shape(shape, DType::c128, "shape");
+  detail::check_shape(shape, DType::c128, "shape");
   return shape;
 }
 
@@ -30,7 +30,7 @@ std::string format_seconds(double seconds) {
 }
 
 std::string one_line(std::string_view text) {
-  std::string line(trim(text));
+  std::string line(detail::trim(text));
   std::ranges::replace_if(
       line, [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
   return line;

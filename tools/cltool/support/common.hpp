@@ -11,9 +11,28 @@
 
 namespace cltool {
 
-// cltool is the library's own tool, and works with its internals throughout.
 using namespace gpucompute;
-using namespace gpucompute::detail;
+
+// The internals that most commands need. Any other is named in full where it is used.
+using detail::contains;
+using detail::fail;
+using detail::format_bytes;
+using detail::is_complex;
+using detail::is_double;
+using detail::lowercase;
+using detail::parse_integer;
+using detail::product;
+using detail::rank_of;
+using detail::Seconds;
+using detail::split;
+using detail::Step;
+using detail::StepKind;
+
+using detail::Workload;
+// Both, or the first would hide the second.
+using detail::to_string;
+using gpucompute::to_string;
+
 using Json = nlohmann::ordered_json;
 
 /// Never throws on text that is not UTF-8.
@@ -33,8 +52,8 @@ class Rig {
   explicit Rig(ContextOptions options) : options_(std::move(options)) {}
   const ContextOptions& options() const { return options_; }
   Queue& queue();
-  Stream& stream() { return Internals::stream(queue()); }
-  Device& device() { return stream().device(); }
+  detail::Stream& stream() { return detail::Internals::stream(queue()); }
+  detail::Device& device() { return stream().device(); }
   bool is_nvidia() { return detail::is_nvidia(device().info()); }
 
  private:

@@ -5,7 +5,8 @@
 namespace cltool {
 
 void print_line(const std::string& line, Colour colour) {
-  if (colour != Colour::plain && ::isatty(STDOUT_FILENO) != 0 && environment("NO_COLOR").empty()) {
+  if (colour != Colour::plain && ::isatty(STDOUT_FILENO) != 0 &&
+      detail::environment("NO_COLOR").empty()) {
     fmt::print("\033[{}m{}\033[0m\n", colour == Colour::red ? 31 : 32, line);
   } else {
     fmt::print("{}\n", line);
