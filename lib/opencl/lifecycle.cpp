@@ -50,7 +50,7 @@ void wait_while_the_host_works(const std::vector<cl::Event>& ends) {
     const auto end = std::chrono::steady_clock::now() + 2s;
     for (auto pause = 50us; std::chrono::steady_clock::now() < end;
          pause = std::min(2 * pause, 10'000us)) {
-      if (std::ranges::all_of(ends, [](const auto& event) { return is_done(event); })) return;
+      if (std::ranges::all_of(ends, has_ended)) return;
       std::this_thread::sleep_for(pause);
     }
     if (std::clock() - used_before < CLOCKS_PER_SEC / 20) return;
@@ -67,8 +67,8 @@ void begin_exit() {
 bool finishes_unless_held_up(const cl::Event& launch) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
-  while (!is_done(launch)) {
-    const auto status = query<CL_EVENT_COMMAND_EXECUTION_STATUS>(launch);
+  while (!has_ended(launch)) {
+    const auto status = status_or_failure(launch);
     if (std::chrono::steady_clock::now() - start > (status == CL_QUEUED ? 500ms : 120s))
       return false;
     std::this_thread::sleep_for(1ms);

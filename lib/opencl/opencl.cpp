@@ -62,6 +62,13 @@ bool is_done(const cl::Event& event) {
   return event() == nullptr || query<CL_EVENT_COMMAND_EXECUTION_STATUS>(event) <= CL_COMPLETE;
 }
 
+cl_int status_or_failure(const cl::Event& event) noexcept {
+  if (event() == nullptr) return CL_COMPLETE;
+  cl_int status = CL_COMPLETE;
+  const cl_int failure = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
+  return failure == CL_SUCCESS ? status : failure;
+}
+
 void wait(const cl::Event& event) {
   refuse_forked_child();
   if (event() != nullptr) check(event.wait(), "wait");

@@ -105,6 +105,11 @@ inline cl::Platform platform_of(const cl::Device& device) {
 
 /// A failed command counts as done, and so does no command.
 bool is_done(const cl::Event& event);
+/// For destructors and exit. A command that the driver cannot tell of will not go on either.
+cl_int status_or_failure(const cl::Event& event) noexcept;
+inline bool has_ended(const cl::Event& event) noexcept {
+  return status_or_failure(event) <= CL_COMPLETE;
+}
 void wait(const cl::Event& event);
 
 }  // namespace gpucompute::detail

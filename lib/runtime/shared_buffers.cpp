@@ -35,7 +35,7 @@ SharedBuffers::Buffer& SharedBuffers::find_or_add(cl_mem memory) {
   if (const auto known = buffers_.find(memory); known != buffers_.end()) return known->second;
   std::erase_if(buffers_, [](const auto& entry) {
     const auto& [allocation, history] = entry.second;
-    const auto is_over = [](const Use& use) { return is_done(use.done); };
+    const auto is_over = [](const Use& use) { return has_ended(use.done); };
     return allocation.expired() && is_over(history.writer) &&
            std::ranges::all_of(history.readers, is_over);
   });

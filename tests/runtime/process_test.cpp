@@ -33,6 +33,13 @@ BOOST_AUTO_TEST_CASE(a_static_queue_ends_cleanly_with_work_in_flight) {
   queue.read_async(tensor, pinned);
 }
 
+BOOST_AUTO_TEST_CASE(so_does_one_whose_driver_no_longer_answers_for_its_events) {
+  static gc::Queue queue{gc::Context()};
+  BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.sum(gc::arange(4))), 6);
+  ::setenv("SPY_REFUSE_QUERY", std::to_string(CL_EVENT_COMMAND_EXECUTION_STATUS).c_str(), 1);
+  CHECK_FAILS(DeviceError, "CL_OUT_OF_RESOURCES", queue.mark().is_done());
+}
+
 BOOST_AUTO_TEST_CASE(so_does_a_queue_that_is_never_destroyed) {
   static auto& queue = *new gc::Queue(gc::Context());
   BOOST_CHECK_NO_THROW(start_a_new_kernel(queue));

@@ -67,9 +67,15 @@ cl_int give(const std::string& answer, size_t size, void* into, size_t* needed) 
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* into,
                        size_t* needed) {
+  if (number("SPY_REFUSE_QUERY") == name) return CL_INVALID_VALUE;
   const auto answer = device_answer(device, name);
   return answer ? give(*answer, size, into, needed)
                 : REAL(clGetDeviceInfo)(device, name, size, into, needed);
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void* into, size_t* needed) {
+  if (number("SPY_REFUSE_QUERY") == name) return CL_OUT_OF_RESOURCES;
+  return REAL(clGetEventInfo)(event, name, size, into, needed);
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t size, void* into,
