@@ -38,20 +38,24 @@ bool same_model(const DeviceInfo& a, const DeviceInfo& b) {
 
 auto rank(const FoundDevice& device) {
   const auto type = device.info.type;
-  const bool integrated = query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device.handle) != 0;
+  const bool integrated = device.info.unusable_because.empty() &&
+                          query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device.handle) != 0;
   return std::tuple(!device.info.unusable_because.empty(), type == DeviceType::cpu,
                     is_pocl(device.info), type != DeviceType::gpu, integrated);
 }
 
+/// `version` is as "OpenCL 1.1 Mesa 22.3.6" or "OpenCL C 1.1".
+std::string why_too_old(const std::string& version) {
+  const auto number =
+      version.substr(std::min(version.find_first_of("0123456789"), version.size()), 3);
+  if (number != "1.0" && number != "1.1") return "";
+  return fmt::format("it has OpenCL {}, and the library needs 1.2", number);
+}
+
 std::string unusable_because(const cl::Device& device) {
-  for (const auto& version :
-       {query<CL_DEVICE_VERSION>(device), query<CL_DEVICE_OPENCL_C_VERSION>(device)}) {
-    // "OpenCL 1.1 Mesa 22.3.6", or "OpenCL C 1.1".
-    const auto number =
-        version.substr(std::min(version.find_first_of("0123456789"), version.size()), 3);
-    if (number == "1.0" || number == "1.1")
-      return fmt::format("it has OpenCL {}, and the library needs 1.2", number);
-  }
+  if (auto why = why_too_old(query<CL_DEVICE_VERSION>(device)); !why.empty()) return why;
+  // OpenCL 1.0 does not know this question.
+  if (auto why = why_too_old(query<CL_DEVICE_OPENCL_C_VERSION>(device)); !why.empty()) return why;
   if (query<CL_DEVICE_AVAILABLE>(device) == CL_FALSE)
     return "its driver reports it as not available";
   if (query<CL_DEVICE_COMPILER_AVAILABLE>(device) == CL_FALSE) return "its driver has no compiler";
@@ -86,6 +90,22 @@ class RoomyThreadStacks {
   std::size_t previous_;
 };
 
+/// A broken driver must not keep a good one beside it from being used.
+DeviceInfo describe_or_excuse(const cl::Platform& platform, const cl::Device& device) {
+  try {
+    auto info = describe_device(device);
+    if (info.unusable_because.empty()) query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device);  // For `rank`.
+    return info;
+  } catch (const Error& error) {
+    DeviceInfo info{};
+    info.name = without_padding(device.getInfo<CL_DEVICE_NAME>());
+    info.platform = without_padding(platform.getInfo<CL_PLATFORM_NAME>());
+    info.type = DeviceType::accelerator;
+    info.unusable_because = error.what();
+    return info;
+  }
+}
+
 std::vector<FoundDevice> enumerate() {
   watch_for_forks();
   const RoomyThreadStacks stacks;
@@ -94,7 +114,7 @@ std::vector<FoundDevice> enumerate() {
     for (const auto& handle : devices_of(platform)) {
       // A driver that is registered twice lists its devices twice.
       if (std::ranges::find(devices, handle, &FoundDevice::handle) != devices.end()) continue;
-      auto info = describe_device(handle);
+      auto info = describe_or_excuse(platform, handle);
       for (const auto& earlier : devices) info.ordinal += same_model(earlier.info, info) ? 1 : 0;
       devices.push_back({handle, std::move(info)});
     }

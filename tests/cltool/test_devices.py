@@ -53,3 +53,9 @@ class Devices(Case):
         self.assertEqual(complete("ca"), ["cache"])
         self.assertEqual(complete("bench", "g"), ["gemm"])
         self.assertEqual(complete("bench", "fft", "--sys"), ["--systematic"])
+
+    def test_a_device_whose_driver_refuses_a_question_is_listed_as_unusable(self):
+        for name in (0x103D, 0x1035):  # Its OpenCL C version, and whether its memory is the host's.
+            devices = self.json("list-devices", LD_PRELOAD=SPY, SPY_REFUSE_QUERY=name)
+            self.assertIn(hex(name), devices[0]["unusable_because"])
+            self.assertTrue(devices[0]["name"])
