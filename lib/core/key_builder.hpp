@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <gpucompute/tensor.hpp>
 
 namespace gpucompute::detail {
@@ -18,7 +19,9 @@ class KeyBuilder {
 
  private:
   void append_bytes(const void* start, std::size_t count) {
-    bytes_.append(static_cast<const char*>(start), static_cast<const char*>(start) + count);
+    const auto used = bytes_.size();
+    bytes_.resize(used + count);
+    std::memcpy(bytes_.data() + used, start, count);
   }
   template <class T>
   requires std::is_arithmetic_v<T> || std::is_enum_v<T>

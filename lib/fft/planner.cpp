@@ -9,28 +9,40 @@ namespace gpucompute::detail {
 /// The tensors and scalars of a call, in the order of its plan's slots.
 class FftPlanner::Slots {
  public:
-  Slots(const Stream& stream, const FftCall& call)
-      : formula_(node_of(call.x), node_of(call.x).shape) {
-    if (!are_known()) return;
-    for (const auto& operand : formula_.operands) {
-      if (operand.tensor != nullptr) tensors_.push_back(operand.tensor);
+  Slots(const Stream& stream, const FftCall& call) {
+    if (const auto* tensor = as_tensor(call.x)) {
+      tensors_.push_back(tensor);
+    } else {
+      formula_.emplace(node_of(call.x), node_of(call.x).shape);
+      if (!are_known()) return;
+      for (const auto& operand : formula_->operands) {
+        if (operand.tensor != nullptr) tensors_.push_back(operand.tensor);
+      }
     }
     if (call.out) tensors_.push_back(&call.out);
     for (const auto* tensor : tensors_) stream.check_input(*tensor, call.name());
   }
 
   /// Not of an input that is too large for one kernel. Its plan has the tensors built in.
-  bool are_known() const { return formula_.fits(); }
-  PlanArguments arguments() const { return {tensors_, formula_.scalar_words}; }
+  bool are_known() const { return !formula_ || formula_->fits(); }
+  PlanArguments arguments() const {
+    return formula_ ? PlanArguments{tensors_, formula_->scalar_words} : PlanArguments{tensors_};
+  }
   PlanBuilder builder(Device& device) const {
-    return PlanBuilder(device, tensors_, formula_.scalar_sources);
+    return formula_ ? PlanBuilder(device, tensors_, formula_->scalar_sources)
+                    : PlanBuilder(device, tensors_);
   }
 
-  /// All that planning may learn of the input's formula and of the memory behind the slots.
-  void add_to(KeyBuilder& key) const {
-    key.add(formula_.key, formula_.operands.size());
-    for (const auto& operand : std::span(formula_.operands).subspan(1))
-      key.add(operand.offset, operand.strides);
+  /// All that planning may learn of the input and of the memory behind the slots.
+  void add_to(KeyBuilder& key, const Expr& input) const {
+    key.add(formula_.has_value(), static_cast<std::uint8_t>(tensors_.size()));
+    if (formula_) {
+      key.add(formula_->key, node_of(input).shape);
+      for (const auto& operand : std::span(formula_->operands).subspan(1))
+        key.add(operand.offset, operand.strides);
+    } else {
+      key.add(layout_of(*tensors_[0]));
+    }
     for (const auto* tensor : tensors_) {
       const auto& memory = allocation_of(*tensor);
       const auto* first_to_share = std::ranges::find(
@@ -41,7 +53,7 @@ class FftPlanner::Slots {
   }
 
  private:
-  Formula formula_;
+  std::optional<Formula> formula_;  // None for an input that is just a tensor.
   InlineVector<const Tensor*, max_operands + 1> tensors_;
 };
 
@@ -87,14 +99,15 @@ std::shared_ptr<const FftPlan> FftPlanner::find_or_build(Stream& stream, const F
   KeyBuilder key;
   if (slots.are_known()) {
     key.add(call.transform, call.kind, call.default_axes, call.norm, call.on_wrong, call.axes,
-            call.sizes, to_string(call.tuning), node_of(call.x).shape);
-    slots.add_to(key);
+            call.sizes, static_cast<std::uint32_t>(call.tuning.size()));
+    for (const auto& [name, value] : call.tuning) key.add(name, value);
+    slots.add_to(key, call.x);
     if (call.out) key.add(layout_of(call.out));
     if (auto known = plans_.find(key.bytes())) return known;
   }
   auto builder = slots.builder(stream.device());
   auto built = std::make_shared<const FftPlan>(build(stream, call, builder));
-  if (slots.are_known() && built->commands.is_reusable()) plans_.insert(key.bytes(), built);
+  if (slots.are_known() && built->commands.is_reusable()) plans_.offer(key.bytes(), built);
   return built;
 }
 

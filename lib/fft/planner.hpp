@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/repeat_cache.hpp"
 #include "fft/step_cache.hpp"
 #include "runtime/plan_builder.hpp"
 
@@ -16,7 +17,7 @@ struct FftPlan {
   std::vector<PlannedStep> steps;  // They own the tables that the commands use.
 };
 
-/// A context's transforms. Each call becomes a plan, which serves every later call that differs
+/// A context's transforms. Each call becomes a plan, which can serve later calls that differ
 /// from it only in its buffers and in the scalars of its input.
 class FftPlanner : public Reclaimable {
  public:
@@ -40,7 +41,7 @@ class FftPlanner : public Reclaimable {
   FftPlan build(Stream& stream, const FftCall& call, PlanBuilder& builder);
 
   FftEngines engines_;
-  LruCache<std::shared_ptr<const FftPlan>> plans_{256};
+  RepeatCache<std::shared_ptr<const FftPlan>> plans_;
   StepCache steps_;
 };
 

@@ -11,11 +11,15 @@ namespace {
 
 struct Planner : Fixture {
   std::shared_ptr<const FftPlan> plan(const Expr& x, const gc::FftOptions& options = {}) {
-    return fft_planner_of(queue).plan(Internals::stream(queue), {Transform::fft, x, options});
+    const FftCall call(Transform::fft, x, options);
+    fft_planner_of(queue).plan(Internals::stream(queue),
+                               call);  // A plan is kept at its second call.
+    return fft_planner_of(queue).plan(Internals::stream(queue), call);
   }
   void check(const Expr& x, const gc::FftOptions& options = {}) {
     const auto expected =
         reference(Transform::fft, to_host(queue.eval(x)), {rank_of(x.shape()) - 1}, options.sizes);
+    plan(x, options);
     BOOST_CHECK_LT(distance(to_host(queue.fft(x, options)), expected), 1e-6);
   }
 };
@@ -70,8 +74,18 @@ BOOST_AUTO_TEST_CASE(another_sharing_of_memory_takes_another_plan) {
   check(x + flipped(y), {.out = y});
 }
 
+BOOST_AUTO_TEST_CASE(a_sliding_window_pushes_out_no_plan) {
+  const auto x = random_tensor({1000}, DType::c64);
+  const auto kept = plan(x.slice(0, 0, 6));
+  const gc::FftOptions options;
+  for (int start = 1; start < 900; ++start)
+    queue.explain_fft(Transform::fft, x.slice(0, start, start + 6), options);
+  BOOST_CHECK(plan(x.slice(0, 0, 6)) == kept);
+  check(x.slice(0, 501, 507));
+}
+
 BOOST_AUTO_TEST_CASE(a_scalar_alone_is_not_remembered) {
-  for (const float value : {2.F, 5.F})
+  for (const float value : {2.F, 3.F, 5.F})
     BOOST_CHECK_EQUAL(queue.item<cfloat>(queue.fftn(Expr(cast(value, DType::f32)))), cfloat(value));
 }
 
@@ -87,7 +101,7 @@ BOOST_AUTO_TEST_CASE(an_input_too_large_for_one_kernel_holds_no_memory_afterward
 
 BOOST_AUTO_TEST_CASE(a_kept_plan_still_refuses_another_contexts_tensor) {
   gc::Queue other{gc::Context()};
-  queue.fft(queue.zeros({4, 6}, DType::c64));
+  plan(queue.zeros({4, 6}, DType::c64));
   CHECK_FAILS(InvalidArgument, "another Context", queue.fft(other.zeros({4, 6}, DType::c64)));
 }
 
