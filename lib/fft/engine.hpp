@@ -31,6 +31,8 @@ class FftEngine {
   virtual ~FftEngine() = default;
 
   virtual bool supports(const Step& step) const = 0;
+  /// Throws OutOfMemory for a step that cannot fit the device, however much is freed.
+  virtual void check_size(const DeviceInfo& device, const Step& step) const = 0;
   /// The stream is for filling tables. Throws Unsupported or BuildError if other settings might do.
   virtual std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                                 const Settings& settings) const = 0;

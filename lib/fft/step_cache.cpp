@@ -81,6 +81,7 @@ std::shared_ptr<CompiledStep> StepCache::get(Stream& stream, const FftEngine& en
   if (!overrides.empty()) key.add(to_string(overrides), on_wrong);
   if (auto known = steps_.find(key.bytes())) return known;
 
+  engine.check_size(stream.device().info(), step);
   const auto defaults = choose_fft_settings(stream, engine, step);
   std::vector candidates{overrides};
   candidates[0].insert(defaults.begin(), defaults.end());

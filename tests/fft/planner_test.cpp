@@ -36,6 +36,7 @@ class LengthSixEngine : public FftEngine {
     ++compiles;
     return make_vkfft_engine()->compile(stream, computed, settings);
   }
+  void check_size(const gc::DeviceInfo&, const Step&) const override {}
   void check_settings(Stream&, const Settings&, std::string_view, OnWrongAnswer) const override {}
   Settings settings_for_axis(Settings, int) const override { return {}; }
   Settings default_settings(Stream&, const Step&) const override { return {}; }

@@ -48,8 +48,25 @@ constexpr std::array<Tunable, 26> tunables{{
 
 constexpr std::int64_t largest_rader_prime = 16384;
 
-/// VkFFT would take minutes to fill the tables of a plan that can never run.
-void check_size(const DeviceInfo& device, const Step& step) {
+class VkfftEngine : public FftEngine {
+ public:
+  bool supports(const Step&) const override { return true; }
+  void check_size(const DeviceInfo& device, const Step& step) const override;
+  std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
+                                        const Settings& settings) const override {
+    return vkfft::compile_step(stream, step, settings);
+  }
+
+  void check_settings(Stream& stream, const Settings& settings, std::string_view operation,
+                      OnWrongAnswer on_wrong) const override;
+  Settings settings_for_axis(Settings settings, int later_axes) const override;
+  Settings default_settings(Stream& stream, const Step& step) const override;
+  std::vector<Settings> fallbacks(const Step& step) const override;
+  std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const override;
+};
+
+// VkFFT would take minutes to fill the tables of a plan that can never run.
+void VkfftEngine::check_size(const DeviceInfo& device, const Step& step) const {
   const auto data = step.elements(step.input()) * item_bytes(step.input().dtype);
   // Bluestein's algorithm convolves with a table of twice the length.
   const auto table = step.has_prime_factor_over(largest_rader_prime)
@@ -61,23 +78,6 @@ void check_size(const DeviceInfo& device, const Step& step) {
                       format_bytes(needed), device.name, format_bytes(device.max_allocation_bytes));
   }
 }
-
-class VkfftEngine : public FftEngine {
- public:
-  bool supports(const Step&) const override { return true; }
-  std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
-                                        const Settings& settings) const override {
-    check_size(stream.device().info(), step);
-    return vkfft::compile_step(stream, step, settings);
-  }
-
-  void check_settings(Stream& stream, const Settings& settings, std::string_view operation,
-                      OnWrongAnswer on_wrong) const override;
-  Settings settings_for_axis(Settings settings, int later_axes) const override;
-  Settings default_settings(Stream& stream, const Step& step) const override;
-  std::vector<Settings> fallbacks(const Step& step) const override;
-  std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const override;
-};
 
 void VkfftEngine::check_settings(Stream& stream, const Settings& settings,
                                  std::string_view operation, OnWrongAnswer on_wrong) const {
