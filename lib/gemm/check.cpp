@@ -20,23 +20,26 @@ struct HostMatrices {
   }
 };
 
-HostMatrices download(Stream& stream, const Tensor& contiguous) {
+std::vector<std::complex<double>> download(Stream& stream, const Tensor& contiguous) {
   std::vector<std::byte> bytes(byte_size(contiguous));
   copy_to_host(stream, contiguous, bytes.data());
-  HostMatrices matrices{contiguous};
+  std::vector<std::complex<double>> values;
   Scalar element;
   element.dtype = contiguous.dtype();
   for (auto at = bytes.begin(); at != bytes.end(); at += item_bytes(element.dtype)) {
     std::copy_n(at, size_of(element.dtype), element.bytes.begin());
-    matrices.values.emplace_back(value_of(element));
+    values.emplace_back(value_of(element));
   }
-  return matrices;
+  return values;
 }
+
+/// It is its own inverse.
+Dims storage_order(bool is_by_columns) { return is_by_columns ? Dims{0, 2, 1} : Dims{0, 1, 2}; }
 
 /// Every bit of a value's mantissa is random, so a product that drops the low halves is caught.
 HostMatrices random_matrices(Stream& stream, DType dtype, const Dims& shape,
                              SampleProduct::Operand operand, std::mt19937& random) {
-  const Dims order = operand.is_by_columns ? Dims{0, 2, 1} : Dims{0, 1, 2};
+  const Dims order = storage_order(operand.is_by_columns);
   const auto stored = stream.empty(pick(shape, order), dtype, "gemm");
   std::uniform_real_distribution<double> uniform(-1, 1);
   HostMatrices matrices{stored.transpose(order)};
@@ -58,19 +61,21 @@ double tolerance_of(DType dtype) {
 }
 
 bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample,
-                        const std::function<void(const Product&)>& multiply) {
+                        const Multiply& multiply) {
   const auto [batch, m, n, k] = std::array{sample.batch, sample.m, sample.n, sample.k};
   std::mt19937 random(1);
   const auto a = random_matrices(stream, dtype, {batch, m, k}, sample.a, random);
   const auto b = random_matrices(stream, dtype, {batch, k, n}, sample.b, random);
-  const auto result = stream.empty({batch, m, n}, dtype, "gemm");
+  const Dims order = storage_order(sample.c_is_by_columns);
+  const auto result = stream.empty(pick({batch, m, n}, order), dtype, "gemm");
   stream.zero(result);  // Memory from the pool may hold an earlier check's right answer.
   try {
-    multiply({a.view, b.view, result, sample.a.is_conjugated, sample.b.is_conjugated, 1, 0});
+    multiply(stream, {a.view, b.view, result.transpose(order), sample.a.is_conjugated,
+                      sample.b.is_conjugated, 1, 0});
   } catch (const Declined&) {
     return false;  // These values are in any engine's range.
   }
-  const auto c = download(stream, result);
+  const HostMatrices c{result.transpose(order), download(stream, result)};
 
   // Of a large sample, the host takes results at a distance that visits all rows and columns.
   constexpr std::int64_t most_terms = 1 << 22;
@@ -90,17 +95,17 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
 
 }  // namespace
 
-bool gives_known_answer(Stream& stream, DType dtype, std::span<const SampleProduct> samples,
-                        const std::string& code,
-                        const std::function<void(const Product&)>& multiply) {
+bool gives_known_answer(Device& device, DType dtype, std::span<const SampleProduct> samples,
+                        const std::string& code, const Multiply& multiply) {
   const auto check = [&] {
+    Stream stream(device.shared_from_this(), false);
     const auto is_right = [&](const SampleProduct& sample) {
       return multiplies_rightly(stream, dtype, sample, multiply);
     };
     return std::ranges::all_of(samples, is_right) ? "right" : "wrong";
   };
-  return stream.device().programs().verdict(fmt::format("known answer of gemm {}", dtype),
-                                            {{"code", code}}, check) == "right";
+  return device.programs().verdict(fmt::format("known answer of gemm {}", dtype), {{"code", code}},
+                                   check) == "right";
 }
 
 }  // namespace gpucompute::detail

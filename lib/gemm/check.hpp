@@ -13,12 +13,15 @@ struct SampleProduct {
   };
   std::int64_t batch, m, n, k;
   Operand a = {}, b = {};
+  bool c_is_by_columns = false;
 };
 
+using Multiply = std::function<void(Stream&, const Product&)>;
+
 /// Whether `multiply` gets each sample as the host does. The verdict is cached, for this `code`.
+/// It runs on a queue of its own, and so does not wait for the caller's work.
 /// Throws if the kernels cannot be built or run.
-bool gives_known_answer(Stream& stream, DType dtype, std::span<const SampleProduct> samples,
-                        const std::string& code,
-                        const std::function<void(const Product&)>& multiply);
+bool gives_known_answer(Device& device, DType dtype, std::span<const SampleProduct> samples,
+                        const std::string& code, const Multiply& multiply);
 
 }  // namespace gpucompute::detail

@@ -28,8 +28,8 @@ class GemmEngine {
   /// Good enough to choose between engines. Nothing if it should not be chosen unasked.
   virtual std::optional<Microseconds> estimate(const Device& device,
                                                const Product& product) const = 0;
-  /// Uses only kernels that have passed `gives_known_answer` on this driver. Throws Declined if
-  /// none do, or if the values are out of its range.
+  /// Uses only kernels that have passed `gives_known_answer` on this driver. If it has none, or if
+  /// the values are out of its range, it throws Declined, or DeviceError if it is the last engine.
   virtual void multiply(Stream& stream, const Product& product) = 0;
 };
 

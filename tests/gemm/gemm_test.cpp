@@ -1,6 +1,7 @@
 #include "api/context_state.hpp"
 #include "gemm/clblast/parameters.hpp"
 #include "gemm/clblast/tiling.hpp"
+#include "support/gate.hpp"
 #include "support/gemm_oracle.hpp"
 
 using namespace test;
@@ -129,7 +130,7 @@ BOOST_AUTO_TEST_CASE(stored_parameters_that_are_known_to_be_wrong_are_not_used) 
 BOOST_AUTO_TEST_CASE(a_repeated_product_follows_its_own_tensors_and_scalars) {
   const auto a = random_tensor({5, 5}, DType::f32);
   BOOST_CHECK_LT(gemm_error(a, a), 1e-6);
-  for (const double alpha : {1.0, 2.0, 2.0}) {
+  for (const double alpha : {1.0, 2.0, 2.0, 2.0}) {
     const auto b = random_tensor({5, 5}, DType::f32);
     BOOST_CHECK_LT(gemm_error(a, b, {.alpha = alpha}), 1e-6);
     BOOST_CHECK_LT(
@@ -149,8 +150,29 @@ BOOST_AUTO_TEST_CASE(clblast_kernels_that_a_driver_miscompiles_are_never_trusted
   const ScopedVariable with("SPY_WITH", "#define MultiplyAdd(c,a,b) c += a * a");
   gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
   const auto a = broken.zeros({2, 2}, DType::f32);
-  CHECK_FAILS(Unsupported, "wrong answer",
+  CHECK_FAILS(DeviceError, "wrong answer",
               broken.gemm(a, a, {.backend = gc::GemmBackend::clblast}));
+}
+
+BOOST_AUTO_TEST_CASE(the_check_compiles_nothing_that_the_product_does_not, *needs_speed()) {
+  const TestFolder folder;
+  queue = gc::Queue(gc::Context({.cache = {.dir = folder / "cache"}}));
+  const auto a = random_tensor({6, 6}, DType::c64);
+  const auto c = queue.empty({6, 6}, DType::c64);
+  const gc::GemmOptions options{.op_a = gc::Op::adjoint, .out = c.transpose()};
+  BOOST_CHECK_LT(gemm_error(a.transpose(), a, options), 1e-6);
+  BOOST_CHECK_EQUAL(queue.context().cache_stats().source_builds, 1U);
+}
+
+BOOST_AUTO_TEST_CASE(the_check_does_not_wait_for_the_queues_earlier_work, *needs_speed()) {
+  queue = gc::Queue(gc::Context({.cache = {.mode = gc::CacheMode::off}}));
+  const auto a = queue.upload(std::array{1.F, 2.F, 3.F, 4.F}, {2, 2});
+  Tensor square;
+  {
+    const Gate gate(queue);
+    square = queue.gemm(a, a);
+  }
+  CHECK_VALUES(queue.download<float>(square), {7, 10, 15, 22});
 }
 
 BOOST_AUTO_TEST_CASE(contexts_come_and_go) {

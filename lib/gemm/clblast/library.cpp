@@ -3,7 +3,6 @@
 
 #include <clblast.h>
 
-#include "core/key_builder.hpp"
 #include "gemm/clblast/stand_ins.hpp"
 
 namespace gpucompute::detail {
@@ -183,20 +182,7 @@ bool is_blas_layout(const Tensor& matrices) {
          (matrices.shape()[0] == 1 || matrices.strides()[0] >= 0);
 }
 
-void Clblast::gemm(Encoder& encoder, const Product& product) {
-  const auto& [a, b, c, conjugates_a, conjugates_b, alpha, beta] = product;
-  KeyBuilder key;
-  key.add(layout_of(a), layout_of(b), layout_of(c), conjugates_a, conjugates_b, alpha.real(),
-          alpha.imag(), beta.real(), beta.imag());
-  auto planned = plans_.find(key.bytes());
-  if (!planned) {
-    planned = std::make_shared<Plan>(plan(encoder.device(), product));
-    plans_.insert(key.bytes(), planned);
-  }
-  planned->run(encoder, {std::array{&a, &b, &c}});
-}
-
-Plan Clblast::plan(Device& device, const Product& product) const {
+ClblastPlan plan_with_clblast(Device& device, const Product& product, const Settings& settings) {
   // With memory of its own for each operand, the plan holds whichever of them share a buffer.
   Product apart = product;
   for (Tensor* matrices : {&apart.a, &apart.b, &apart.c})
@@ -204,13 +190,15 @@ Plan Clblast::plan(Device& device, const Product& product) const {
   const std::array<const Tensor*, 3> slots{&apart.a, &apart.b, &apart.c};
   PlanBuilder builder(device, slots);
   const DType dtype = product.c.dtype();
-  const auto handles = stand_ins_for(device.handle().get(), to_string(settings_));
+  const auto handles = stand_ins_for(device.handle().get(), to_string(settings));
+  std::string code_digest;
   {
     const auto lock = lock_clblast();
     StandInScope scope(builder,
                        fmt::format("{}gemm {}", product.batch() > 1 ? "batched " : "", dtype));
-    apply(handles.device, device, dtype, settings_);
+    apply(handles.device, device, dtype, settings);
     gemm_of_any_dtype(apart, scope, handles.queue);
+    code_digest = scope.code_digest;
     if (is_complex(dtype) && scope.has_unknown_source) {
       warn_once("CLBlast's source",
                 fmt::format("the kernels of CLBlast {} are not as expected, so its complex "
@@ -218,7 +206,7 @@ Plan Clblast::plan(Device& device, const Product& product) const {
                             clblast_version()));
     }
   }
-  return builder.finish();
+  return {builder.finish(), std::move(code_digest)};
 }
 
 std::string clblast_version() { return GPUCOMPUTE_CLBLAST_VERSION; }

@@ -21,22 +21,14 @@ std::int64_t modest_group_side(const Device& device);
 bool is_blas_layout(const Tensor& matrices);
 bool is_row_major(const Tensor& matrices);
 
-/// CLBlast on one device, with one set of settings. It keeps the plans of its recent calls.
-class Clblast {
- public:
-  explicit Clblast(Settings settings) : settings_(std::move(settings)) {}
-  const Settings& settings() const { return settings_; }
-
-  /// The tensors have a BLAS layout, their indices fit an int, and an operand is conjugated only if
-  /// it is stored in the other order than c.
-  void gemm(Encoder& encoder, const Product& product);
-
- private:
-  Plan plan(Device& device, const Product& product) const;
-
-  Settings settings_;
-  LruCache<std::shared_ptr<const Plan>> plans_{256};
+struct ClblastPlan {
+  Plan commands;  // Its slots are for a, b and c.
+  std::string code_digest;
 };
+
+/// What one call of CLBlast's would do. The tensors have a BLAS layout, their indices fit an int,
+/// and an operand is conjugated only if it is stored in the other order than c.
+ClblastPlan plan_with_clblast(Device& device, const Product& product, const Settings& settings);
 
 std::string clblast_version();
 

@@ -83,13 +83,10 @@ Settings choose_gemm_settings(Device& device, DType dtype) {
   if (device.capabilities().matrix_instructions != MatrixInstructions::emulated)
     return large_tiles(dtype);
   auto settings = clblast_defaults(device, dtype);
-  return is_sound(settings, device, dtype) ? settings : made_modest(settings, device);
-}
-
-Settings made_modest(const Settings& settings, const Device& device) {
-  auto modest = modest_settings(device);
-  modest[indirect_threshold] = settings.at(indirect_threshold);
-  return modest;
+  if (is_sound(settings, device, dtype)) return settings;
+  auto fallback = modest_settings(device);
+  fallback.merge(settings);  // Brings the threshold.
+  return fallback;
 }
 
 std::vector<Settings> gemm_moves() {

@@ -12,9 +12,6 @@ bool is_sound(const Settings& settings, const Device& device, DType dtype);
 /// The first that is sound of: the stored tuning, ours for the card, CLBlast's, and a modest one.
 Settings choose_gemm_settings(Device& device, DType dtype);
 
-/// With small tiles and no vectors or local memory, which any device runs.
-Settings made_modest(const Settings& settings, const Device& device);
-
 /// The changes that tuning tries, most promising first.
 std::vector<Settings> gemm_moves();
 

@@ -154,11 +154,11 @@ void add_launch(const StandInKernel& kernel, const Range& range) {
       if (bytes_of(&buffer) == argument) binding = buffer;
     }
   }
+  in_progress->code_digest = kernel.source->manifest.at("source") + kernel.source->flags;
   // Other threads wait for CLBlast's lock, so the compile is left for later.
   auto build = [&programs = in_progress->builder->device().programs(), source = kernel.source,
-                name = kernel.name] {
-    return programs.kernel(source->manifest.at("source") + source->flags + name,
-                           [&] { return programs.get(*source)->kernel(name); });
+                name = kernel.name, shortcut = in_progress->code_digest + kernel.name] {
+    return programs.kernel(shortcut, [&] { return programs.get(*source)->kernel(name); });
   };
   in_progress->builder->launch_unbuilt(std::move(build), range, bindings, kernel.name);
 }

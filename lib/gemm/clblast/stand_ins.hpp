@@ -39,6 +39,7 @@ struct StandInScope {
   std::string name;
   std::deque<Binding> buffers;  // The address of each is its stand-in.
   std::deque<Tensor> scratch;
+  std::string code_digest;  // Of the program of the launches. A routine has only one.
   /// A program that was made here lacked the line that the library improves on.
   bool has_unknown_source = false;
 };

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "gemm/clblast/library.hpp"
+#include "gemm/clblast/calls.hpp"
 
 namespace gpucompute::detail {
 

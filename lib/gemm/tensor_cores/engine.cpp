@@ -19,10 +19,9 @@ bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
   // A whole tile that goes once round all the stages, and a depth that work-groups share.
   const std::array<SampleProduct, 2> samples{
       {{1, 128, 128 / parts, 224 / parts}, {1, 5, 7, 300 / parts}}};
-  return gives_known_answer(
-      stream, dtype, samples,
-      key_of(split_product_source(stream, dtype, instructions).manifest).hex,
-      [&](const Product& sample) { multiply_with(instructions, stream, sample); });
+  return gives_known_answer(stream.device(), dtype, samples,
+                            key_of(split_product_source(stream, dtype, instructions).manifest).hex,
+                            std::bind_front(multiply_with, instructions));
 }
 
 /// The newest instructions that build and give a known answer.
