@@ -218,7 +218,7 @@ INLINE void fetch_block(local uint4* stage, global const uint4* a, global const 
 }
 
 #define EACH_SUM _Pragma("unroll") for (int i = 0; i < 64; ++i)
-#define BAND 12  // Rows of tiles that run together, so that they share operands in the cache.
+#define SWATH 12  // Rows of tiles that run together, so that they share operands in the cache.
 
 kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void product(
     global const uint4* packed, global const int* statistics, global Stored* c,
@@ -228,10 +228,10 @@ kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void product(
   const uint group = get_group_id(0), tile = group % (down * across),
              layer = group / (down * across);
   const uint batch = layer % (uint)job.batches, slice = layer / (uint)job.batches;
-  const uint band_top = tile / (BAND * across) * BAND,
-             band_height = min((uint)BAND, down - band_top);
-  const uint tile_row = band_top + tile % (BAND * across) % band_height,
-             tile_column = tile % (BAND * across) / band_height;
+  const uint swath_top = tile / (SWATH * across) * SWATH,
+             swath_height = min((uint)SWATH, down - swath_top);
+  const uint tile_row = swath_top + tile % (SWATH * across) % swath_height,
+             tile_column = tile % (SWATH * across) / swath_height;
 
   const long depth = blocks_of(job.a), first = slice * job.blocks_per_slice;
   const bool is_accurate = !SPLITS || keeps_accuracy(statistics, job.a.depth);

@@ -62,4 +62,6 @@ INLINE bool keeps_accuracy(GLOBAL const int* statistics, long depth) {
 
 #ifdef __cplusplus
 }  // namespace gpucompute::detail
+#undef INLINE
+#undef GLOBAL
 #endif

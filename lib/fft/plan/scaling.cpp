@@ -39,16 +39,16 @@ Scaling::Scaling(const FftRequest& request)
   }
 }
 
-bool Scaling::weighs(Stage stage) const {
+bool Scaling::weighs(End end) const {
   if (request_.call.norm != Norm::ortho || !kind_.is_trigonometric()) return false;
-  return kind_.kind == StepKind::dct1 || kind_.computed_type() == (stage == Stage::input ? 3 : 2);
+  return kind_.kind == StepKind::dct1 || kind_.computed_type() == (end == End::input ? 3 : 2);
 }
 
-Expr Scaling::applied(Stage stage, Expr values) {
+Expr Scaling::applied(End end, Expr values) {
   if (factor_ != 1) values = scaled(values, std::exchange(factor_, 1));
-  if (!weighs(stage)) return values;
+  if (!weighs(end)) return values;
   // The end points that keep these transforms from being orthogonal.
-  const double weight = stage == Stage::input ? std::numbers::sqrt2 : 1 / std::numbers::sqrt2;
+  const double weight = end == End::input ? std::numbers::sqrt2 : 1 / std::numbers::sqrt2;
   const Dims shape = values.shape();
   for (int at = 0; at < rank_of(request_.axes); ++at) {
     const auto axis = static_cast<int>(request_.axes[at]);

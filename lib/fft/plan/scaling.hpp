@@ -10,16 +10,16 @@ class Scaling {
   explicit Scaling(const FftRequest& request);
 
   bool steps_normalize() const { return steps_normalize_; }
-  bool weighs_input() const { return weighs(Stage::input); }
+  bool weighs_input() const { return weighs(End::input); }
   /// These also take care of the overall factor, whichever comes first.
-  Expr applied_to_input(const Expr& input) { return applied(Stage::input, input); }
-  bool is_pending() const { return factor_ != 1 || weighs(Stage::output); }
-  Expr applied_to_output(const Expr& output) { return applied(Stage::output, output); }
+  Expr applied_to_input(const Expr& input) { return applied(End::input, input); }
+  bool is_pending() const { return factor_ != 1 || weighs(End::output); }
+  Expr applied_to_output(const Expr& output) { return applied(End::output, output); }
 
  private:
-  enum class Stage { input, output };
-  bool weighs(Stage stage) const;
-  Expr applied(Stage stage, Expr values);
+  enum class End { input, output };
+  bool weighs(End end) const;
+  Expr applied(End end, Expr values);
 
   const FftRequest& request_;
   Step kind_;

@@ -1,4 +1,4 @@
-// The host factor of kernels/gemm/tensor_cores/split_product.cl.
+// The host side of kernels/gemm/tensor_cores/split_product.cl.
 #include "gemm/tensor_cores/split_product.hpp"
 
 #include "gemm/tensor_cores/split_product.h"
