@@ -164,14 +164,11 @@ BOOST_AUTO_TEST_CASE(the_check_compiles_nothing_that_the_product_does_not, *need
   BOOST_CHECK_EQUAL(queue.context().cache_stats().source_builds, 1U);
 }
 
-BOOST_AUTO_TEST_CASE(the_check_does_not_wait_for_the_queues_earlier_work, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(the_check_does_not_wait_for_the_queues_earlier_work, *needs_gates()) {
   queue = gc::Queue(gc::Context({.cache = {.mode = gc::CacheMode::off}}));
   const auto a = queue.upload(std::array{1.F, 2.F, 3.F, 4.F}, {2, 2});
   Tensor square;
-  {
-    const Gate gate(queue);
-    square = queue.gemm(a, a);
-  }
+  BOOST_CHECK(Gate(queue).does_not_block([&] { square = queue.gemm(a, a); }));
   CHECK_VALUES(queue.download<float>(square), {7, 10, 15, 22});
 }
 
