@@ -178,7 +178,8 @@ class GPUCOMPUTE_API Queue {
   /// Throws InvalidArgument for an operand with fewer than two axes, shapes that do not match,
   /// operands that promote to an integer or boolean type, or options that break the rules of
   /// GemmOptions. With GemmBackend::tensor_cores, throws Unsupported if the device, the dtype or
-  /// the values do not suit them.
+  /// the values do not suit them. Throws DeviceError if CLBlast gives a wrong answer on this
+  /// driver.
   Tensor gemm(const Tensor& a, const Tensor& b, const GemmOptions& options = {});
 
   /// The discrete Fourier transform, by default along the last axis. f16, f32 and c64 give c64; all
