@@ -21,11 +21,16 @@ void start_a_new_kernel(gc::Queue& queue, const Tensor& x = {}) {
   queue.launch(program.kernel("f"), {.global = {1}}, x ? x : queue.zeros({}, DType::f32));
 }
 
+/// Oclgrind frees a thread_local of its own when `main` returns, and every later call writes to it.
+auto needs_calls_at_exit() {
+  return needs("a driver that takes calls during exit", std::not_fn(is_simulator));
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(process)
 
-BOOST_AUTO_TEST_CASE(a_static_queue_ends_cleanly_with_work_in_flight) {
+BOOST_AUTO_TEST_CASE(a_static_queue_ends_cleanly_with_work_in_flight, *needs_calls_at_exit()) {
   static gc::Queue queue{gc::Context()};
   static const auto pinned = queue.context().host_buffer<float>(16);
   static const auto tensor = queue.zeros({16}, DType::f32);
@@ -33,14 +38,15 @@ BOOST_AUTO_TEST_CASE(a_static_queue_ends_cleanly_with_work_in_flight) {
   queue.read_async(tensor, pinned);
 }
 
-BOOST_AUTO_TEST_CASE(so_does_one_whose_driver_no_longer_answers_for_its_events) {
+BOOST_AUTO_TEST_CASE(so_does_one_whose_driver_no_longer_answers_for_its_events,
+                     *needs_calls_at_exit()) {
   static gc::Queue queue{gc::Context()};
   BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.sum(gc::arange(4))), 6);
   ::setenv("SPY_REFUSE_QUERY", std::to_string(CL_EVENT_COMMAND_EXECUTION_STATUS).c_str(), 1);
   CHECK_FAILS(DeviceError, "CL_OUT_OF_RESOURCES", queue.mark().is_done());
 }
 
-BOOST_AUTO_TEST_CASE(so_does_a_queue_that_is_never_destroyed) {
+BOOST_AUTO_TEST_CASE(so_does_a_queue_that_is_never_destroyed, *needs_calls_at_exit()) {
   static auto& queue = *new gc::Queue(gc::Context());
   BOOST_CHECK_NO_THROW(start_a_new_kernel(queue));
 }
@@ -69,7 +75,7 @@ BOOST_AUTO_TEST_CASE(exit_gives_up_on_a_queue_that_can_never_finish,
   BOOST_CHECK_EQUAL(clEnqueueMarkerWithWaitList(gc::native(queue), 1, &never, nullptr), CL_SUCCESS);
 }
 
-BOOST_AUTO_TEST_CASE(the_destructors_of_statics_still_have_the_pool) {
+BOOST_AUTO_TEST_CASE(the_destructors_of_statics_still_have_the_pool, *needs_calls_at_exit()) {
   static struct Late {
     gc::Queue queue{gc::Context()};
     ~Late() {
@@ -80,7 +86,7 @@ BOOST_AUTO_TEST_CASE(the_destructors_of_statics_still_have_the_pool) {
   BOOST_CHECK_EQUAL(late.queue.context().memory_stats().driver_allocations, 0);
 }
 
-BOOST_AUTO_TEST_CASE(a_new_kernel_in_such_a_destructor_is_refused) {
+BOOST_AUTO_TEST_CASE(a_new_kernel_in_such_a_destructor_is_refused, *needs_calls_at_exit()) {
   static struct Late {
     gc::Queue queue{gc::Context()};
     ~Late() {
@@ -91,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_new_kernel_in_such_a_destructor_is_refused) {
   BOOST_CHECK_NO_THROW(start_a_new_kernel(late.queue));
 }
 
-BOOST_AUTO_TEST_CASE(a_forked_child_gets_errors_and_exits_cleanly) {
+BOOST_AUTO_TEST_CASE(a_forked_child_gets_errors_and_exits_cleanly, *needs_calls_at_exit()) {
   static gc::Queue queue{gc::Context()};
   static const auto x = queue.upload(std::array{1, 2});
   start_a_new_kernel(queue);
