@@ -1,3 +1,4 @@
+#include <cstring>
 #include <thread>
 
 #include "peers/peers.hpp"
@@ -12,6 +13,28 @@ const PeerLibrary& fftw_library(bool is_double) {
   return is_double ? in_double : in_single;
 }
 
+/// A vector is aligned for SSE only, which would slow FFTW's wider loads.
+class AlignedArray {
+ public:
+  AlignedArray(DType dtype, std::int64_t count)
+      : bytes_(static_cast<std::size_t>(count) * size_of(dtype)),
+        lines_(bytes_ / sizeof(CacheLine) + 1) {}
+
+  void* data() { return lines_.data(); }
+  HostArray as(DType dtype) const {
+    HostArray copy(dtype, static_cast<std::int64_t>(bytes_ / size_of(dtype)));
+    std::memcpy(copy.bytes().data(), lines_.data(), bytes_);
+    return copy;
+  }
+
+ private:
+  struct alignas(64) CacheLine {
+    std::array<std::byte, 64> bytes;
+  };
+  std::size_t bytes_;
+  std::vector<CacheLine> lines_;
+};
+
 class Fftw : public FftLibrary {
  public:
   Fftw(const FftCase& of_case, const HostArray& input, int threads, FftwPlanning planning)
@@ -21,12 +44,13 @@ class Fftw : public FftLibrary {
     call<int>("init_threads");
     call("plan_with_nthreads",
          threads > 0 ? threads : static_cast<int>(std::thread::hardware_concurrency()));
-    call("set_timelimit", 2.0);
+    call("set_timelimit", 15.0);  // Past that, FFTW settles for its estimate.
     constexpr unsigned estimate = 1U << 6;
     for (const bool is_inverse : {false, true})
       plans_.at(is_inverse ? 1 : 0) =
           plan(is_inverse, planning == FftwPlanning::estimate ? estimate : 0U);
-    std::ranges::copy(input.bytes(), input_.bytes().begin());  // Planning overwrites the arrays.
+    // Planning overwrites the arrays.
+    std::memcpy(input_.data(), input.bytes().data(), input.bytes().size());
   }
   ~Fftw() override {
     for (void* made : plans_) call("destroy_plan", made);
@@ -34,12 +58,9 @@ class Fftw : public FftLibrary {
 
   void forward() override { execute_(plans_[0]); }
   void inverse() override { execute_(plans_[1]); }
-  HostArray input() override { return input_; }
+  HostArray input() override { return input_.as(case_.input_dtype()); }
   HostArray output() override {
-    if (!case_.is_in_place) return output_;
-    HostArray result(case_.output_dtype(), 0);
-    result.bytes() = input_.bytes();
-    return result;
+    return (case_.is_in_place ? input_ : output_).as(case_.output_dtype());
   }
 
  private:
@@ -55,8 +76,8 @@ class Fftw : public FftLibrary {
       std::vector<int> shape;
       int distance;
     };
-    const auto side = [&](HostArray& array, const Dims& shape) {
-      return Side{array.bytes().data(),
+    const auto side = [&](AlignedArray& array, const Dims& shape) {
+      return Side{array.data(),
                   {shape.end() - case_.ndim, shape.end()},
                   static_cast<int>(product(shape) / case_.batch())};
     };
@@ -85,7 +106,7 @@ class Fftw : public FftLibrary {
   }
 
   FftCase case_;
-  HostArray input_, output_;
+  AlignedArray input_, output_;
   std::array<void*, 2> plans_ = {};
   // A small transform takes less time than looking up a name.
   void (*execute_)(void*) = fftw_library(case_.is_double)
