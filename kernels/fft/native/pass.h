@@ -1,0 +1,42 @@
+// The argument of a pass: one kernel that transforms many lines. Both C++ and OpenCL C include
+// this.
+#pragma once
+
+#ifdef __cplusplus
+namespace gpucompute::detail::native {
+#endif
+
+// A line has three coordinates. The lines that are transformed together, the lanes, are neighbours
+// in the last.
+enum { OUTER_AXIS, MIDDLE_AXIS, LANE_AXIS };
+
+// Value j of a line lies at offset + coordinates . strides + j * step, all counted in real numbers.
+typedef struct {
+  long offset, strides[3], step;
+} Placement;
+
+// Where each table starts in the buffer that holds them all. With w(n) = exp(-2 pi i / n):
+typedef struct {
+  long stages;      // For each stage, w(radix * span)^(q * j) at (q - 1) * span + j.
+  long real;        // w(2 * POINTS)^k.
+  long chirp;       // w(2 * POINTS)^(j * j).
+  long filter;      // The spectrum of the conjugate chirp, in the order that the stages leave.
+  long coarse;      // w(period)^(t << fine_bits).
+  long fine;        // w(period)^t - 1.
+  long lane_steps;  // For each k, w(period)^(k * lane) - 1 as LANES real and LANES imaginary parts.
+} TableStarts;
+
+typedef struct {
+  long counts[3];
+  Placement input, output;
+  long groups_of_lanes, first_group;
+  TableStarts tables;
+  long fine_bits;
+  long folded_length;  // Of the real signal whose spectrum is folded.
+  long edge_lane;      // The lane besides 0 whose mirror image is itself.
+  long sign;           // Of imaginary parts: an inverse is the forward transform of the conjugate.
+} PassArguments;
+
+#ifdef __cplusplus
+}  // namespace gpucompute::detail::native
+#endif

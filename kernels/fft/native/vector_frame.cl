@@ -1,0 +1,162 @@
+// A pass on a CPU. One work-item transforms LANES lines, one in each lane of a vector, so there is
+// no barrier, and the only shuffles are those that bring lines in and out.
+#define SYNCHRONIZE
+#include "fft/native/line.cl"
+#include "fft/native/shuffles.cl"
+
+// Real numbers for each value, where a line is contiguous.
+#define PARTS(values) ((values) == REAL ? 1 : 2)
+// The values of a line that fill one vector.
+#define TILE(values) (LANES / PARTS(values))
+
+typedef union {
+  Complex whole;
+  struct {
+    T re[LANES], im[LANES];
+  } lanes;
+} Unpacked;
+
+INLINE Complex read_lane_by_lane(global const T* input, const PassArguments* pass, LaneGroup group,
+                                 uint j) {
+  Unpacked value = {make(0, 0)};
+  KEEP_LOOP for (int lane = 0; lane < group.lanes; ++lane) {
+    const T2 one = read_value(input, pass, group, lane, j);
+    value.lanes.re[lane] = one.x;
+    value.lanes.im[lane] = one.y;
+  }
+  return value.whole;
+}
+
+INLINE void write_lane_by_lane(global T* output, const PassArguments* pass, LaneGroup group, uint k,
+                               Complex whole) {
+  const Unpacked value = {whole};
+  KEEP_LOOP for (int lane = 0; lane < group.lanes; ++lane) {
+    write_value(output, pass, group, lane, k, (T2)(value.lanes.re[lane], value.lanes.im[lane]));
+  }
+}
+
+// From the first lane's complex value to the last's.
+#define LANE_SPAN (2 * (LANES - 1))
+
+INLINE Complex read_across(global const T* input, const PassArguments* pass, LaneGroup group,
+                           uint j) {
+  global const T* array = input + array_start(&pass->input, group);
+  const long step = pass->input.step;
+  const long at = line_start(&pass->input, group, 0) + (INPUT_VALUES == PAIRS ? 2 * j : j) * step;
+  if (group.lanes == LANES) {
+    if (INPUT_VALUES == REAL) return make(load(array + at), 0);
+    if (INPUT_VALUES == PAIRS) return make(load(array + at), load(array + at + step));
+    if (INPUT_VALUES == COMPLEX || (at > 0 && at + LANE_SPAN < pass->folded_length))
+      return load_complex(array + at);
+    if (is_past_the_fold(pass, at))
+      return conjugate(reversed(load_complex(array + mirrored(pass, at + LANE_SPAN))));
+  }
+  return read_lane_by_lane(input, pass, group, j);
+}
+
+INLINE void write_across(global T* output, const PassArguments* pass, LaneGroup group, uint k,
+                         Complex value) {
+  global T* array = output + array_start(&pass->output, group);
+  const long step = pass->output.step;
+  const long at = line_start(&pass->output, group, 0) + (OUTPUT_VALUES == PAIRS ? 2 * k : k) * step;
+  const long first_line = group.coordinates[LANE_AXIS];
+  if (group.lanes < LANES) {
+    write_lane_by_lane(output, pass, group, k, value);
+  } else if (GIVES_REALS) {
+    store(array + at, value.re);
+    if (OUTPUT_VALUES == PAIRS) store(array + at + step, value.im);
+  } else if (OUTPUT_VALUES == COMPLEX || (at > 0 && at + LANE_SPAN < pass->folded_length)) {
+    store_complex(array + at, value);
+  } else if (is_past_the_fold(pass, at) && first_line > 0 &&
+             first_line + LANES - 1 != pass->edge_lane) {
+    store_complex(array + mirrored(pass, at + LANE_SPAN), conjugate(reversed(value)));
+  } else {
+    write_lane_by_lane(output, pass, group, k, value);
+  }
+}
+
+// Lanes that have no line of their own stand on the last one, so that no loop needs a branch.
+INLINE long distance_to_lane(const Placement* of, LaneGroup group, int lane) {
+  return min(lane, group.lanes - 1) * of->strides[LANE_AXIS];
+}
+
+// Takes a vector from each line and transposes that tile. The last tile overlaps the one before.
+INLINE void read_along(global const T* input, const Line* line, LaneGroup group) {
+  const Placement* from = &line->pass->input;
+  global const T* first = input + array_start(from, group) + line_start(from, group, 0);
+  KEEP_LOOP for (uint next = 0; next < INPUTS; next += TILE(INPUT_VALUES)) {
+    const uint j = min(next, (uint)(INPUTS - TILE(INPUT_VALUES)));
+    global const T* source = first + j * PARTS(INPUT_VALUES);
+    Real tile[LANES];
+    UNROLL for (int lane = 0; lane < LANES; ++lane) {
+      tile[lane] = load(source + distance_to_lane(from, group, lane));
+    }
+    transpose(tile);
+    UNROLL for (int at = 0; at < TILE(INPUT_VALUES); ++at) {
+      put_input(line, j + at,
+                INPUT_VALUES == REAL ? make(tile[at], 0) : make(tile[2 * at], tile[2 * at + 1]));
+    }
+  }
+}
+
+INLINE void write_along(global T* output, const Line* line, LaneGroup group) {
+  const Placement* to = &line->pass->output;
+  global T* first = output + array_start(to, group) + line_start(to, group, 0);
+  KEEP_LOOP for (uint next = 0; next < OUTPUTS; next += TILE(OUTPUT_VALUES)) {
+    const uint k = min(next, (uint)(OUTPUTS - TILE(OUTPUT_VALUES)));
+    Real tile[LANES];
+    UNROLL for (int at = 0; at < TILE(OUTPUT_VALUES); ++at) {
+      const Complex value = get_output(line, k + at);
+      tile[PARTS(OUTPUT_VALUES) * at] = value.re;
+      if (OUTPUT_VALUES != REAL) tile[2 * at + 1] = value.im;
+    }
+    transpose(tile);
+    global T* target = first + k * PARTS(OUTPUT_VALUES);
+    // Backward, so that the last line's own lane overwrites those that stand on it.
+    UNROLL for (int lane = LANES - 1; lane >= 0; --lane) {
+      store(target + distance_to_lane(to, group, lane), tile[lane]);
+    }
+  }
+}
+
+INLINE void read_lines(global const T* input, const Line* line, LaneGroup group) {
+#if INPUT_ACCESS == ALONG && INPUTS >= TILE(INPUT_VALUES)
+  read_along(input, line, group);
+#else
+  KEEP_LOOP for (uint j = 0; j < INPUTS; ++j) {
+    put_input(line, j,
+              INPUT_ACCESS == ACROSS ? read_across(input, line->pass, group, j)
+                                     : read_lane_by_lane(input, line->pass, group, j));
+  }
+#endif
+}
+
+INLINE void write_lines(global T* output, const Line* line, LaneGroup group) {
+#if OUTPUT_ACCESS == ALONG && OUTPUTS >= TILE(OUTPUT_VALUES)
+  write_along(output, line, group);
+#else
+  KEEP_LOOP for (uint k = 0; k < OUTPUTS; ++k) {
+    if (OUTPUT_ACCESS == ACROSS) {
+      write_across(output, line->pass, group, k, get_output(line, k));
+    } else {
+      write_lane_by_lane(output, line->pass, group, k, get_output(line, k));
+    }
+  }
+#endif
+}
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(
+    global const T* input, global T* output, global const T2* tables, global const uint* bin_places,
+    const PassArguments given, const T2 scale) {
+  local Complex values[LINE_PITCH];
+  const PassArguments pass = given;
+  const long share = (pass.groups_of_lanes + get_num_groups(0) - 1) / get_num_groups(0);
+  const long first = share * get_group_id(0), stop = min(first + share, pass.groups_of_lanes);
+  for (long number = first; number < stop; ++number) {
+    const LaneGroup group = lane_group(&pass, number);
+    const Line line = {values, 0, group.coordinates[COLUMN_AXIS], &pass, tables, bin_places, scale};
+    read_lines(input, &line, group);
+    transform_line(&line);
+    write_lines(output, &line, group);
+  }
+}
