@@ -17,6 +17,13 @@ enum class Norm {
   forward    ///< The forward transform is divided by n.
 };
 
+/// Whose kernels compute a transform.
+enum class FftBackend {
+  automatic,  ///< The faster on this device, or the other if that fails its check.
+  native,     ///< The library's own. They do no DCT or DST.
+  vkfft       ///< VkFFT's.
+};
+
 /// VkFFT's low-level parameters by their own names. Those left out come from the tuning store.
 using FftTuning = std::map<std::string, std::int64_t>;
 
@@ -34,8 +41,10 @@ struct FftOptions {
   /// Where to write, if not to a new tensor. It needs the result's shape and dtype, and may share
   /// the input's memory. In place, real rows hold 2 * (n / 2 + 1) values.
   Tensor out = {};
-  /// Overrides the library's choice of VkFFT's parameters.
+  /// Overrides the library's choice of VkFFT's parameters, and so implies FftBackend::vkfft.
   FftTuning tuning = {};
+  /// Whose kernels to run.
+  FftBackend backend = FftBackend::automatic;
 };
 
 /// Options of Queue::dct and Queue::idct.
@@ -52,8 +61,10 @@ struct DctOptions {
   /// Where to write, if not to a new tensor. It needs the result's shape and dtype, and may be the
   /// input.
   Tensor out = {};
-  /// Overrides the library's choice of VkFFT's parameters.
+  /// Overrides the library's choice of VkFFT's parameters, and so implies FftBackend::vkfft.
   FftTuning tuning = {};
+  /// Whose kernels to run.
+  FftBackend backend = FftBackend::automatic;
 };
 /// Options of Queue::dst and Queue::idst.
 using DstOptions = DctOptions;
@@ -88,6 +99,8 @@ struct FftAxisInfo {
   FftAlgorithm algorithm;
   /// Kernels, each of which reads and writes the whole array.
   int passes;
+  /// Whose kernels they are; `automatic` only if there are none.
+  FftBackend backend = FftBackend::automatic;
 };
 
 /// What a transform will do.

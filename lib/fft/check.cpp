@@ -74,14 +74,11 @@ bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled
       library_source("fft/check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
   const auto check = describe(step, input, output);
   const auto covering = [&](const SignalLines& lines) {
-    const auto group = stream.device().group_size_up_to(64);
-    // Few enough that a driver that compiles at launch does so once for all sizes.
-    return linear_range(std::min(divide_up(check.lines * lines.length, group), 65000 / group),
-                        group);
+    return stream.device().striding_range(check.lines * lines.length, 64);
   };
   stream.launch(program->kernel("fill_signal"), covering(check.input),
                 std::array{as_output(input), by_value(check)}, "fill_signal");
-  compiled.encode(stream, input, output);
+  compiled.encode(stream, input, output, 1);
   stream.launch(program->kernel("compare_transform"), covering(check.output),
                 std::array{as_input(output), as_output(flag), by_value(check)},
                 "compare_transform");

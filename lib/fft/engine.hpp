@@ -8,9 +8,10 @@
 namespace gpucompute::detail {
 
 struct StepInfo {
+  FftBackend backend;
   FftAlgorithm algorithm = FftAlgorithm::radix;
   int passes = 0;
-  bool spoils_spectrum = false;  // See SpoilsSpectrum.
+  StepTraits traits = {};
   std::uint64_t table_bytes = 0;
   std::string code_digest = {};  // Equal for equal kernels.
 };
@@ -21,8 +22,10 @@ class CompiledStep {
   virtual ~CompiledStep() = default;
   virtual const StepInfo& info() const = 0;
   /// Only the first element of each tensor matters; the step gives the layout. The commands use
-  /// the tables, so this must outlive a plan that holds them.
-  virtual void encode(Encoder& encoder, const Tensor& input, const Tensor& output) = 0;
+  /// the tables, so this must outlive a plan that holds them. `factor` is 1 unless the traits allow
+  /// another.
+  virtual void encode(Encoder& encoder, const Tensor& input, const Tensor& output,
+                      double factor) = 0;
 };
 
 /// An engine only proposes. StepCache checks each compiled step before any user's data meets it.
@@ -30,9 +33,10 @@ class FftEngine {
  public:
   virtual ~FftEngine() = default;
 
+  virtual FftBackend backend() const = 0;
   virtual bool supports(const Step& step) const = 0;
-  /// Throws OutOfMemory for a step that cannot fit the device, however much is freed.
-  virtual void check_size(const DeviceInfo& device, const Step& step) const = 0;
+  /// Whether it is the faster on this device, where tuning has not compared them.
+  virtual bool is_preferred(const Device& device) const = 0;
   /// The stream is for filling tables. Throws Unsupported or BuildError if other settings might do.
   virtual std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                                 const Settings& settings) const = 0;
@@ -50,7 +54,7 @@ class FftEngine {
   virtual std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const = 0;
 };
 
-/// In order of preference. The last supports every step.
+/// The last is VkFFT, which supports every step.
 using FftEngines = std::vector<std::shared_ptr<const FftEngine>>;
 
 }  // namespace gpucompute::detail

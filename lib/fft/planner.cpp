@@ -78,6 +78,7 @@ FftInfo FftPlanner::explain(Stream& stream, const FftCall& call) {
     const auto step = std::ranges::find(planned->steps, axis.axis, &PlannedStep::axis);
     if (step == planned->steps.end()) continue;
     axis.algorithm = step->compiled->info().algorithm;
+    axis.backend = step->compiled->info().backend;
     axis.passes = step->compiled->info().passes;
   }
   return info;
@@ -89,17 +90,12 @@ void FftPlanner::warm(Stream& stream, const FftCall& call) {
   if (stream.device().capabilities().compiles_at_launch) planned.commands.run(stream);
 }
 
-const FftEngine& FftPlanner::engine_for(const Step& step) const {
-  return **std::ranges::find_if(engines_,
-                                [&](const auto& engine) { return engine->supports(step); });
-}
-
 std::shared_ptr<const FftPlan> FftPlanner::find_or_build(Stream& stream, const FftCall& call,
                                                          const Slots& slots) {
   KeyBuilder key;
   if (slots.are_known()) {
-    key.add(call.transform, call.kind, call.default_axes, call.norm, call.on_wrong, call.axes,
-            call.sizes, static_cast<std::uint32_t>(call.tuning.size()));
+    key.add(call.transform, call.kind, call.default_axes, call.norm, call.backend, call.on_wrong,
+            call.axes, call.sizes, static_cast<std::uint32_t>(call.tuning.size()));
     for (const auto& [name, value] : call.tuning) key.add(name, value);
     slots.add_to(key, call.x);
     if (call.out) key.add(layout_of(call.out));
@@ -116,25 +112,23 @@ FftPlan FftPlanner::build(Stream& stream, const FftCall& call, PlanBuilder& buil
   stream.device().require(request.input_dtype, call.name());
   if (call.out)
     stream.check_output(call.out, request.output_shape, request.output_dtype, call.name());
-  engines_.back()->check_settings(stream, call.tuning, call.name(), call.on_wrong);
+  const FftEngine& vkfft = *engines().back();  // A call's tuning is in its terms.
+  vkfft.check_settings(stream, call.tuning, call.name(), call.on_wrong);
 
   const auto compile = [&](int axis, const Step& step) {
-    const auto& engine = engine_for(step);
     const int later_axes = rank_of(request.output_shape) - 1 - axis;
-    return steps_.get(stream, engine, step, engine.settings_for_axis(call.tuning, later_axes),
-                      call.on_wrong);
+    return steps_.get(stream, step, call, vkfft.settings_for_axis(call.tuning, later_axes));
   };
-  const auto schedule = make_schedule(request, [&](int axis, const Step& step) {
-    return compile(axis, step)->info().spoils_spectrum;
-  });
+  const auto schedule = make_schedule(
+      request, [&](int axis, const Step& step) { return compile(axis, step)->info().traits; });
   std::vector<PlannedStep> steps;
   for (const auto& stage : schedule.stages) {
     if (const auto* assignment = std::get_if<Assignment>(&stage)) {
       assign(builder, assignment->out, assignment->value, call.name());
     } else {
-      const auto& [axis, step, input, output] = std::get<AxisTransform>(stage);
+      const auto& [axis, step, input, output, factor] = std::get<AxisTransform>(stage);
       steps.push_back({axis, step, compile(axis, step)});
-      steps.back().compiled->encode(builder, input, output);
+      steps.back().compiled->encode(builder, input, output, factor);
     }
   }
   return {builder.finish(call.out ? Tensor() : schedule.result), std::move(steps)};

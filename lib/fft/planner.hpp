@@ -22,7 +22,7 @@ struct FftPlan {
 class FftPlanner : public Reclaimable {
  public:
   FftPlanner(const DeviceInfo& device, FftEngines engines)
-      : engines_(std::move(engines)), steps_(device, [this] { plans_.clear(); }) {}
+      : steps_(device, std::move(engines), [this] { plans_.clear(); }) {}
 
   Tensor run(Stream& stream, const FftCall& call);
   /// These two compile and check all that `run` would, and touch none of the call's tensors.
@@ -31,7 +31,7 @@ class FftPlanner : public Reclaimable {
   /// Puts all that the call would compile into the cache. Its tensors must be placeholders.
   void warm(Stream& stream, const FftCall& call);
 
-  const FftEngine& engine_for(const Step& step) const;
+  const FftEngines& engines() const { return steps_.engines(); }
   void reclaim() override { steps_.clear(); }
 
  private:
@@ -40,7 +40,6 @@ class FftPlanner : public Reclaimable {
                                                const Slots& slots);
   FftPlan build(Stream& stream, const FftCall& call, PlanBuilder& builder);
 
-  FftEngines engines_;
   RepeatCache<std::shared_ptr<const FftPlan>> plans_;
   StepCache steps_;
 };

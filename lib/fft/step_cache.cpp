@@ -1,7 +1,9 @@
 #include "fft/step_cache.hpp"
 
 #include "core/key_builder.hpp"
+#include "core/text.hpp"
 #include "fft/check.hpp"
+#include "fft/choice.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -19,13 +21,48 @@ bool is_right(Stream& stream, const Step& step, CompiledStep& compiled) {
          "right";
 }
 
-std::shared_ptr<CompiledStep> first_right(Stream& stream, const FftEngine& engine, const Step& step,
-                                          const std::vector<Settings>& candidates) {
+/// An engine would take minutes to fill the tables of a step that can never run.
+void check_size(const DeviceInfo& device, const Step& step) {
+  const auto data = step.elements(step.input()) * item_bytes(step.input().dtype);
+  // Any engine takes Bluestein's algorithm for such a prime, with a table of twice the length.
+  const auto table =
+      step.has_prime_factor_over(16384) ? step.length * (step.is_double ? 32 : 16) : 0;
+  const auto needed = static_cast<std::uint64_t>(std::max(data, table));
+  if (needed > device.max_allocation_bytes) {
+    fail<OutOfMemory>("fft: {} needs a buffer of {}, and one on {} may take {}", to_string(step),
+                      format_bytes(needed), device.name, format_bytes(device.max_allocation_bytes));
+  }
+}
+
+struct Candidate {
+  const FftEngine* engine;
+  Settings settings;
+};
+
+/// What was asked for, and then what else might work.
+std::vector<Candidate> list_candidates(Stream& stream, const FftEngines& engines, const Step& step,
+                                       const Settings& overrides) {
+  std::vector<Candidate> candidates;
+  for (const auto& engine : engines) {
+    const auto defaults = choose_fft_settings(stream, *engine, step);
+    if (!overrides.empty()) {
+      candidates.push_back({engine.get(), overrides});
+      candidates.back().settings.insert(defaults.begin(), defaults.end());
+    }
+    candidates.push_back({engine.get(), defaults});
+    for (auto& settings : engine->fallbacks(step))
+      candidates.push_back({engine.get(), std::move(settings)});
+  }
+  return candidates;
+}
+
+std::shared_ptr<CompiledStep> first_right(Stream& stream, const Step& step,
+                                          const std::vector<Candidate>& candidates) {
   std::string first_failure;
   bool has_seen_wrong_answer = false;
-  for (const auto& settings : candidates) {
+  for (const auto& [engine, settings] : candidates) {
     try {
-      return compile_and_check(stream, engine, step, settings);
+      return compile_and_check(stream, *engine, step, settings);
     } catch (const Error& error) {
       if (!is_fault_of_the_kernel(error)) throw;
       if (first_failure.empty()) first_failure = error.what();
@@ -41,20 +78,6 @@ std::shared_ptr<CompiledStep> first_right(Stream& stream, const FftEngine& engin
 }
 
 }  // namespace
-
-std::string fft_tuning_case(const Step& step) { return "fft " + to_string(step); }
-
-Settings choose_fft_settings(Stream& stream, const FftEngine& engine, const Step& step) {
-  if (auto tuned = TuningStore(stream.device().programs()).find(fft_tuning_case(step))) {
-    try {
-      engine.check_settings(stream, *tuned, "fft", OnWrongAnswer::fall_back);
-      return std::move(*tuned);
-    } catch (const InvalidArgument& error) {
-      warn_once(error.what(), fmt::format("ignoring a stored tuning result: {}", error.what()));
-    }
-  }
-  return engine.default_settings(stream, step);
-}
 
 std::shared_ptr<CompiledStep> compile_and_check(Stream& stream, const FftEngine& engine,
                                                 const Step& step, const Settings& settings) {
@@ -73,25 +96,21 @@ std::shared_ptr<CompiledStep> compile_and_check(Stream& stream, const FftEngine&
   return compiled;
 }
 
-std::shared_ptr<CompiledStep> StepCache::get(Stream& stream, const FftEngine& engine,
-                                             const Step& step, const Settings& overrides,
-                                             OnWrongAnswer on_wrong) {
+std::shared_ptr<CompiledStep> StepCache::get(Stream& stream, const Step& step, const FftCall& call,
+                                             const Settings& overrides) {
   KeyBuilder key;
-  key.add(bytes_of(step));
-  if (!overrides.empty()) key.add(to_string(overrides), on_wrong);
+  key.add(bytes_of(step), call.backend);
+  if (!overrides.empty()) key.add(to_string(overrides), call.on_wrong);
   if (auto known = steps_.find(key.bytes())) return known;
 
-  engine.check_size(stream.device().info(), step);
-  const auto defaults = choose_fft_settings(stream, engine, step);
-  std::vector candidates{overrides};
-  candidates[0].insert(defaults.begin(), defaults.end());
-  if (on_wrong == OnWrongAnswer::fall_back) {
-    if (!overrides.empty()) candidates.push_back(defaults);
-    std::ranges::move(engine.fallbacks(step), std::back_inserter(candidates));
-  }
+  check_size(stream.device().info(), step);
+  auto candidates = list_candidates(
+      stream, choose_fft_engines(stream.device(), engines_, step, call.backend), step, overrides);
+  if (call.on_wrong != OnWrongAnswer::fall_back) candidates.resize(1);
   const auto make = [&] {
-    return on_wrong == OnWrongAnswer::ignore ? engine.compile(stream, step, candidates[0])
-                                             : first_right(stream, engine, step, candidates);
+    return call.on_wrong == OnWrongAnswer::ignore
+               ? candidates[0].engine->compile(stream, step, candidates[0].settings)
+               : first_right(stream, step, candidates);
   };
   std::shared_ptr<CompiledStep> compiled;
   try {

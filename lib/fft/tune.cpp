@@ -1,5 +1,6 @@
 #include "fft/tune.hpp"
 
+#include "fft/choice.hpp"
 #include "ops/map.hpp"
 
 namespace gpucompute::detail {
@@ -19,7 +20,7 @@ SearchResult tune_fft_step(Stream& stream, const FftEngine& engine, const Step& 
       if (!is_new) return known->second;
       assign(stream, input, random_uniform(input.shape(), input.dtype(), 1));
       time = known->second = median(time_repetitions(
-          {[&] { compiled->encode(stream, input, output); }, [&] { stream.finish(); }}, 7));
+          {[&] { compiled->encode(stream, input, output, 1); }, [&] { stream.finish(); }}, 7));
     } catch (const OutOfMemory&) {
       time = std::nullopt;  // Other settings may need less scratch.
     } catch (const Error& error) {
@@ -31,7 +32,7 @@ SearchResult tune_fft_step(Stream& stream, const FftEngine& engine, const Step& 
   const auto best = search(choose_fft_settings(stream, engine, step),
                            engine.tuning_moves(stream, step), limit, measure);
   if (!best) fail<DeviceError>("tune: no settings gave the right answer for {}", to_string(step));
-  TuningStore(stream.device().programs()).keep(fft_tuning_case(step), best->settings);
+  keep_fft_settings(stream.device(), engine, step, best->settings);
   return *best;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/dtypes.hpp"
 #include "core/errors.hpp"
+#include "core/shape.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -12,6 +13,7 @@ DeviceLimits limits_of(const cl::Device& device) {
           {shape.at(0), shape.at(1), shape.at(2)},
           query<CL_DEVICE_MEM_BASE_ADDR_ALIGN>(device) / 8,
           query<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(device),
+          query<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(device) * std::int64_t{sizeof(float)},
           (query<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
           query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device) != 0,
           // ROCm counts them in 32 bits whatever the width of its addresses.
@@ -42,6 +44,14 @@ std::shared_ptr<Device> Device::open(const FoundDevice& device, const CacheOptio
       0};
   auto context = create<cl::Context>("Context", device.handle, properties.data(), nullptr, nullptr);
   return std::make_shared<Device>(std::move(context), device, cache);
+}
+
+Range Device::striding_range(std::int64_t items, std::size_t preferred_group) const {
+  const auto group = group_size_up_to(preferred_group);
+  // A driver that compiles at launch then does so once for all sizes.
+  const auto large_grid = static_cast<std::int64_t>(capabilities().large_grid);
+  const auto most = large_grid != 0 ? large_grid - 1 : std::int64_t{1} << 22;
+  return linear_range(std::min(divide_up(items, group), most / group), group);
 }
 
 void Device::require(DType dtype, std::string_view operation) const {

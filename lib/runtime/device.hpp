@@ -22,6 +22,7 @@ struct DeviceLimits {
   WorkSize group_shape;
   std::size_t buffer_alignment;  // Of a sub-buffer's start, in bytes.
   std::uint64_t constant_bytes;  // Of one argument.
+  std::int64_t vector_bytes;     // Of the instruction set.
   bool rounds_division_correctly;
   bool shares_host_memory;
   std::int64_t launch_size;  // The most work-items to launch at once.
@@ -52,6 +53,9 @@ class Device : public std::enable_shared_from_this<Device> {
     return static_cast<std::int64_t>(
         std::bit_floor(std::min({preferred, limits_.group_size, limits_.group_shape[0]})));
   }
+
+  /// For a kernel whose work-items stride over `items`, and so may be fewer.
+  Range striding_range(std::int64_t items, std::size_t preferred_group) const;
 
   /// Throws Unsupported for f64 and c128 on a device without them.
   void require(DType dtype, std::string_view operation) const;

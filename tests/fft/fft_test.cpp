@@ -11,8 +11,17 @@ using gc::Transform;
 namespace {
 
 struct Complex : Fixture {
-  void check(const Tensor& x, const gc::FftOptions& options, Transform transform = Transform::fft) {
-    BOOST_TEST_CONTEXT(x.dtype() << ' ' << x.shape() << " over " << options.axes) {
+  void check(const Tensor& x, gc::FftOptions options, Transform transform = Transform::fft) {
+    for (const auto backend : fft_backends) {
+      options.backend = backend;
+      if (options.tuning.empty() || backend == gc::FftBackend::vkfft)
+        check_one(x, options, transform);
+    }
+  }
+
+  void check_one(const Tensor& x, const gc::FftOptions& options, Transform transform) {
+    BOOST_TEST_CONTEXT(x.dtype() << ' ' << x.shape() << " over " << options.axes << " by "
+                                 << gc::detail::to_string(options.backend)) {
       const Host before = to_host(x);
       const auto y = transform == Transform::fft ? queue.fft(x, options) : queue.ifft(x, options);
       BOOST_CHECK_LT(distance(to_host(y), reference(transform, before, options.axes, options.sizes,
@@ -34,7 +43,9 @@ BOOST_AUTO_TEST_CASE(lengths_of_each_algorithm) {
                                           {167, gc::FftAlgorithm::bluestein}}) {
     const auto x = random_tensor({3, length}, DType::c64);
     check(x, {.axes = {1}});
-    BOOST_CHECK(queue.explain_fft(Transform::fft, x).axes.at(0).algorithm == algorithm);
+    BOOST_CHECK(queue.explain_fft(Transform::fft, x, {.backend = gc::FftBackend::vkfft})
+                    .axes.at(0)
+                    .algorithm == algorithm);
   }
   check(random_tensor({3999}, DType::c64), {.axes = {0}});
   check(random_tensor({3, 60}, DType::c128), {.axes = {1}}, Transform::ifft);
@@ -120,10 +131,13 @@ BOOST_AUTO_TEST_CASE(the_check_catches_a_plan_that_computes_something_else) {
             .kind = StepKind::c2c,
             .is_double = false,
             .is_in_place = false};
-  const auto compiled = fft_planner_of(queue).engine_for(step).compile(stream, step, {});
-  BOOST_CHECK(gives_known_answer(stream, step, *compiled));
-  step.is_inverse = true;
-  BOOST_CHECK(!gives_known_answer(stream, step, *compiled));
+  for (const auto& engine : fft_planner_of(queue).engines()) {
+    step.is_inverse = false;
+    const auto compiled = engine->compile(stream, step, {});
+    BOOST_CHECK(gives_known_answer(stream, step, *compiled));
+    step.is_inverse = true;
+    BOOST_CHECK(!gives_known_answer(stream, step, *compiled));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_decimal_comma_changes_nothing_and_is_left_as_it_was,

@@ -28,6 +28,8 @@ struct Planner : Fixture {
 class LengthSixEngine : public FftEngine {
  public:
   explicit LengthSixEngine(bool is_inverse) : is_inverse_(is_inverse) {}
+  gc::FftBackend backend() const override { return gc::FftBackend::native; }
+  bool is_preferred(const Device&) const override { return true; }
   bool supports(const Step& step) const override { return step.length == 6; }
   std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                         const Settings& settings) const override {
@@ -36,7 +38,6 @@ class LengthSixEngine : public FftEngine {
     ++compiles;
     return make_vkfft_engine()->compile(stream, computed, settings);
   }
-  void check_size(const gc::DeviceInfo&, const Step&) const override {}
   void check_settings(Stream&, const Settings&, std::string_view, OnWrongAnswer) const override {}
   Settings settings_for_axis(Settings, int) const override { return {}; }
   Settings default_settings(Stream&, const Step&) const override { return {}; }
@@ -132,7 +133,11 @@ BOOST_AUTO_TEST_CASE(an_engine_gets_the_steps_that_it_supports_and_is_not_taken_
   BOOST_CHECK_EQUAL(right->compiles, 1);
   FftPlanner misled(context.device(),
                     {std::make_shared<LengthSixEngine>(true), make_vkfft_engine()});
-  CHECK_FAILS(DeviceError, "wrong answer", misled.run(stream, {Transform::fft, x, options}));
+  BOOST_CHECK_LT(distance(to_host(misled.run(stream, {Transform::fft, x, options})),
+                          reference(Transform::fft, to_host(x), {0, 1})),
+                 1e-6);
+  const gc::FftOptions forced{.backend = gc::FftBackend::native};
+  CHECK_FAILS(DeviceError, "wrong answer", misled.run(stream, {Transform::fft, x, forced}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -16,7 +16,8 @@ Tensor dense(const Dims& shape, DType dtype = DType::c64) {
 }
 
 Schedule schedule_of(const FftCall& call, bool spoils_spectrum = false) {
-  return make_schedule(FftRequest(call), [=](int, const Step&) { return spoils_spectrum; });
+  return make_schedule(FftRequest(call),
+                       [=](int, const Step&) { return StepTraits{spoils_spectrum}; });
 }
 
 /// "assign, c2c f32 4x6x1 in place".

@@ -92,6 +92,7 @@ void add_cache_warm(CLI::App& cache) {
   command.add_flag("--json", arguments->as_json, "Print JSON");
   add_device_options(command, arguments->context);
   arguments->transforms.add_to(command, "--fft");
+  add_fft_backend_option(command, arguments->transforms.backend, "--fft-backend");
   command.add_option("--gemm", arguments->sizes, "Sizes of products, each N or MxNxK");
   add_gemm_case_options(command, arguments->product);
   command.add_option("--cl", arguments->files, "Source files");

@@ -49,7 +49,11 @@ struct FftCaseOptions {
   std::vector<int> ndims;
   std::string precision = "single";
   bool is_in_place = false, is_out_of_place = false;
+  FftBackend backend = FftBackend::automatic;
 };
+
+void add_fft_backend_option(CLI::App& command, FftBackend& backend,
+                            const std::string& flag = "--backend");
 
 void add_dtype_option(CLI::App& command, DType& dtype);
 void add_op_options(CLI::App& command, Op& op_a, Op& op_b);

@@ -10,6 +10,7 @@ struct Arguments {
   bool is_inverse = false;
   std::vector<std::int64_t> axes, sizes;
   Norm norm = Norm::backward;
+  FftBackend backend = FftBackend::automatic;
 };
 
 Tensor transform(Queue& queue, const Tensor& x, const Arguments& given) {
@@ -17,11 +18,15 @@ Tensor transform(Queue& queue, const Tensor& x, const Arguments& given) {
   if (dct != 0 || dst != 0) {
     constexpr std::array methods{&Queue::dct, &Queue::idct, &Queue::dst, &Queue::idst};
     return (queue.*methods.at((dst != 0 ? 2U : 0U) + (given.is_inverse ? 1U : 0U)))(
-        x, {.type = dct + dst, .axes = given.axes, .sizes = given.sizes, .norm = given.norm});
+        x, {.type = dct + dst,
+            .axes = given.axes,
+            .sizes = given.sizes,
+            .norm = given.norm,
+            .backend = given.backend});
   }
   constexpr std::array methods{&Queue::fft, &Queue::ifft, &Queue::rfft, &Queue::irfft};
   return (queue.*methods.at((is_real ? 2U : 0U) + (given.is_inverse ? 1U : 0U)))(
-      x, {.axes = given.axes, .sizes = given.sizes, .norm = given.norm});
+      x, {.axes = given.axes, .sizes = given.sizes, .norm = given.norm, .backend = given.backend});
 }
 
 }  // namespace
@@ -38,6 +43,7 @@ void add_fft(CLI::App& app) {
   add_choice(command, "--norm", arguments->norm,
              {{"backward", Norm::backward}, {"ortho", Norm::ortho}, {"forward", Norm::forward}},
              "Default: backward");
+  add_fft_backend_option(command, arguments->backend);
   add_device_options(command, arguments->context);
   command.callback([arguments] {
     Queue queue{Context(arguments->context)};

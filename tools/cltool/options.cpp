@@ -81,7 +81,8 @@ void FftCaseOptions::add_to(CLI::App& command, const std::string& shape_flag) {
 FftCase FftCaseOptions::pattern(bool is_in_place_by_default) const {
   return {.kind = kind.kind(),
           .is_double = precision == "double",
-          .is_in_place = is_in_place || (is_in_place_by_default && !is_out_of_place)};
+          .is_in_place = is_in_place || (is_in_place_by_default && !is_out_of_place),
+          .backend = backend};
 }
 
 std::vector<FftCase> FftCaseOptions::cases() const {
@@ -97,6 +98,10 @@ std::vector<FftCase> FftCaseOptions::cases() const {
     }
   }
   return all;
+}
+
+void add_fft_backend_option(CLI::App& command, FftBackend& backend, const std::string& flag) {
+  add_choice(command, flag, backend, fft_backend_names, "Whose FFT kernels (default: automatic)");
 }
 
 void add_dtype_option(CLI::App& command, DType& dtype) {

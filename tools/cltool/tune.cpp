@@ -2,6 +2,7 @@
 
 #include "bench/fft_bench.hpp"
 #include "commands.hpp"
+#include "fft/choice.hpp"
 #include "gemm/clblast/tune.hpp"
 #include "support/progress.hpp"
 
@@ -46,9 +47,33 @@ void report(const std::string& what, const detail::SearchResult& result) {
   const auto before = result.starting_time == Seconds::max()
                           ? "failing"
                           : format_seconds(result.starting_time.count());
-  print_line(fmt::format(
-      "{}: {} -> {} after {} trials; stored {}", what, before, format_seconds(result.time.count()),
-      result.tried, result.settings.empty() ? "VkFFT's defaults" : to_string(result.settings)));
+  print_line(fmt::format("{}: {} -> {} after {} trials; stored {}", what, before,
+                         format_seconds(result.time.count()), result.tried,
+                         result.settings.empty() ? "the defaults" : to_string(result.settings)));
+}
+
+/// Gives each engine an equal share of the time. One that fails leaves the step to the other.
+void tune_step(Rig& rig, const Arguments& arguments, const Step& step, Seconds limit) {
+  auto engines = choose_fft_engines(rig.device(), detail::fft_planner_of(rig.queue()).engines(),
+                                    step, arguments.cases.backend);
+  std::ranges::sort(engines, std::greater(), &detail::FftEngine::backend);
+  std::map<Seconds, FftBackend> by_time;
+  for (const auto& engine : engines) {
+    const auto name = fmt::format("{}, {}", to_string(step), detail::to_string(engine->backend()));
+    try {
+      const auto result =
+          tune_fft_step(rig.stream(), *engine, step, limit / engines.size(), arguments.observer());
+      report(name, result);
+      by_time[result.time] = engine->backend();
+    } catch (const DeviceError& error) {
+      if (by_time.empty() && engine == engines.back()) throw;
+      print_line(fmt::format("{}: {}", name, error.what()));
+    }
+  }
+  if (engines.size() == 1) return;
+  keep_fft_engine(rig.device(), step, by_time.begin()->second);
+  print_line(fmt::format("{}: automatic now takes {}", to_string(step),
+                         detail::to_string(by_time.begin()->second)));
 }
 
 void tune_fft(const Arguments& arguments) {
@@ -64,11 +89,8 @@ void tune_fft(const Arguments& arguments) {
   }
   if (steps.empty()) print_line("there is nothing to tune: every transformed axis has length 1");
   auto left = static_cast<double>(steps.size());
-  for (const auto& [name, step] : steps) {
-    report(name, tune_fft_step(rig.stream(), detail::fft_planner_of(rig.queue()).engine_for(step),
-                               step, (deadline - std::chrono::steady_clock::now()) / left--,
-                               arguments.observer()));
-  }
+  for (const auto& [name, step] : steps)
+    tune_step(rig, arguments, step, (deadline - std::chrono::steady_clock::now()) / left--);
 }
 
 }  // namespace
@@ -79,9 +101,11 @@ void add_tune(CLI::App& app) {
                           "Search for faster settings, which later programs then use by themselves")
            ->require_subcommand(1);
   const auto arguments = std::make_shared<Arguments>();
-  auto& fft =
-      arguments->add_to(tune, "fft", "Tune VkFFT for these shapes (default: the standard ones)");
+  auto& fft = arguments->add_to(
+      tune, "fft",
+      "Tune both engines for these shapes, and keep the faster (default: the standard ones)");
   arguments->cases.add_to(fft);
+  add_fft_backend_option(fft, arguments->cases.backend);
   fft.callback([arguments] { tune_fft(*arguments); });
 
   auto& gemm = arguments->add_to(tune, "gemm", "Tune CLBlast for one dtype");

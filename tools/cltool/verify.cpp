@@ -48,13 +48,20 @@ struct FftArguments {
     for (int number = 0; number <= static_cast<int>(StepKind::dst4); ++number) {
       const auto kind = static_cast<StepKind>(number);
       if (kind == StepKind::c2r || (has_kind && kind != options.kind.kind())) continue;
+      if (!has_kind && options.backend == FftBackend::native && kind >= StepKind::dct1) continue;
       for (const bool is_double : {false, true}) {
         if (has_precision ? is_double != options.pattern(true).is_double : is_double && !has_f64)
           continue;
         if (!options.is_out_of_place)
-          all.push_back({.kind = kind, .is_double = is_double, .is_in_place = true});
+          all.push_back({.kind = kind,
+                         .is_double = is_double,
+                         .is_in_place = true,
+                         .backend = options.backend});
         if (!options.is_in_place)
-          all.push_back({.kind = kind, .is_double = is_double, .is_in_place = false});
+          all.push_back({.kind = kind,
+                         .is_double = is_double,
+                         .is_in_place = false,
+                         .backend = options.backend});
       }
     }
     return all;
@@ -105,6 +112,7 @@ void add_verify_fft(CLI::App& verify) {
       "fft", "Check transforms of every kind against FFTW; each option narrows the sweep");
   add_device_options(command, arguments->context);
   arguments->options.add_to(command);
+  add_fft_backend_option(command, arguments->options.backend);
   command.add_flag("--c2c", arguments->is_c2c, "Complex to complex")
       ->excludes("--r2c", "--dct", "--dst");
   command.add_option("--range", arguments->range, "Every length from the first to the second")

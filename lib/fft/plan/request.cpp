@@ -10,31 +10,41 @@ std::string_view to_string(Transform transform) {
   return names.at(static_cast<std::size_t>(transform));
 }
 
-FftCall::FftCall(Transform what, const Expr& input, const FftOptions& options,
-                 DefaultAxes if_no_axes)
+std::string_view to_string(FftBackend backend) {
+  constexpr std::array<std::string_view, 3> names{"automatic", "native", "vkfft"};
+  return names.at(static_cast<std::size_t>(backend));
+}
+
+template <class Options>
+FftCall::FftCall(Transform what, StepKind of_kind, DefaultAxes if_no_axes, const Expr& input,
+                 const Options& options)
     : transform(what),
-      kind(StepKind::c2c),
+      kind(of_kind),
       default_axes(if_no_axes),
       x(input),
       axes(options.axes),
       sizes(options.sizes),
       norm(options.norm),
       out(options.out),
-      tuning(options.tuning) {
+      tuning(options.tuning),
+      backend(tuning.empty() ? options.backend : FftBackend::vkfft) {
+  if (options.backend < FftBackend::automatic || options.backend > FftBackend::vkfft)
+    fail("{}: {} is not an FftBackend", name(), static_cast<int>(options.backend));
+  if (options.backend == FftBackend::native && !tuning.empty())
+    fail("{}: `tuning` holds VkFFT's parameters, so `backend` cannot be native", name());
+}
+
+FftCall::FftCall(Transform what, const Expr& input, const FftOptions& options,
+                 DefaultAxes if_no_axes)
+    : FftCall(what, StepKind::c2c, if_no_axes, input, options) {
   if (transform >= Transform::dct) fail("explain_fft: {} is for explain_dct", name());
   if (transform == Transform::rfft) kind = StepKind::r2c;
   if (transform == Transform::irfft) kind = StepKind::c2r;
 }
 
 FftCall::FftCall(Transform what, const Expr& input, const DctOptions& options)
-    : transform(what),
-      kind(trigonometric_kind(what >= Transform::dst, std::clamp(options.type, 1, 4))),
-      x(input),
-      axes(options.axes),
-      sizes(options.sizes),
-      norm(options.norm),
-      out(options.out),
-      tuning(options.tuning) {
+    : FftCall(what, trigonometric_kind(what >= Transform::dst, std::clamp(options.type, 1, 4)),
+              DefaultAxes::last, input, options) {
   if (transform < Transform::dct) fail("explain_dct: {} is for explain_fft", name());
   if (options.type < 1 || options.type > 4)
     fail("{}: the type is {}, and must be 1, 2, 3 or 4", name(), options.type);

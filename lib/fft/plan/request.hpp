@@ -20,7 +20,7 @@ constexpr std::int64_t max_fft_length = std::int64_t{1} << 32;
 
 /// A transform as its caller wrote it, of whichever family. It refers to the arguments.
 struct FftCall {
-  /// These throw InvalidArgument if the options are for the other family.
+  /// These throw InvalidArgument if the options are for the other family, or contradict each other.
   FftCall(Transform what, const Expr& input, const FftOptions& options,
           DefaultAxes if_no_axes = DefaultAxes::last);
   FftCall(Transform what, const Expr& input, const DctOptions& options);
@@ -31,13 +31,19 @@ struct FftCall {
 
   Transform transform;
   StepKind kind;  // Of every step, but that r2c and c2r are on the last axis only.
-  DefaultAxes default_axes = DefaultAxes::last;
+  DefaultAxes default_axes;
   const Expr& x;
   const Dims &axes, &sizes;
   Norm norm;
   const Tensor& out;
   const FftTuning& tuning;
+  FftBackend backend;  // VkFFT wherever there is tuning.
   OnWrongAnswer on_wrong = OnWrongAnswer::fall_back;
+
+ private:
+  template <class Options>
+  FftCall(Transform what, StepKind of_kind, DefaultAxes if_no_axes, const Expr& input,
+          const Options& options);
 };
 
 /// A call with its axes, lengths and types checked and filled in.
@@ -56,5 +62,6 @@ struct FftRequest {
 };
 
 std::string_view to_string(Transform transform);
+std::string_view to_string(FftBackend backend);
 
 }  // namespace gpucompute::detail

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <utility>
 
 #include "expr/node.hpp"
 
@@ -45,7 +44,7 @@ bool Scaling::weighs(End end) const {
 }
 
 Expr Scaling::applied(End end, Expr values) {
-  if (factor_ != 1) values = scaled(values, std::exchange(factor_, 1));
+  if (factor_ != 1) values = scaled(values, take_factor());
   if (!weighs(end)) return values;
   // The end points that keep these transforms from being orthogonal.
   const double weight = end == End::input ? std::numbers::sqrt2 : 1 / std::numbers::sqrt2;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "fft/plan/request.hpp"
 
 namespace gpucompute::detail {
@@ -13,6 +15,7 @@ class Scaling {
   bool weighs_input() const { return weighs(End::input); }
   /// These also take care of the overall factor, whichever comes first.
   Expr applied_to_input(const Expr& input) { return applied(End::input, input); }
+  double take_factor() { return std::exchange(factor_, 1); }
   bool is_pending() const { return factor_ != 1 || weighs(End::output); }
   Expr applied_to_output(const Expr& output) { return applied(End::output, output); }
 

@@ -62,10 +62,10 @@ Tensor temporary(const Dims& shape, DType dtype, const Dims& order) {
 
 class ScheduleBuilder {
  public:
-  ScheduleBuilder(const FftRequest& request, const SpoilsSpectrum& spoils_spectrum)
+  ScheduleBuilder(const FftRequest& request, const TraitsOfStep& traits_of)
       : request_(request),
         call_(request.call),
-        spoils_spectrum_(spoils_spectrum),
+        traits_of_(traits_of),
         scaling_(request),
         given_(as_tensor(call_.x)),
         rank_(rank_of(request.output_shape)) {}
@@ -136,7 +136,7 @@ class ScheduleBuilder {
     if (product(request_.lengths) > length) source = other_axes(source, own_spectrum());
 
     const Step step = real_step(StepKind::c2r, source);
-    if (step.pairs_rows || spoils_spectrum_(real_axis_, placed(step, source, result))) {
+    if (traits_of_(real_axis_, placed(step, source, result)).spoils_spectrum) {
       // The step gets a spectrum of its own, without the imaginary parts that scipy.fft ignores.
       if (!is_same_view(own_spectrum(), source)) assign(spectrum, source);
       source = spectrum;
@@ -240,7 +240,14 @@ class ScheduleBuilder {
     return placeholder(contiguous_layout(request_.output_shape, request_.output_dtype));
   }
 
+  void leave_scaling_to_last_step() {
+    auto* last = stages_.empty() ? nullptr : std::get_if<AxisTransform>(&stages_.back());
+    if (last != nullptr && scaling_.is_pending() && traits_of_(last->axis, last->step).takes_factor)
+      last->factor = scaling_.take_factor();
+  }
+
   Tensor deliver(const Tensor& work) {
+    leave_scaling_to_last_step();
     Tensor result = call_.out;
     if (!result && work.dtype() == request_.output_dtype && work.is_contiguous())
       result = with_layout(work, contiguous_layout(work.shape(), work.dtype()));
@@ -270,7 +277,7 @@ class ScheduleBuilder {
 
   const FftRequest& request_;
   const FftCall& call_;
-  const SpoilsSpectrum& spoils_spectrum_;
+  const TraitsOfStep& traits_of_;
   std::vector<Schedule::Stage> stages_;
   Scaling scaling_;
   const Tensor* given_;  // The input, unless it is a formula.
@@ -280,8 +287,8 @@ class ScheduleBuilder {
 
 }  // namespace
 
-Schedule make_schedule(const FftRequest& request, const SpoilsSpectrum& spoils_spectrum) {
-  return ScheduleBuilder(request, spoils_spectrum).build();
+Schedule make_schedule(const FftRequest& request, const TraitsOfStep& traits_of) {
+  return ScheduleBuilder(request, traits_of).build();
 }
 
 }  // namespace gpucompute::detail

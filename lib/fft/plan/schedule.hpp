@@ -20,6 +20,7 @@ struct AxisTransform {
   int axis;
   Step step;
   Tensor input, output;
+  double factor = 1;  // Of the result.
 };
 
 /// A transform on any views as stages on dense memory, with as few copies as the steps allow. A
@@ -30,10 +31,8 @@ struct Schedule {
   Tensor result;
 };
 
-/// Whether the kernels of a c2r step overwrite its spectrum, or use the imaginary parts that a real
-/// signal cannot have. That is all that scheduling needs to know of an engine.
-using SpoilsSpectrum = std::function<bool(int axis, const Step& step)>;
+using TraitsOfStep = std::function<StepTraits(int axis, const Step& step)>;
 
-Schedule make_schedule(const FftRequest& request, const SpoilsSpectrum& spoils_spectrum);
+Schedule make_schedule(const FftRequest& request, const TraitsOfStep& traits_of);
 
 }  // namespace gpucompute::detail

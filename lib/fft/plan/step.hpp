@@ -62,6 +62,15 @@ struct Step {
   std::int64_t elements(const Lines& lines) const { return outer * lines.pitch * inner; }
 };
 
+/// All that scheduling needs to know of a step's kernels.
+struct StepTraits {
+  /// They overwrite the spectrum of a c2r step, or use the imaginary parts that a real signal
+  /// cannot have.
+  bool spoils_spectrum = false;
+  /// They can multiply their result by any factor at no cost.
+  bool takes_factor = false;
+};
+
 StepKind trigonometric_kind(bool is_sine, int type);
 std::string_view to_string(StepKind kind);
 /// "c2c f32 100x1024x1". Steps that differ in nothing else share their tuning.

@@ -88,12 +88,12 @@ class VkfftStep : public CompiledStep {
  public:
   VkfftStep(Stream& stream, const Step& step, const Settings& settings);
   const StepInfo& info() const override { return info_; }
-  void encode(Encoder& encoder, const Tensor& input, const Tensor& output) override;
+  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override;
 
  private:
   Step step_;
   std::string label_;
-  StepInfo info_;
+  StepInfo info_{FftBackend::vkfft};
   std::uint64_t scratch_bytes_ = 0;
   std::mutex mutex_;
   Application state_;
@@ -135,7 +135,8 @@ VkfftStep::VkfftStep(Stream& stream, const Step& step, const Settings& settings)
   if (is_bluestein) info_.algorithm = FftAlgorithm::bluestein;
   info_.passes =
       (is_bluestein ? 2 * uploads - 1 : uploads) + (plan.bigSequenceEvenR2C != 0 ? 1 : 0);
-  info_.spoils_spectrum = step.kind == StepKind::c2r && info_.passes > 1;
+  info_.traits.spoils_spectrum =
+      step.kind == StepKind::c2r && (info_.passes > 1 || step.pairs_rows);
 
   // Only planning tells the scratch's size. VkFFT's own buffer is still untouched: swap in the
   // pool's.
@@ -146,10 +147,10 @@ VkfftStep::VkfftStep(Stream& stream, const Step& step, const Settings& settings)
   }
 }
 
-void VkfftStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output) {
+void VkfftStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output, double) {
   const Tensor scratch = scratch_bytes_ != 0 ? encoder.scratch(scratch_bytes_) : Tensor();
-  std::array buffers{info_.spoils_spectrum ? as_output(input) : as_input(input), as_output(output),
-                     as_output(scratch)};
+  std::array buffers{info_.traits.spoils_spectrum ? as_output(input) : as_input(input),
+                     as_output(output), as_output(scratch)};
   auto& [from, to, temporary] = buffers;
   const bool is_c2r = step_.kind == StepKind::c2r;
   auto& work = is_c2r && !step_.is_in_place ? from : to;

@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include "core/text.hpp"
 #include "fft/vkfft/compiled_step.hpp"
 #include "runtime/local_memory.hpp"
 
@@ -46,12 +45,11 @@ constexpr std::array<Tunable, 26> tunables{{
     {"warpSize", 1, 256, true},
 }};
 
-constexpr std::int64_t largest_rader_prime = 16384;
-
 class VkfftEngine : public FftEngine {
  public:
+  FftBackend backend() const override { return FftBackend::vkfft; }
   bool supports(const Step&) const override { return true; }
-  void check_size(const DeviceInfo& device, const Step& step) const override;
+  bool is_preferred(const Device& device) const override { return !device.is_cpu(); }
   std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                         const Settings& settings) const override {
     return vkfft::compile_step(stream, step, settings);
@@ -64,20 +62,6 @@ class VkfftEngine : public FftEngine {
   std::vector<Settings> fallbacks(const Step& step) const override;
   std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const override;
 };
-
-// VkFFT would take minutes to fill the tables of a plan that can never run.
-void VkfftEngine::check_size(const DeviceInfo& device, const Step& step) const {
-  const auto data = step.elements(step.input()) * item_bytes(step.input().dtype);
-  // Bluestein's algorithm convolves with a table of twice the length.
-  const auto table = step.has_prime_factor_over(largest_rader_prime)
-                         ? step.length * (step.is_double ? 32 : 16)
-                         : 0;
-  const auto needed = static_cast<std::uint64_t>(std::max(data, table));
-  if (needed > device.max_allocation_bytes) {
-    fail<OutOfMemory>("fft: {} needs a buffer of {}, and one on {} may take {}", to_string(step),
-                      format_bytes(needed), device.name, format_bytes(device.max_allocation_bytes));
-  }
-}
 
 void VkfftEngine::check_settings(Stream& stream, const Settings& settings,
                                  std::string_view operation, OnWrongAnswer on_wrong) const {

@@ -13,12 +13,15 @@ constexpr std::int64_t tuned = -99;
 
 std::string library_behind(const std::string& backend) {
   const std::map<std::string, std::string> libraries{
-      {"opencl", "opencl"}, {"cufft", "cufft"}, {"cupy", "cufft"},  {"skcuda", "cufft"},
-      {"fftw", "fftw"},     {"pyfftw", "fftw"}, {"clfft", "clfft"}, {"gpyfft", "clfft"}};
+      {"opencl", "opencl"}, {"automatic", "opencl"}, {"native", "native"}, {"vkfft", "vkfft"},
+      {"cufft", "cufft"},   {"cupy", "cufft"},       {"skcuda", "cufft"},  {"fftw", "fftw"},
+      {"pyfftw", "fftw"},   {"clfft", "clfft"},      {"gpyfft", "clfft"}};
   const auto found = libraries.find(lowercase(backend));
   if (found == libraries.end())
-    fail("there is no back end '{}'; use opencl (VkFFT in this library), cufft, fftw or clfft",
-         backend);
+    fail(
+        "there is no back end '{}'; use opencl (this library), its engines native or vkfft, or "
+        "cufft, fftw or clfft",
+        backend);
   return found->second;
 }
 
@@ -78,7 +81,7 @@ std::unique_ptr<FftLibrary> make_fastest_fftw(const FftCase& of_case, const Host
   std::map<Seconds, int> threads_by_time;
   for (const int threads : std::set{1, std::min(4, cores), std::max(cores / 2, 1), cores}) {
     const auto engine = make_fftw(of_case, input, threads, FftwPlanning::measure);
-    threads_by_time[detail::median(detail::time_repetitions(round_trips(*engine), 3))] = threads;
+    threads_by_time[detail::median(detail::time_repetitions(round_trips(*engine), 9))] = threads;
   }
   // FFTW remembers its plans, so this costs only fresh data.
   return make_fftw(of_case, input, threads_by_time.begin()->second, FftwPlanning::measure);
@@ -92,7 +95,13 @@ std::unique_ptr<FftLibrary> make_other(Rig& rig, const std::string& backend, con
   return backend == "cufft" ? make_cufft(rig, of_case, input) : make_clfft(rig, of_case, input);
 }
 
-void measure_ours(Row& row, Rig& rig, const FftCase& of_case, const FftBenchOptions& options) {
+void measure_ours(Row& row, Rig& rig, FftCase of_case, const FftBenchOptions& options) {
+  const auto tunings = combinations(options);
+  if (row.backend != "opencl") {
+    of_case.backend = fft_backend_names.at(row.backend);
+  } else if (tunings.size() > 1) {
+    of_case.backend = FftBackend::vkfft;  // Its defaults are one of the candidates.
+  }
   const auto input = of_case.random_input();
   std::unique_ptr<FftLibrary> peer;
   if (rig.is_nvidia() || rig.device().is_cpu()) {
@@ -103,7 +112,6 @@ void measure_ours(Row& row, Rig& rig, const FftCase& of_case, const FftBenchOpti
       row.note = error.what();
     }
   }
-  const auto tunings = combinations(options);
   std::vector<Row> tries;
   for (const auto& tuning : tunings) {
     Row& attempt = tries.emplace_back(row);
@@ -142,7 +150,8 @@ Sweep fft_sweep(Rig& rig, const std::vector<FftCase>& cases, const FftBenchOptio
       sweep.cases.push_back(
           {row, [&rig, of_case, options](Row& result) {
              rig.queue().context().release_pooled_memory();
-             if (result.backend == "opencl") return measure_ours(result, rig, of_case, options);
+             if (result.backend == "opencl" || fft_backend_names.contains(result.backend))
+               return measure_ours(result, rig, of_case, options);
              const auto input = of_case.random_input();
              check_and_time(result, of_case, input,
                             *make_other(rig, result.backend, of_case, input, options.threads),

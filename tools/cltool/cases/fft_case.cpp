@@ -45,9 +45,13 @@ FftCalls::FftCalls(const FftCase& of_case, const Tensor& stored_input,
   if (tuning.contains("disableReorderFourStep")) on_wrong_ = detail::OnWrongAnswer::ignore;
   for (const std::size_t direction : {0U, 1U}) {
     const Tensor& out = direction == 0 ? output_ : input_;
-    fft_options_.at(direction) = {.sizes = of_case.lengths(), .out = out, .tuning = tuning};
-    dct_options_.at(direction) = {
-        .type = last_axis_.type(), .sizes = of_case.lengths(), .out = out, .tuning = tuning};
+    fft_options_.at(direction) = {
+        .sizes = of_case.lengths(), .out = out, .tuning = tuning, .backend = of_case.backend};
+    dct_options_.at(direction) = {.type = last_axis_.type(),
+                                  .sizes = of_case.lengths(),
+                                  .out = out,
+                                  .tuning = tuning,
+                                  .backend = of_case.backend};
   }
 }
 

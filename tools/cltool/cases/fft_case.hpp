@@ -6,6 +6,11 @@
 
 namespace cltool {
 
+inline const std::map<std::string, FftBackend> fft_backend_names{
+    {"automatic", FftBackend::automatic},
+    {"native", FftBackend::native},
+    {"vkfft", FftBackend::vkfft}};
+
 /// A transform over the last `ndim` axes, and its inverse.
 struct FftCase {
   StepKind kind = StepKind::c2c;  // Never c2r.
@@ -13,6 +18,7 @@ struct FftCase {
   int ndim = 1;
   bool is_double = false;
   bool is_in_place = true;
+  FftBackend backend = FftBackend::automatic;  // Not part of the name.
 
   /// "c2c 100x1024 1D single in-place". Saved results are matched by it, so it must not change.
   std::string name() const;

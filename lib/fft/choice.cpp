@@ -1,0 +1,55 @@
+#include "fft/choice.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+// Stored results are found by these names, so they must not change.
+std::string engine_case(const Step& step) { return "fft engine " + to_string(step); }
+std::string settings_case(const FftEngine& engine, const Step& step) {
+  return (engine.backend() == FftBackend::native ? "fft native " : "fft ") + to_string(step);
+}
+
+Settings as_settings(FftBackend backend) { return {{std::string(to_string(backend)), 1}}; }
+
+}  // namespace
+
+FftEngines choose_fft_engines(Device& device, FftEngines engines, const Step& step,
+                              FftBackend wanted) {
+  std::erase_if(engines, [&](const auto& engine) {
+    return !engine->supports(step) ||
+           (wanted != FftBackend::automatic && wanted != engine->backend());
+  });
+  if (engines.empty()) {
+    fail<Unsupported>("the {} back end has no {}; leave `backend` automatic", to_string(wanted),
+                      to_string(step.kind));
+  }
+  if (engines.size() == 1) return engines;
+  const auto tuned = TuningStore(device.programs()).find(engine_case(step));
+  std::ranges::stable_partition(engines, [&](const auto& engine) {
+    return tuned ? *tuned == as_settings(engine->backend()) : engine->is_preferred(device);
+  });
+  return engines;
+}
+
+Settings choose_fft_settings(Stream& stream, const FftEngine& engine, const Step& step) {
+  if (auto tuned = TuningStore(stream.device().programs()).find(settings_case(engine, step))) {
+    try {
+      engine.check_settings(stream, *tuned, "fft", OnWrongAnswer::fall_back);
+      return std::move(*tuned);
+    } catch (const InvalidArgument& error) {
+      warn_once(error.what(), fmt::format("ignoring a stored tuning result: {}", error.what()));
+    }
+  }
+  return engine.default_settings(stream, step);
+}
+
+void keep_fft_engine(Device& device, const Step& step, FftBackend fastest) {
+  TuningStore(device.programs()).keep(engine_case(step), as_settings(fastest));
+}
+
+void keep_fft_settings(Device& device, const FftEngine& engine, const Step& step,
+                       const Settings& fastest) {
+  TuningStore(device.programs()).keep(settings_case(engine, step), fastest);
+}
+
+}  // namespace gpucompute::detail

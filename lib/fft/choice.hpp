@@ -1,0 +1,19 @@
+// Which engine gets a step, and with what settings: as tuned, or else as the engines say.
+#pragma once
+
+#include "fft/engine.hpp"
+
+namespace gpucompute::detail {
+
+/// Those that `wanted` allows and that support the step, the fastest first. Throws Unsupported if
+/// there is none.
+FftEngines choose_fft_engines(Device& device, FftEngines engines, const Step& step,
+                              FftBackend wanted);
+Settings choose_fft_settings(Stream& stream, const FftEngine& engine, const Step& step);
+
+/// These store what tuning found, and throw IoError.
+void keep_fft_engine(Device& device, const Step& step, FftBackend fastest);
+void keep_fft_settings(Device& device, const FftEngine& engine, const Step& step,
+                       const Settings& fastest);
+
+}  // namespace gpucompute::detail
