@@ -1,6 +1,7 @@
 // The one place that names the engines.
 #include "api/context_state.hpp"
 
+#include "fft/native/engine.hpp"
 #include "fft/vkfft/engine.hpp"
 #include "gemm/clblast/engine.hpp"
 #include "gemm/tensor_cores/engine.hpp"
@@ -9,7 +10,8 @@ namespace gpucompute::detail {
 
 ContextState::ContextState(std::shared_ptr<Device> opened)
     : device(std::move(opened)),
-      fft(std::make_shared<FftPlanner>(device->info(), FftEngines{make_vkfft_engine()})),
+      fft(std::make_shared<FftPlanner>(device->info(),
+                                       FftEngines{make_native_fft_engine(), make_vkfft_engine()})),
       gemm({make_tensor_core_engine(), make_clblast_engine()}) {
   device->set_reclaimable(fft);
 }

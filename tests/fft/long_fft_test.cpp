@@ -1,3 +1,4 @@
+#include "fft/plan/request.hpp"
 #include "support/fft_oracle.hpp"
 
 using namespace test;
@@ -8,10 +9,15 @@ namespace {
 struct Long : Fixture {
   void check(Transform transform, std::int64_t length) {
     const auto x = random_tensor({length}, transform == Transform::rfft ? DType::f32 : DType::c64);
-    const auto y = transform == Transform::rfft ? queue.rfft(x) : queue.fft(x);
-    const double error = distance(to_host(y), reference(transform, to_host(x), {0}));
-    BOOST_TEST_MESSAGE(x.dtype() << " of length " << length << ": error " << error);
-    BOOST_CHECK_MESSAGE(error < 2e-6, x.dtype() << " of length " << length << ": error " << error);
+    const Host expected = reference(transform, to_host(x), {0});
+    for (const auto backend : fft_backends) {
+      const gc::FftOptions options{.backend = backend};
+      const auto y = transform == Transform::rfft ? queue.rfft(x, options) : queue.fft(x, options);
+      const double error = distance(to_host(y), expected);
+      BOOST_CHECK_MESSAGE(error < 2e-6, x.dtype() << " of length " << length << " by "
+                                                  << gc::detail::to_string(backend) << ": error "
+                                                  << error);
+    }
   }
 };
 

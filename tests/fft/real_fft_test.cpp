@@ -1,3 +1,4 @@
+#include "fft/plan/request.hpp"
 #include "support/fft_oracle.hpp"
 
 using namespace test;
@@ -7,9 +8,18 @@ using gc::Transform;
 namespace {
 
 struct Real : Fixture {
-  /// The way back starts from noise, whose imaginary parts at 0 and n / 2 must be ignored.
   void check(const Dims& shape, DType dtype, gc::FftOptions options) {
-    BOOST_TEST_CONTEXT(dtype << ' ' << shape << " over " << options.axes) {
+    for (const auto backend : fft_backends) {
+      options.backend = backend;
+      if (options.tuning.empty() || backend == gc::FftBackend::vkfft)
+        check_one(shape, dtype, options);
+    }
+  }
+
+  /// The way back starts from noise, whose imaginary parts at 0 and n / 2 must be ignored.
+  void check_one(const Dims& shape, DType dtype, gc::FftOptions options) {
+    BOOST_TEST_CONTEXT(dtype << ' ' << shape << " over " << options.axes << " by "
+                             << gc::detail::to_string(options.backend)) {
       const auto x = random_tensor(shape, dtype);
       const auto y = queue.rfft(x, options);
       const auto tolerance = fft_tolerance(dtype);
@@ -52,8 +62,10 @@ BOOST_AUTO_TEST_CASE(several_passes_keep_the_spectrum) {
 
 BOOST_AUTO_TEST_CASE(the_spectrum_survives_the_way_back) {
   const auto spectrum = queue.rfftn(queue.upload(std::array{0.F, 1.F, 2.F, 3.F}, {2, 2}));
-  CHECK_VALUES(queue.download<float>(queue.irfftn(spectrum)), {0, 1, 2, 3});
-  CHECK_VALUES(queue.download<cfloat>(spectrum), {6, -2, -4, 0});
+  for (const auto backend : fft_backends) {
+    CHECK_VALUES(queue.download<float>(queue.irfftn(spectrum, {.backend = backend})), {0, 1, 2, 3});
+    CHECK_VALUES(queue.download<cfloat>(spectrum), {6, -2, -4, 0});
+  }
 }
 
 BOOST_AUTO_TEST_CASE(forward_and_back_in_place, *needs_speed()) {
@@ -61,19 +73,23 @@ BOOST_AUTO_TEST_CASE(forward_and_back_in_place, *needs_speed()) {
   const auto x = padded.slice(1, 0, 510);
   const auto spectrum = padded.view(DType::c64);
   const Host before = to_host(x);
-  BOOST_CHECK_EQUAL(
-      queue.explain_fft(Transform::rfft, x, {.axes = {0, 1}, .out = spectrum}).scratch_bytes, 0U);
-  queue.rfftn(x, {.out = spectrum});
-  queue.irfftn(spectrum, {.out = x});
-  BOOST_CHECK_LT(distance(to_host(x), before), 2e-6);
+  for (const auto backend : fft_backends) {
+    const gc::FftOptions forward{.axes = {0, 1}, .out = spectrum, .backend = backend};
+    BOOST_CHECK_EQUAL(queue.explain_fft(Transform::rfft, x, forward).scratch_bytes, 0U);
+    queue.rfftn(x, forward);
+    queue.irfftn(spectrum, {.out = x, .backend = backend});
+    BOOST_CHECK_LT(distance(to_host(x), before), 2e-6);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(rows_of_a_batch_do_not_disturb_each_other) {
   const auto x = random_tensor({3, 16}, DType::f32);
   queue.write(x.at(0, 0), std::vector<float>(16, NAN));
-  BOOST_CHECK_LT(distance(to_host(queue.rfft(x).at(0, 1)),
-                          reference(Transform::rfft, to_host(x.at(0, 1)), {0})),
-                 2e-6);
+  for (const auto backend : fft_backends) {
+    BOOST_CHECK_LT(distance(to_host(queue.rfft(x, {.backend = backend}).at(0, 1)),
+                            reference(Transform::rfft, to_host(x.at(0, 1)), {0})),
+                   2e-6);
+  }
   BOOST_CHECK_LT(
       distance(to_host(queue.dct(x).at(0, 1)), reference(Transform::dct, to_host(x.at(0, 1)), {0})),
       2e-6);

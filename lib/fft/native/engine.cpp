@@ -1,0 +1,126 @@
+// The native engine's parameters: which exist, and what they should be.
+#include "fft/native/engine.hpp"
+
+#include <bit>
+
+#include "core/text.hpp"
+#include "fft/native/convolution_step.hpp"
+#include "fft/native/pass_step.hpp"
+#include "runtime/local_memory.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+using native::Machine;
+
+struct Tunable {
+  std::string_view name;
+  std::int64_t Machine::*field;
+  std::int64_t least, most;
+};
+
+constexpr std::array<Tunable, 5> tunables{{
+    {"columns", &Machine::columns, 2, 16},
+    {"groupSize", &Machine::group_size, 1, 1024},
+    {"largestPrime", &Machine::largest_prime, 7, 127},
+    {"largestRadix", &Machine::largest_radix, 4, 32},
+    {"longestLine", &Machine::longest_line, 4, 1 << 16},
+}};
+
+Machine default_machine(Stream& stream, bool is_double) {
+  const Device& device = stream.device();
+  const std::int64_t value_bytes = is_double ? 16 : 8;
+  const auto local_values =
+      static_cast<std::int64_t>(usable_local_memory(stream) -
+                                device.capabilities().local_bytes_of_any_kernel) /
+      value_bytes;
+  if (!device.is_cpu()) {
+    return {.vector_width = 1,
+            .columns = 64 / value_bytes,
+            .local_values = local_values,
+            .group_size = 512,
+            .longest_line = local_values,
+            .largest_radix = is_double ? 12 : 16,
+            .largest_prime = 19};
+  }
+  const auto width =
+      std::clamp<std::int64_t>(device.limits().vector_bytes, 32, 64) * 2 / value_bytes;
+  return {.vector_width = width,
+          .columns = width,
+          .local_values = local_values,
+          .group_size = 1,
+          .longest_line = 4096,
+          .largest_radix = 16,
+          .largest_prime = 61};
+}
+
+Machine machine_for(Stream& stream, const Step& step, const Settings& settings) {
+  auto machine = default_machine(stream, step.is_double);
+  for (const auto& tunable : tunables) {
+    if (const auto given = settings.find(std::string(tunable.name)); given != settings.end())
+      machine.*tunable.field = given->second;
+  }
+  machine.columns =
+      static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(machine.columns)));
+  if (machine.has_vectors()) machine.vector_width = machine.columns;
+  machine.group_size =
+      stream.device().group_size_up_to(static_cast<std::size_t>(machine.group_size));
+  return machine;
+}
+
+class NativeEngine : public FftEngine {
+ public:
+  FftBackend backend() const override { return FftBackend::native; }
+  bool supports(const Step& step) const override { return !step.is_trigonometric(); }
+  bool is_preferred(const Device& device) const override { return device.is_cpu(); }
+
+  std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
+                                        const Settings& settings) const override {
+    const auto machine = machine_for(stream, step, settings);
+    if (const auto split = split_length(step, machine))
+      return compile_passes(stream.device(), step, *split, machine);
+    return compile_convolution(stream, step, machine);
+  }
+
+  void check_settings(Stream&, const Settings& settings, std::string_view operation,
+                      OnWrongAnswer) const override {
+    for (const auto& [name, value] : settings) {
+      const auto* tunable = std::ranges::find(tunables, name, &Tunable::name);
+      if (tunable == tunables.end())
+        fail("{}: '{}' is not a parameter of the native engine", operation, name);
+      if (value < tunable->least || value > tunable->most)
+        fail("{}: {} is {}, and must be from {} to {}", operation, name, value, tunable->least,
+             tunable->most);
+    }
+  }
+
+  Settings settings_for_axis(Settings settings, int) const override { return settings; }
+  Settings default_settings(Stream&, const Step&) const override { return {}; }
+
+  // For a driver that has too few registers for the work-group.
+  std::vector<Settings> fallbacks(const Step&) const override {
+    return {{{"groupSize", 64}, {"largestRadix", 8}, {"largestPrime", 7}}};
+  }
+
+  std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const override {
+    const auto machine = default_machine(stream, step.is_double);
+    std::vector<Settings> moves;
+    const auto vary = [&](const char* name, std::initializer_list<std::int64_t> values) {
+      for (const auto value : values) moves.push_back({{name, value}});
+    };
+    vary("largestRadix", {8, 16, 12, 32, 25});
+    vary("columns", {machine.columns / 2, std::min(machine.columns * 2, 16L), machine.columns});
+    vary("longestLine", {1024, 4096, 16384});
+    if (!machine.has_vectors()) vary("groupSize", {256, 1024, 128, 512});
+    if (step.has_large_prime_factor()) vary("largestPrime", {13, 31, 127});
+    return moves;
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const FftEngine> make_native_fft_engine() {
+  return std::make_shared<NativeEngine>();
+}
+
+}  // namespace gpucompute::detail

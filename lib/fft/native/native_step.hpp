@@ -1,0 +1,36 @@
+#pragma once
+
+#include "fft/engine.hpp"
+#include "fft/native/tables.hpp"
+
+namespace gpucompute::detail::native {
+
+/// What both kinds of native step need: programs, tables and the scale, in the step's precision.
+class NativeStep : public CompiledStep {
+ public:
+  const StepInfo& info() const final { return info_; }
+
+ protected:
+  explicit NativeStep(const Step& step);
+
+  std::shared_ptr<CompiledProgram> build(Device& device, const ProgramSource& source);
+  cl::Buffer upload(Device& device, std::string_view bytes);
+  /// Rounded to the step's precision.
+  std::string bytes_of_table(const Table& table) const;
+  /// The last argument of a kernel that writes results: a factor for each part.
+  std::string scale_argument(double factor) const;
+  /// With the step's own normalisation.
+  double total_factor(double factor) const;
+  static Binding as_value(const std::string& bytes) {
+    return {Binding::Role::value, nullptr, {bytes.data(), bytes.size()}};
+  }
+
+  DType complex_dtype() const { return step_.is_double ? DType::c128 : DType::c64; }
+  long sign() const { return step_.is_inverse ? -1 : 1; }
+
+  Step step_;
+  std::string label_;
+  StepInfo info_;
+};
+
+}  // namespace gpucompute::detail::native

@@ -1,0 +1,131 @@
+#include "fft/native/passes.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/shape.hpp"
+
+namespace gpucompute::detail::native {
+namespace {
+
+constexpr std::int64_t parts = 2;  // Of a complex value.
+
+void swap_with_lanes(Pass& pass, std::size_t axis) {
+  std::swap(pass.counts[axis], pass.counts[LANE_AXIS]);
+  for (auto* operand : {&pass.input, &pass.output})
+    std::swap(operand->placement.strides[axis], operand->placement.strides[LANE_AXIS]);
+  if (axis == pass.column_axis) pass.column_axis = LANE_AXIS;
+}
+
+/// The passes of a complex step or of a real one's forward direction, without their buffers.
+std::vector<Pass> forward_passes(const Step& step, const Split& split, const Machine& machine) {
+  const bool is_real = step.kind != StepKind::c2c;
+  const auto signal = step.kind == StepKind::c2r ? step.output() : step.input();
+  const auto spectrum = step.kind == StepKind::c2r ? step.input() : step.output();
+  const auto first = split.lengths[0];
+  const auto first_bins = is_real ? first / 2 + 1 : first;
+
+  std::vector<Pass> passes;
+  auto remaining = step.length;
+  auto inner = step.inner;  // With the bins of the earlier passes.
+  auto pitch = signal.pitch * step.inner * (is_real ? 1 : parts);
+  for (const auto length : split.lengths) {
+    const bool takes_reals = is_real && passes.empty();
+    const auto points = takes_reals ? points_of_reals(length) : length;
+    const auto bins = takes_reals ? first_bins : length;
+    const auto columns = remaining / length;
+    const auto unit = takes_reals ? 1 : parts;
+    const auto values =
+        takes_reals ? (points == length ? Values::real : Values::pairs) : Values::complex;
+    const auto output_pitch =
+        parts * (columns == 1 ? spectrum.pitch * step.inner : columns * bins * inner);
+    Pass pass{plan_line(points, machine),
+              {step.outer, columns, inner},
+              {{}, values, points, {0, {pitch, unit * inner, unit}, unit * inner * columns}},
+              {{},
+               Values::complex,
+               bins,
+               {0, {output_pitch, parts * bins * inner, parts}, parts * inner}}};
+    if (columns > 1) {
+      pass.twiddles = Twiddles::on_output;
+      pass.twiddle_period = remaining;
+    }
+    if (is_real && columns == 1 && !takes_reals) {
+      // The first pass's bins lie `first` apart in the spectrum, although fewer were kept.
+      pass.counts = {step.outer, inner / first_bins, first_bins};
+      pass.input.placement.strides[MIDDLE_AXIS] = parts * first_bins;
+      pass.output.values = Values::folded;
+      pass.output.placement = {
+          0, {output_pitch, parts * first, parts}, parts * step.length / length};
+      pass.edge_lane = first % 2 == 0 ? first / 2 : 0;
+    } else if (inner < fewest_lanes) {
+      swap_with_lanes(pass, columns > 1 ? MIDDLE_AXIS : OUTER_AXIS);
+    }
+    passes.push_back(std::move(pass));
+    remaining = columns;
+    inner *= bins;
+    pitch = output_pitch;
+  }
+  return passes;
+}
+
+void run_backward(std::vector<Pass>& passes) {
+  std::ranges::reverse(passes);
+  for (auto& pass : passes) {
+    std::swap(pass.input, pass.output);
+    if (pass.twiddles == Twiddles::on_output) pass.twiddles = Twiddles::on_input;
+  }
+}
+
+/// A pass that transposes needs two buffers. The last pass of a complex step does not, so two
+/// passes from one array to another take no scratch.
+void assign_buffers(std::vector<Pass>& passes, const Step& step) {
+  Buffer current = Buffer::input;
+  for (std::size_t at = 0; at < passes.size(); ++at) {
+    const auto later = passes.size() - 1 - at;
+    Buffer next = current == Buffer::scratch ? Buffer::second_scratch : Buffer::scratch;
+    const bool holds_the_output = current == Buffer::output || (at == 0 && step.is_in_place);
+    if (later == 0 || (step.kind == StepKind::c2c && !holds_the_output)) next = Buffer::output;
+    passes[at].input.buffer = current;
+    passes[at].output.buffer = current = next;
+  }
+}
+
+void shape_work_group(Pass& pass, const Machine& machine) {
+  pass.lanes = machine.vector_width;
+  if (machine.has_vectors()) return;
+  const auto floor_power = [](std::int64_t count) {
+    return static_cast<std::int64_t>(
+        std::bit_floor(static_cast<std::uint64_t>(std::max(count, 1L))));
+  };
+  const auto& line = pass.line;
+  const auto butterflies = line.radices.empty() ? 1 : line.work_points / line.radices[0];
+  const bool needs_columns =
+      pass.input.access() != Access::along || pass.output.access() != Access::along;
+  // Short lines share a work-group until it has a few warps.
+  pass.lanes = std::max(needs_columns ? machine.columns : 1, floor_power(128 / butterflies));
+  pass.lanes = std::min({pass.lanes, floor_power(machine.local_values / line.pitch()),
+                         floor_power(machine.group_size)});
+  const auto rounds = divide_up(butterflies, machine.group_size / pass.lanes);
+  pass.workers = divide_up(butterflies, rounds);
+}
+
+}  // namespace
+
+Access Operand::access() const {
+  const auto unit = values == Values::real || values == Values::pairs ? 1 : parts;
+  if (placement.step == unit) return Access::along;
+  return placement.strides[LANE_AXIS] == unit ? Access::across : Access::scattered;
+}
+
+Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine) {
+  auto passes = forward_passes(step, split, machine);
+  const auto scratch_values =
+      step.outer * passes[0].output.count * step.inner * (step.length / split.lengths[0]);
+  if (step.kind == StepKind::c2r) run_backward(passes);
+  assign_buffers(passes, step);
+  for (auto& pass : passes) shape_work_group(pass, machine);
+  return {std::move(passes), scratch_values};
+}
+
+}  // namespace gpucompute::detail::native

@@ -1,0 +1,63 @@
+// A step as passes: kernels that each read the whole array and write it.
+//
+// A line of length n * m is a matrix of n rows and m columns. The first pass transforms the
+// columns, multiplies bin k of column c by w^(k c), and writes the matrix transposed. What is left
+// is a transform of length m down the new columns, which ends in natural order, and may be split
+// again.
+//
+// The columns of a real line are real, so the first pass keeps bins 0 to n / 2 only. The last pass
+// then finds the other half of the wanted bins past the middle, as their conjugates. The way back
+// runs the same passes backward.
+#pragma once
+
+#include <array>
+
+#include "fft/native/line_plan.hpp"
+#include "fft/native/pass.h"
+#include "fft/native/split.hpp"
+
+namespace gpucompute::detail::native {
+
+enum class Values {
+  complex,
+  real,
+  pairs,   // Real, and taken two at a time as one complex value.
+  folded,  // Of a real signal's spectrum, which is stored up to its middle.
+};
+
+/// What is contiguous: the values of a line, the lanes, or neither.
+enum class Access { along, across, scattered };
+
+enum class Buffer { input, output, scratch, second_scratch };
+
+/// What a pass reads, or what it writes.
+struct Operand {
+  Buffer buffer;
+  Values values;
+  std::int64_t count;  // In a line; a pair is one.
+  Placement placement;
+
+  Access access() const;
+};
+
+enum class Twiddles { none, on_input, on_output };
+
+struct Pass {
+  LinePlan line;
+  std::array<std::int64_t, 3> counts;  // Of lines, on each of their axes.
+  Operand input, output;
+  Twiddles twiddles = Twiddles::none;
+  std::int64_t twiddle_period = 1;
+  std::size_t column_axis = MIDDLE_AXIS;  // The one that counts the matrix's columns.
+  std::int64_t edge_lane = 0;
+  std::int64_t lanes = 1, workers = 1;  // Lines in a work-group, and work-items for each.
+};
+
+struct Passes {
+  std::vector<Pass> passes;
+  std::int64_t scratch_values;  // Complex ones, in each scratch buffer.
+};
+
+Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine);
+
+}  // namespace gpucompute::detail::native

@@ -1,0 +1,104 @@
+#include "fft/native/split.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "core/shape.hpp"
+#include "fft/native/line_plan.hpp"
+
+namespace gpucompute::detail::native {
+namespace {
+
+/// Of reading an element from global memory and writing it.
+constexpr double trip_cost = 80;
+
+double ratio(std::int64_t a, std::int64_t b) {
+  return static_cast<double>(a) / static_cast<double>(b);
+}
+
+class Splitter {
+ public:
+  explicit Splitter(const Machine& machine) : machine_(machine) {}
+
+  std::optional<Split> split(const Step& step) {
+    const bool is_real = step.kind != StepKind::c2c;
+    const auto points = is_real ? points_of_reals(step.length) : step.length;
+    const auto lanes = step.inner == 1 ? machine_.vector_width : machine_.columns;
+    if (const auto whole = pass_cost(points, lanes)) return Split{{step.length}, *whole};
+
+    std::optional<Split> best;
+    for (const auto first : divisors(step.length)) {
+      if (first == 1 || first == step.length) continue;
+      const auto first_points = is_real ? points_of_reals(first) : first;
+      const auto bins = is_real ? first / 2 + 1 : first;
+      const auto first_cost = pass_cost(first_points, machine_.columns);
+      auto plan = first_cost ? later_passes(step.length / first) : std::nullopt;
+      if (!plan) continue;
+      const auto columns = step.inner >= fewest_lanes ? step.inner : step.length / first;
+      plan->cost = *first_cost * ratio(first_points, first) * waste(columns) +
+                   plan->cost * ratio(bins, first) * waste(bins * step.inner);
+      plan->lengths.insert(plan->lengths.begin(), first);
+      if (!best || plan->cost < best->cost) best = std::move(plan);
+    }
+    return best;
+  }
+
+ private:
+  /// What the lanes that have no line add.
+  double waste(std::int64_t lines) const { return ratio(round_up(lines, machine_.columns), lines); }
+
+  /// Nothing if that many lines do not fit local memory.
+  std::optional<double> pass_cost(std::int64_t points, std::int64_t lanes) {
+    if (points > machine_.longest_line || points * lanes > machine_.local_values)
+      return std::nullopt;
+    auto known = lines_.find(points);
+    if (known == lines_.end()) known = lines_.emplace(points, plan_line(points, machine_)).first;
+    const LinePlan& line = known->second;
+    if (line.pitch() * lanes > machine_.local_values) return std::nullopt;
+    // Short lines stay in a faster cache, or leave room for more work-groups.
+    return trip_cost + line.cost + 20 * std::sqrt(ratio(line.work_points, machine_.longest_line));
+  }
+
+  /// The passes after the first have plenty of neighbouring lines.
+  std::optional<Split> later_passes(std::int64_t length) {
+    if (const auto known = splits_.find(length); known != splits_.end()) return known->second;
+    std::optional<Split> best;
+    for (const auto first : divisors(length)) {
+      const auto cost = first > 1 ? pass_cost(first, machine_.columns) : std::nullopt;
+      if (!cost) continue;
+      auto plan = first == length ? Split{{}, 0} : later_passes(length / first);
+      if (!plan) continue;
+      plan->cost += *cost;
+      plan->lengths.insert(plan->lengths.begin(), first);
+      if (!best || plan->cost < best->cost) best = std::move(plan);
+    }
+    return splits_[length] = best;
+  }
+
+  const Machine& machine_;
+  std::map<std::int64_t, LinePlan> lines_;
+  std::map<std::int64_t, std::optional<Split>> splits_;
+};
+
+}  // namespace
+
+std::optional<Split> split_length(const Step& step, const Machine& machine) {
+  return Splitter(machine).split(step);
+}
+
+std::int64_t convolution_length(const Step& step, const Machine& machine) {
+  Splitter splitter(machine);
+  Step padded = step;
+  padded.kind = StepKind::c2c;
+  std::int64_t best = 0;
+  double least = HUGE_VAL;
+  for (const auto length : convolution_lengths(step.length) | std::views::take(8)) {
+    padded.length = length;
+    const auto split = splitter.split(padded);
+    const double cost = split ? split->cost * static_cast<double>(length) : HUGE_VAL;
+    if (cost < least) std::tie(least, best) = std::pair(cost, length);
+  }
+  return best;
+}
+
+}  // namespace gpucompute::detail::native
