@@ -72,6 +72,8 @@ struct FftArguments {
   FftCaseOptions cases;
   FftBenchOptions fft;
   Systematic systematic;
+  int sample_count = 0;
+  std::uint64_t seed = 1;
   bool is_systematic = false;
   bool names_cases = false;
 
@@ -86,14 +88,15 @@ struct FftArguments {
         std::ranges::copy(systematic.cases(cases.pattern(false), ndim), std::back_inserter(chosen));
     }
     if (is_standard) {
-      chosen = standard_cases(cases.pattern(true), is_cpu());
+      chosen = sample_count > 0 ? sampled_cases(cases.pattern(true), is_cpu(), sample_count, seed)
+                                : standard_cases(cases.pattern(true), is_cpu());
       std::erase_if(chosen, [&](const FftCase& one) {
         return !cases.ndims.empty() && std::ranges::count(cases.ndims, one.ndim) == 0;
       });
     }
     auto sweep = fft_sweep(rig, chosen, fft);
     sweep.config["radix"] = systematic.radix_name();
-    if (is_standard && is_cpu())
+    if (is_standard && sample_count == 0 && is_cpu())
       sweep.notes.push_back(fmt::format(
           "a CPU runs the {} quickest of the 14 standard shapes; --shape runs any", chosen.size()));
     return sweep;
@@ -152,13 +155,21 @@ void add_fft_benchmark(CLI::App& bench) {
       bench, "fft", "Time transforms beside cuFFT or FFTW; takes pyvkfft-benchmark's flags",
       arguments->common);
   arguments->cases.add_to(command);
-  command.add_option("--backend", arguments->fft.backends,
-                     "One or more of opencl (this library), cufft, fftw, clfft");
+  command.add_option(
+      "--backend", arguments->fft.backends,
+      "One or more of opencl (this library), its engines native and vkfft, cufft, fftw, clfft");
   command
       .add_option("--nthreads", arguments->fft.threads,
                   "Threads for FFTW (default: the fastest number)")
       ->check(CLI::Range(0, 4096));
   add_systematic_options(command, *arguments);
+  command.add_option("--seed", arguments->seed, "Decides which shapes (default 1)")
+      ->needs(command
+                  .add_option("--sample", arguments->sample_count,
+                              "Draw this many shapes of 1, 2 and 3 axes, of 100 to 500 MB (on a "
+                              "CPU, 1 to 20 MB)")
+                  ->check(CLI::Range(1, 100'000))
+                  ->excludes("--shape", "--systematic", "--ndim"));
   const std::string group =
       "VkFFT's parameters (-1 is automatic; of several values, the best is kept)";
   for (const std::string name :
@@ -179,8 +190,8 @@ void add_fft_benchmark(CLI::App& bench) {
       "b.sql");
   command.callback([arguments, &command] {
     arguments->names_cases =
-        has_any(command, {"--shape", "--systematic", "--ndim", "--precision", "--inplace",
-                          "--outofplace", "--r2c", "--dct", "--dst"});
+        has_any(command, {"--shape", "--sample", "--systematic", "--ndim", "--precision",
+                          "--inplace", "--outofplace", "--r2c", "--dct", "--dst"});
     run_benchmark("fft", arguments->common, std::bind_front(&FftArguments::plan, arguments));
   });
 }

@@ -8,6 +8,10 @@ namespace cltool {
 /// pyvkfft-benchmark's 14 shapes, as cases of this kind. A CPU gets the quick ones.
 std::vector<FftCase> standard_cases(const FftCase& like, bool is_cpu);
 
+/// `count` shapes that `seed` decides, as cases of this kind, with 1, 2 and 3 axes in turn. A
+/// CPU gets smaller ones.
+std::vector<FftCase> sampled_cases(const FftCase& like, bool is_cpu, int count, std::uint64_t seed);
+
 /// pyvkfft-benchmark's --systematic, with its defaults and its arithmetic.
 struct Systematic {
   std::vector<std::int64_t> range = {2, 256};
