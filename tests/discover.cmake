@@ -45,7 +45,7 @@ foreach(source IN LISTS programs)
 endforeach()
 
 if(first_device STREQUAL "gpu")
-  foreach(options IN ITEMS "fft" "fft;--c2c;--lengths;30030;100000;262147;--ndim;1;--outofplace"
+  foreach(options IN ITEMS "fft" "fft;--backend;native" "fft;--c2c;--lengths;30030;100000;262147;--ndim;1;--outofplace"
           "gemm;--dtype;c64" "gemm;--dtype;f32" "gemm;--dtype;f16" "gemm;--dtype;f64" "gemm;--dtype;c128")
     string(REGEX REPLACE "[;-]+" "_" name "${options}")
     add_isolated_test(gpu/verify/${name} gpu ${BUILD_DIR}/cltool verify ${options})

@@ -142,6 +142,26 @@ class Bench(Case):
         lines = (self.dir / "t.tsv").read_text().splitlines()
         self.assertEqual((lines[0], len(lines)), ("4\t3x5x7", 4))
 
+    def test_either_engine_can_be_forced(self):
+        rows = self.json("bench fft --shape 3x17 --backend native vkfft opencl")["results"]
+        self.assertEqual([(row["backend"], row["algorithm"]) for row in rows],
+                         [("native", "r"), ("vkfft", "R"), ("opencl", "r")])
+        mixed = self.cltool("bench fft --shape 3x17 --backend native --useLUT 1", fails=True)
+        self.assertIn("cannot be native", mixed.stdout)
+        self.assertIn("4 passed", self.cltool("verify fft --backend native --lengths 17 --ndim 1 "
+                                              "--precision single").stdout)
+
+    def test_sampled_shapes_follow_their_seed_and_their_rules(self):
+        def draw(options):
+            return self.json("bench fft --dry-run --sample 240 " + options)["cases"]
+        self.assertEqual(draw("--seed 5"), draw("--seed 5"))
+        self.assertNotEqual(draw("--seed 5"), draw("--seed 6"))
+        for options, element_bytes in (("", 8), ("--r2c", 4), ("--precision double", 16)):
+            shapes = [[int(n) for n in name.split()[2].split("x")] for name in draw(options)]
+            self.assertEqual([len(shape) - 1 for shape in shapes], 80 * [1, 2, 3])
+            self.assertTrue(all(1e6 <= math.prod(shape) * element_bytes <= 2e7 for shape in shapes))
+            self.assertEqual(sum(210 ** 64 % math.prod(shape[1:]) != 0 for shape in shapes), 30)
+
     def test_verify_and_tune(self):
         self.assertIn("2 passed", self.cltool("verify fft --dct 2 --range 5 6 --precision single "
                                               "--ndim 1 --inplace").stdout)

@@ -131,9 +131,10 @@ class Cache(Case):
         self.refuses("not a size", self.command, GPUCOMPUTE_CACHE_SIZE="lots")
 
     def test_bundles_carry_kernels_and_tuning_to_a_deployment(self):
-        self.assertIn("stored", self.cltool("tune fft --shape 4x16 --seconds 2").stdout)
+        self.assertRegex(self.cltool("tune fft --shape 4x16 --seconds 2").stdout,
+                         "vkfft: .* stored .*\n.*native: .* stored .*\n.*automatic now takes")
         self.cltool("cache clear")
-        self.assertEqual([entry["kind"] for entry in self.json("cache list")], ["tuning"])
+        self.assertEqual([entry["kind"] for entry in self.json("cache list")], 3 * ["tuning"])
         self.cltool("cache warm --fft 4x16 --inplace --cl a.cl -I include -D GAIN=2")
         count = self.json("cache export all.bundle")["exported"]
         strict = dict(GPUCOMPUTE_CACHE_DIR=self.dir / "other", GPUCOMPUTE_CACHE_MODE="require")
@@ -141,7 +142,7 @@ class Cache(Case):
         self.cltool("bench fft --shape 4x16", GPUCOMPUTE_CACHE_BUNDLES="all.bundle", **strict)
         self.assertEqual(self.json("cache import all.bundle --dir other")["imported"], count)
         self.assertIn("found in the cache", self.cltool(self.command, **strict).stdout)
-        self.assertEqual(self.json("cache stats --dir other")["tuning_results"], 1)
+        self.assertEqual(self.json("cache stats --dir other")["tuning_results"], 3)
         self.refuses("not a cache bundle", "cache import a.cl")
         self.refuses("not a cache bundle", "cache export a.cl")
 

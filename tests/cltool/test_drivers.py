@@ -26,8 +26,12 @@ class Pocl7(Case):
                          EXPECT_SPIRV=1)
 
     def test_a_miscompiled_transform_is_never_returned(self):
-        command = "verify fft --shape 3x19 --outofplace"
+        command = "verify fft --shape 3x19 --outofplace --backend vkfft"
         process = self.start(BUILD / "cltool", *command.split(), OCL_ICD_VENDORS=POCL_7)
         out = process.communicate()[0]
         self.assertTrue("1 passed" in out or "POCL_WORK_GROUP_METHOD=cbs" in out, out)
         self.cltool(command, OCL_ICD_VENDORS=POCL_7, POCL_WORK_GROUP_METHOD="cbs")
+
+    def test_native_transforms(self):
+        self.run_program(BUILD / "unit_tests", "-t", "native_fft/seeded*,a_prime*",
+                         OCL_ICD_VENDORS=POCL_7, NATIVE_ROUNDS=8)
