@@ -72,7 +72,7 @@ struct Native : Fixture {
 BOOST_FIXTURE_TEST_SUITE(native_fft, Native)
 
 BOOST_AUTO_TEST_CASE(rows_of_each_kind_of_butterfly) {
-  for (const int length : {2, 16, 63, 110, 23, 67}) check_complex({19, length, 1}, {}, 1);
+  for (const int length : {2, 16, 63, 110, 23, 67, 600}) check_complex({19, length, 1}, {}, 1);
   check_complex({3, 200, 1}, {{"largestRadix", 25}}, 1, DType::c128);
 }
 
@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(columns_that_fill_the_lanes_and_that_do_not) {
 }
 
 BOOST_AUTO_TEST_CASE(real_rows_even_and_odd) {
-  for (const int length : {2, 3, 48, 50, 45, 134, 67}) check_real(18, length, {}, 1);
+  for (const int length : {2, 3, 240, 50, 135, 134, 67}) check_real(18, length, {}, 1);
   check_real(3, 20, {}, 1, DType::f64);
 }
 

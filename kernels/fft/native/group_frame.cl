@@ -1,4 +1,8 @@
 // A pass on a GPU. A work-group transforms LANES lines, with WORKERS work-items for each.
+//
+// Where it can, the first stage takes its values straight from global memory, and the last gives
+// them straight back, which saves two trips through local memory and two barriers. Such a stage is
+// named by FIRST_RADIX or LAST_RADIX, and is not in EACH_STAGE.
 #define SYNCHRONIZE barrier(CLK_LOCAL_MEM_FENCE)
 #include "fft/native/line.cl"
 
@@ -20,21 +24,52 @@ INLINE uint worker_for(int access) {
         &pass, tables, bin_places, scale                                                         \
   }
 
-INLINE void read_line(global const T* input, const Line* line, LaneGroup group) {
+INLINE Complex read_input(global const T* input, const Line* line, LaneGroup group, uint j) {
   const int lane = lane_for(INPUT_ACCESS);
-  SHARE(j, INPUTS) {
-    put_input(line, j,
-              spread(lane < group.lanes ? read_value(input, line->pass, group, lane, j) : (T2)0));
+  return spread(lane < group.lanes ? read_value(input, line->pass, group, lane, j) : (T2)0);
+}
+
+INLINE void read_line(global const T* input, const Line* line, LaneGroup group) {
+#ifdef FIRST_RADIX
+  const uint span = POINTS / FIRST_RADIX;
+  SHARE(j, span) {
+    Complex x[FIRST_RADIX];
+    UNROLL for (uint q = 0; q < FIRST_RADIX; ++q) {
+      x[q] = as_input(line, j + q * span, read_input(input, line, group, j + q * span));
+    }
+    DFT(FIRST_RADIX)(x);
+    UNROLL for (uint q = 0; q < FIRST_RADIX; ++q) {
+      line->values[j + q * place(span)] =
+          q == 0 ? x[q] : multiply(x[q], TABLE(stages, (q - 1) * span + j));
+    }
   }
+#else
+  SHARE(j, INPUTS) put_input(line, j, read_input(input, line, group, j));
+#endif
+}
+
+INLINE void write_output(global T* output, const Line* line, LaneGroup group, uint k,
+                         Complex value) {
+  write_value(output, line->pass, group, lane_for(OUTPUT_ACCESS), k, (T2)(value.re, value.im));
 }
 
 INLINE void write_line(global T* output, const Line* line, LaneGroup group) {
-  const int lane = lane_for(OUTPUT_ACCESS);
-  if (lane >= group.lanes) return;
-  SHARE(k, OUTPUTS) {
-    const Complex value = get_output(line, k);
-    write_value(output, line->pass, group, lane, k, (T2)(value.re, value.im));
+#ifdef LAST_RADIX
+  // Butterflies are taken in the order of their bins, so that neighbours write side by side.
+  const uint butterflies = POINTS / LAST_RADIX;
+  SHARE(first_bin, butterflies) {
+    local const Complex* values = line->values + line->bin_places[first_bin];
+    Complex x[LAST_RADIX];
+    UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = values[q];
+    DFT(LAST_RADIX)(x);
+    UNROLL for (uint q = 0; q < LAST_RADIX; ++q) {
+      const uint k = first_bin + q * butterflies;
+      if (k < OUTPUTS) write_output(output, line, group, k, as_output(line, k, x[q]));
+    }
   }
+#else
+  SHARE(k, OUTPUTS) write_output(output, line, group, k, get_output(line, k));
+#endif
 }
 
 kernel __attribute__((reqd_work_group_size(LANES * WORKERS, 1, 1))) void transform(
@@ -45,7 +80,8 @@ kernel __attribute__((reqd_work_group_size(LANES * WORKERS, 1, 1))) void transfo
   const LaneGroup group = lane_group(&pass, pass.first_group + get_group_id(0));
   const Line reader = LINE_FOR(INPUT_ACCESS), writer = LINE_FOR(OUTPUT_ACCESS);
   read_line(input, &reader, group);
-  barrier(CLK_GLOBAL_MEM_FENCE);  // In place, one work-item writes what another has read.
+  // In place, one work-item writes what another has read.
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   transform_line(&reader);
-  write_line(output, &writer, group);
+  if (lane_for(OUTPUT_ACCESS) < group.lanes) write_line(output, &writer, group);
 }

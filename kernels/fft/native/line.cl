@@ -48,10 +48,13 @@ INLINE Complex untangle(const Line* line, uint k, Complex bin, Complex opposite)
   return add(evens, multiply(odds, TABLE(real, k)));
 }
 
-INLINE void put_input(const Line* line, uint j, Complex value) {
+INLINE Complex as_input(const Line* line, uint j, Complex value) {
   if (!TAKES_REALS) value.im *= (T)line->pass->sign;
-  if (TWIDDLES == ON_INPUT) value = multiply(value, pass_twiddle(line, j));
-  line->values[place(j)] = value;
+  return TWIDDLES == ON_INPUT ? multiply(value, pass_twiddle(line, j)) : value;
+}
+
+INLINE void put_input(const Line* line, uint j, Complex value) {
+  line->values[place(j)] = as_input(line, j, value);
 }
 
 // Turns half a spectrum into the input of a complex transform. The imaginary parts that no real
@@ -99,7 +102,6 @@ INLINE void convolve_with_chirp(const Line* line) {
 }
 
 INLINE void transform_line(const Line* line) {
-  SYNCHRONIZE;
   if (GIVES_REALS) complete_spectrum(line);
 #if USES_BLUESTEIN
   convolve_with_chirp(line);
@@ -113,11 +115,14 @@ INLINE Complex complex_bin(const Line* line, uint k) {
   return line->values[line->bin_places[k]];
 }
 
-INLINE Complex get_output(const Line* line, uint k) {
-  Complex value = complex_bin(line, INPUT_VALUES == PAIRS && k == POINTS ? 0 : k);
-  if (INPUT_VALUES == PAIRS)
-    value = untangle(line, k, value, complex_bin(line, k == 0 ? 0 : POINTS - k));
+INLINE Complex as_output(const Line* line, uint k, Complex value) {
   if (TAKES_REALS && (k == 0 || k == POINTS)) value.im = 0;
   if (TWIDDLES == ON_OUTPUT) value = multiply(value, pass_twiddle(line, k));
   return make(value.re * line->scale.x, value.im * line->scale.y);
+}
+
+INLINE Complex get_output(const Line* line, uint k) {
+  if (INPUT_VALUES != PAIRS) return as_output(line, k, complex_bin(line, k));
+  const Complex bin = complex_bin(line, k == POINTS ? 0 : k);
+  return as_output(line, k, untangle(line, k, bin, complex_bin(line, k == 0 ? 0 : POINTS - k)));
 }

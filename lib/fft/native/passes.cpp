@@ -91,9 +91,23 @@ void assign_buffers(std::vector<Pass>& passes, const Step& step) {
   }
 }
 
+/// Not where the line needs more work first or afterwards, or where too few neighbouring work-items
+/// would share a cache line.
+void join_stages_to_memory(Pass& pass) {
+  const auto& line = pass.line;
+  if (line.uses_bluestein() || line.radices.size() < 2) return;
+  const auto is_coalesced = [&](const Operand& operand, std::int64_t radix) {
+    return operand.access() != Access::along || line.points / radix >= 8;
+  };
+  pass.first_stage_reads = !pass.output.is_real() && is_coalesced(pass.input, line.radices.front());
+  pass.last_stage_writes =
+      pass.input.values != Values::pairs && is_coalesced(pass.output, line.radices.back());
+}
+
 void shape_work_group(Pass& pass, const Machine& machine) {
   pass.lanes = machine.vector_width;
   if (machine.has_vectors()) return;
+  join_stages_to_memory(pass);
   const auto floor_power = [](std::int64_t count) {
     return static_cast<std::int64_t>(
         std::bit_floor(static_cast<std::uint64_t>(std::max(count, 1L))));
@@ -113,7 +127,7 @@ void shape_work_group(Pass& pass, const Machine& machine) {
 }  // namespace
 
 Access Operand::access() const {
-  const auto unit = values == Values::real || values == Values::pairs ? 1 : parts;
+  const auto unit = is_real() ? 1 : parts;
   if (placement.step == unit) return Access::along;
   return placement.strides[LANE_AXIS] == unit ? Access::across : Access::scattered;
 }

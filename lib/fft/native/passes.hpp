@@ -37,6 +37,7 @@ struct Operand {
   std::int64_t count;  // In a line; a pair is one.
   Placement placement;
 
+  bool is_real() const { return values == Values::real || values == Values::pairs; }
   Access access() const;
 };
 
@@ -51,6 +52,8 @@ struct Pass {
   std::size_t column_axis = MIDDLE_AXIS;  // The one that counts the matrix's columns.
   std::int64_t edge_lane = 0;
   std::int64_t lanes = 1, workers = 1;  // Lines in a work-group, and work-items for each.
+  /// Whether the first stage reads global memory itself, and whether the last writes it.
+  bool first_stage_reads = false, last_stage_writes = false;
 };
 
 struct Passes {

@@ -57,7 +57,8 @@ class RadicesWriter {
  public:
   explicit RadicesWriter(bool is_double) : is_double_(is_double) {}
 
-  std::string write(const LinePlan& line) {
+  std::string write(const Pass& pass) {
+    const LinePlan& line = pass.line;
     for (const auto radix : std::set(line.radices.begin(), line.radices.end())) {
       add_butterfly(radix);
       include("stage", radix);
@@ -68,6 +69,14 @@ class RadicesWriter {
       stages.push_back(
           fmt::format("X({}, {}, {})", radix, stretch / radix, line.work_points - stretch));
       stretch /= radix;
+    }
+    if (pass.first_stage_reads) {
+      text_ += fmt::format("#define FIRST_RADIX {}\n", line.radices.front());
+      stages.erase(stages.begin());
+    }
+    if (pass.last_stage_writes) {
+      text_ += fmt::format("#define LAST_RADIX {}\n", line.radices.back());
+      stages.pop_back();
     }
     return fmt::format("{}#define EACH_STAGE(X) {}\n#define EACH_STAGE_BACKWARD(X) {}\n", text_,
                        fmt::join(stages, " "), fmt::join(stages.rbegin(), stages.rend(), " "));
@@ -120,7 +129,7 @@ ProgramSource pass_source(const Pass& pass, const Machine& machine, bool is_doub
   auto source = library_source(
       machine.has_vectors() ? "fft/native/vector_frame.cl" : "fft/native/group_frame.cl", {},
       {{"fft/native/constants.cl", constants_file(pass, machine, is_double)},
-       {"fft/native/radices.cl", RadicesWriter(is_double).write(pass.line)}});
+       {"fft/native/radices.cl", RadicesWriter(is_double).write(pass)}});
   source.name = fmt::format(
       "fft {} {}: {} {} to {} {}", is_double ? "f64" : "f32", pass.line.points,
       name_of(pass.input.values, values_names), name_of(pass.input.access(), access_names),
