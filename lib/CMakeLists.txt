@@ -46,7 +46,7 @@ set(dependencies OpenCL::OpenCL PkgConfig::CLBLAST PkgConfig::XXHASH fmt::fmt Th
 
 # cltool and the tests link this, and so see all the headers under lib/ too.
 add_library(gpucompute_internal STATIC ${objects})
-target_include_directories(gpucompute_internal PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(gpucompute_internal PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(gpucompute_internal PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(gpucompute_internal PUBLIC ${dependencies} nlohmann_json::nlohmann_json)
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import math
 import os
 import pty
 import sqlite3
@@ -143,7 +144,7 @@ class Bench(Case):
         self.assertEqual((lines[0], len(lines)), ("4\t3x5x7", 4))
 
     def test_either_engine_can_be_forced(self):
-        rows = self.json("bench fft --shape 3x17 --backend native vkfft opencl")["results"]
+        rows = self.json("bench fft --shape 3x17 --backend native vkfft opencl")["rows"]
         self.assertEqual([(row["backend"], row["algorithm"]) for row in rows],
                          [("native", "r"), ("vkfft", "R"), ("opencl", "r")])
         mixed = self.cltool("bench fft --shape 3x17 --backend native --useLUT 1", fails=True)
