@@ -187,7 +187,8 @@ class GPUCOMPUTE_API Queue {
   ///
   /// Throws InvalidArgument for an axis that is out of range or named twice, sizes that do not pair
   /// with the axes, a length outside 1 to 2^32, an `out` of another shape or dtype than the result,
-  /// or bad tuning. Throws DeviceError if no plan gives the right answer on this driver.
+  /// bad tuning, or tuning with FftBackend::native. Throws DeviceError if no plan gives the right
+  /// answer on this driver.
   Tensor fft(const Expr& x, const FftOptions& options = {});
   /// The inverse of fft(), which takes and throws the same.
   Tensor ifft(const Expr& x, const FftOptions& options = {});
