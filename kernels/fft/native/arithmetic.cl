@@ -9,6 +9,10 @@
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 
+#ifndef VECTOR_WIDTH
+#define VECTOR_WIDTH LANES
+#endif
+
 typedef JOIN(T, 2) T2;
 #if VECTOR_WIDTH == 1
 typedef T Real;

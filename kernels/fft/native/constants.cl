@@ -2,7 +2,6 @@
 // complex rows of 24 values.
 #define T float
 #define LANES 8         // Lines that a work-group transforms together.
-#define VECTOR_WIDTH 8  // LANES if one work-item holds them all, and else 1.
 #define WORKERS 1       // Work-items that share a line.
 #define POINTS 24       // Of the complex transform; of real values in pairs, half their number.
 #define WORK_POINTS 24  // More than POINTS under Bluestein's algorithm.

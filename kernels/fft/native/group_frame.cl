@@ -3,6 +3,7 @@
 // Where it can, the first stage takes its values straight from global memory, and the last gives
 // them straight back, which saves two trips through local memory and two barriers. Such a stage is
 // named by FIRST_RADIX or LAST_RADIX, and is not in EACH_STAGE.
+#define VECTOR_WIDTH 1
 #define SYNCHRONIZE barrier(CLK_LOCAL_MEM_FENCE)
 #include "fft/native/line.cl"
 

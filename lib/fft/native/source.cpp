@@ -19,14 +19,13 @@ constexpr std::array<std::string_view, 4> values_names{"COMPLEX", "REAL", "PAIRS
 constexpr std::array<std::string_view, 3> access_names{"ALONG", "ACROSS", "SCATTERED"};
 constexpr std::array<std::string_view, 3> twiddles_names{"NO_TWIDDLES", "ON_INPUT", "ON_OUTPUT"};
 
-std::string constants_file(const Pass& pass, const Machine& machine, bool is_double) {
+std::string constants_file(const Pass& pass, bool is_double) {
   std::string text;
   const auto define = [&](std::string_view name, const auto& value) {
     text += fmt::format("#define {} {}\n", name, value);
   };
   define("T", is_double ? "double" : "float");
   define("LANES", pass.lanes);
-  define("VECTOR_WIDTH", machine.vector_width);
   define("WORKERS", pass.workers);
   define("POINTS", pass.line.points);
   define("WORK_POINTS", pass.line.work_points);
@@ -128,7 +127,7 @@ class RadicesWriter {
 ProgramSource pass_source(const Pass& pass, const Machine& machine, bool is_double) {
   auto source = library_source(
       machine.has_vectors() ? "fft/native/vector_frame.cl" : "fft/native/group_frame.cl", {},
-      {{"fft/native/constants.cl", constants_file(pass, machine, is_double)},
+      {{"fft/native/constants.cl", constants_file(pass, is_double)},
        {"fft/native/radices.cl", RadicesWriter(is_double).write(pass)}});
   source.name = fmt::format(
       "fft {} {}: {} {} to {} {}", is_double ? "f64" : "f32", pass.line.points,
