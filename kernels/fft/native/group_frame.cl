@@ -16,18 +16,19 @@ INLINE uint worker_for(int access) {
   return access == ALONG ? get_local_id(0) % WORKERS : get_local_id(0) / LANES;
 }
 
-// A lane that has no line transforms zeros, in the first lane's column.
-#define LINE_FOR(access)                                                                         \
-  {                                                                                              \
-    values + lane_for(access) * LINE_PITCH, worker_for(access),                                  \
-        group.coordinates[COLUMN_AXIS] +                                                         \
-            (COLUMN_AXIS == LANE_AXIS && lane_for(access) < group.lanes ? lane_for(access) : 0), \
-        &pass, tables, bin_places, scale                                                         \
+// A lane that has no line of its own repeats the last one and writes nothing, so no load needs a
+// branch.
+INLINE int line_for(int access, LaneGroup group) { return min(lane_for(access), group.lanes - 1); }
+
+#define LINE_FOR(access)                                                                           \
+  {                                                                                                \
+    values + lane_for(access) * LINE_PITCH, worker_for(access),                                    \
+        group.coordinates[COLUMN_AXIS] + (COLUMN_AXIS == LANE_AXIS ? line_for(access, group) : 0), \
+        &pass, tables, bin_places, scale                                                           \
   }
 
-INLINE Complex read_input(global const T* input, const Line* line, LaneGroup group, uint j) {
-  const int lane = lane_for(INPUT_ACCESS);
-  return spread(lane < group.lanes ? read_value(input, line->pass, group, lane, j) : (T2)0);
+INLINE Complex read_input(global const T* input, const Line* line, LaneGroup group, long j) {
+  return spread(read_value(input, line->pass, group, line_for(INPUT_ACCESS, group), j));
 }
 
 INLINE void read_line(global const T* input, const Line* line, LaneGroup group) {
@@ -36,7 +37,7 @@ INLINE void read_line(global const T* input, const Line* line, LaneGroup group) 
   SHARE(j, span) {
     Complex x[FIRST_RADIX];
     UNROLL for (uint q = 0; q < FIRST_RADIX; ++q) {
-      x[q] = as_input(line, j + q * span, read_input(input, line, group, j + q * span));
+      x[q] = as_input(line, j + q * span, read_input(input, line, group, (long)j + q * span));
     }
     DFT(FIRST_RADIX)(x);
     UNROLL for (uint q = 0; q < FIRST_RADIX; ++q) {
@@ -49,7 +50,7 @@ INLINE void read_line(global const T* input, const Line* line, LaneGroup group) 
 #endif
 }
 
-INLINE void write_output(global T* output, const Line* line, LaneGroup group, uint k,
+INLINE void write_output(global T* output, const Line* line, LaneGroup group, long k,
                          Complex value) {
   write_value(output, line->pass, group, lane_for(OUTPUT_ACCESS), k, (T2)(value.re, value.im));
 }
@@ -64,7 +65,7 @@ INLINE void write_line(global T* output, const Line* line, LaneGroup group) {
     UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = values[q];
     DFT(LAST_RADIX)(x);
     UNROLL for (uint q = 0; q < LAST_RADIX; ++q) {
-      const uint k = first_bin + q * butterflies;
+      const long k = (long)first_bin + q * butterflies;
       if (k < OUTPUTS) write_output(output, line, group, k, as_output(line, k, x[q]));
     }
   }

@@ -12,8 +12,8 @@
 #define ON_OUTPUT 2
 
 #define USES_BLUESTEIN (WORK_POINTS > POINTS)
-#define TAKES_REALS (INPUT_VALUES == REAL || INPUT_VALUES == PAIRS)
-#define GIVES_REALS (OUTPUT_VALUES == REAL || OUTPUT_VALUES == PAIRS)
+#define TAKES_REALS ARE_REALS(INPUT_VALUES)
+#define GIVES_REALS ARE_REALS(OUTPUT_VALUES)
 
 // Counts from 0 to `count`, each worker taking its share.
 #define SHARE(index, count) for (uint index = line->worker; index < (count); index += WORKERS)

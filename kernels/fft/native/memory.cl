@@ -40,6 +40,13 @@ INLINE long line_start(const Placement* of, LaneGroup group, int lane) {
          (group.coordinates[LANE_AXIS] + lane) * of->strides[LANE_AXIS];
 }
 
+#define ARE_REALS(values) ((values) == REAL || (values) == PAIRS)
+
+// From one value of a line to the next; a constant where the line is contiguous.
+INLINE long step_of(const Placement* of, int values, int access) {
+  return access != ALONG ? of->step : ARE_REALS(values) ? 1 : 2;
+}
+
 // `at` counts real numbers, so bin k of a folded spectrum lies at 2 k.
 INLINE bool is_past_the_fold(const PassArguments* pass, long at) {
   return at > pass->folded_length;
@@ -50,9 +57,9 @@ INLINE bool is_real_bin(const PassArguments* pass, long at) {
 }
 
 INLINE T2 read_value(global const T* input, const PassArguments* pass, LaneGroup group, int lane,
-                     uint j) {
+                     long j) {
   global const T* array = input + array_start(&pass->input, group);
-  const long step = pass->input.step;
+  const long step = step_of(&pass->input, INPUT_VALUES, INPUT_ACCESS);
   const long at =
       line_start(&pass->input, group, lane) + (INPUT_VALUES == PAIRS ? 2 * j : j) * step;
   if (INPUT_VALUES == REAL) return (T2)(array[at], 0);
@@ -64,12 +71,12 @@ INLINE T2 read_value(global const T* input, const PassArguments* pass, LaneGroup
 }
 
 INLINE void write_value(global T* output, const PassArguments* pass, LaneGroup group, int lane,
-                        uint k, T2 value) {
+                        long k, T2 value) {
   global T* array = output + array_start(&pass->output, group);
-  const long step = pass->output.step;
+  const long step = step_of(&pass->output, OUTPUT_VALUES, OUTPUT_ACCESS);
   const long at =
       line_start(&pass->output, group, lane) + (OUTPUT_VALUES == PAIRS ? 2 * k : k) * step;
-  if (OUTPUT_VALUES == REAL || OUTPUT_VALUES == PAIRS) {
+  if (ARE_REALS(OUTPUT_VALUES)) {
     array[at] = value.x;
     if (OUTPUT_VALUES == PAIRS) array[at + step] = value.y;
   } else if (OUTPUT_VALUES == FOLDED && is_past_the_fold(pass, at)) {
