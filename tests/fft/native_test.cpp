@@ -86,6 +86,12 @@ BOOST_AUTO_TEST_CASE(real_rows_even_and_odd) {
   check_real(3, 20, {}, 1, DType::f64);
 }
 
+BOOST_AUTO_TEST_CASE(the_largest_numbers_do_not_overflow_on_the_way) {
+  const auto impulse = queue.upload(std::array{3e38F, 0.F, 0.F, 0.F});
+  CHECK_VALUES(queue.download<cfloat>(queue.rfft(impulse, {.backend = FftBackend::native})),
+               {3e38F, 3e38F, 3e38F});
+}
+
 BOOST_AUTO_TEST_CASE(long_lines_in_two_passes_and_in_three) {
   for (const int inner : {1, 3, 17}) check_complex({2, 340, inner}, {{"longestLine", 20}}, 2);
   check_complex({2, 67 * 6, 1}, {{"longestLine", 70}}, 2, DType::c128);

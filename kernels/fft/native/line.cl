@@ -50,6 +50,8 @@ INLINE Complex untangle(const Line* line, uint k, Complex bin, Complex opposite)
 
 INLINE Complex as_input(const Line* line, uint j, Complex value) {
   if (!TAKES_REALS) value.im *= (T)line->pass->sign;
+  // Untangling doubles, and halving only afterwards could be too late for the largest numbers.
+  if (INPUT_VALUES == PAIRS) value = make(value.re * 0.5f, value.im * 0.5f);
   return TWIDDLES == ON_INPUT ? multiply(value, pass_twiddle(line, j)) : value;
 }
 

@@ -65,10 +65,8 @@ void PassStep::encode(Encoder& encoder, const Tensor& input, const Tensor& outpu
     const Pass& pass = compiled.pass;
     Tensor& to = buffers.at(static_cast<std::size_t>(pass.output.buffer));
     if (!to) to = encoder.empty({scratch_values_}, complex_dtype(), "fft");
-    // Untangling pairs gives twice the spectrum.
-    const double own_factor = pass.input.values == Values::pairs ? 0.5 : 1;
     launch(encoder, compiled, buffers.at(static_cast<std::size_t>(pass.input.buffer)), to,
-           own_factor * (&compiled == &passes_.back() ? total_factor(factor) : 1));
+           &compiled == &passes_.back() ? total_factor(factor) : 1);
   }
 }
 
