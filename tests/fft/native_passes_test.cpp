@@ -74,6 +74,19 @@ BOOST_AUTO_TEST_CASE(every_length_has_passes_within_the_machine_and_its_buffers)
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_batch_has_no_say_in_the_split_on_either_side) {
+  for (const std::int64_t length : {8192, 10'000, 30'030}) {
+    const auto lengths = [&](std::int64_t outer, std::int64_t inner) {
+      return split_length({outer, length, inner, StepKind::c2c, false}, cpu)
+          .value_or(Split{})
+          .lengths;
+    };
+    BOOST_CHECK_EQUAL(lengths(1, 1).size(), 2U);
+    BOOST_CHECK(lengths(1, 1) == lengths(77, 1));
+    for (const int inner : {9, 16, 17, 1000}) BOOST_CHECK(lengths(1, 8) == lengths(5, inner));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_real_row_is_one_pass_whenever_its_half_is) {
   for (const auto& machine : {cpu, large_gpu, small_gpu}) {
     for (std::int64_t half = 2; half < 40'000; half += 1 + half / 50) {

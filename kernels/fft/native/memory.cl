@@ -9,10 +9,9 @@
 #define PAIRS 2
 #define FOLDED 3
 
-// What is contiguous: the values of a line, the lanes, or neither.
+// How lines are read or written: along each, if its values are contiguous, or across the lanes.
 #define ALONG 0
 #define ACROSS 1
-#define SCATTERED 2
 
 // A host's array need only be aligned for its parts. A GPU's buffers are aligned, and gain by it.
 typedef T2 StoredT2 __attribute__((aligned(VECTOR_WIDTH > 1 ? sizeof(T) : sizeof(T2))));

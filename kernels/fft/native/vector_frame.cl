@@ -35,6 +35,10 @@ INLINE void write_lane_by_lane(global T* output, const PassArguments* pass, Lane
   }
 }
 
+INLINE bool lanes_fill_a_vector(const Placement* of, int values, LaneGroup group) {
+  return group.lanes == LANES && of->strides[LANE_AXIS] == (ARE_REALS(values) ? 1 : 2);
+}
+
 // From the first lane's complex value to the last's.
 #define LANE_SPAN (2 * (LANES - 1))
 
@@ -43,7 +47,7 @@ INLINE Complex read_across(global const T* input, const PassArguments* pass, Lan
   global const T* array = input + array_start(&pass->input, group);
   const long step = pass->input.step;
   const long at = line_start(&pass->input, group, 0) + (INPUT_VALUES == PAIRS ? 2 * j : j) * step;
-  if (group.lanes == LANES) {
+  if (lanes_fill_a_vector(&pass->input, INPUT_VALUES, group)) {
     if (INPUT_VALUES == REAL) return make(load(array + at), 0);
     if (INPUT_VALUES == PAIRS) return make(load(array + at), load(array + at + step));
     if (INPUT_VALUES == COMPLEX || (at > 0 && at + LANE_SPAN < pass->folded_length))
@@ -60,7 +64,7 @@ INLINE void write_across(global T* output, const PassArguments* pass, LaneGroup 
   const long step = pass->output.step;
   const long at = line_start(&pass->output, group, 0) + (OUTPUT_VALUES == PAIRS ? 2 * k : k) * step;
   const long first_line = group.coordinates[LANE_AXIS];
-  if (group.lanes < LANES) {
+  if (!lanes_fill_a_vector(&pass->output, OUTPUT_VALUES, group)) {
     write_lane_by_lane(output, pass, group, k, value);
   } else if (GIVES_REALS) {
     store(array + at, value.re);

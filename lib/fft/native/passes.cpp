@@ -14,7 +14,7 @@ void swap_with_lanes(Pass& pass, std::size_t axis) {
   std::swap(pass.counts[axis], pass.counts[LANE_AXIS]);
   for (auto* operand : {&pass.input, &pass.output})
     std::swap(operand->placement.strides[axis], operand->placement.strides[LANE_AXIS]);
-  if (axis == pass.column_axis) pass.column_axis = LANE_AXIS;
+  (axis == OUTER_AXIS ? pass.array_axis : pass.column_axis) = LANE_AXIS;
 }
 
 /// The passes of a complex step or of a real one's forward direction, without their buffers.
@@ -39,13 +39,15 @@ std::vector<Pass> forward_passes(const Step& step, const Split& split, const Mac
         takes_reals ? (points == length ? Values::real : Values::pairs) : Values::complex;
     const auto output_pitch =
         parts * (columns == 1 ? spectrum.pitch * step.inner : columns * bins * inner);
-    Pass pass{plan_line(points, machine),
-              {step.outer, columns, inner},
-              {{}, values, points, {0, {pitch, unit * inner, unit}, unit * inner * columns}},
-              {{},
-               Values::complex,
-               bins,
-               {0, {output_pitch, parts * bins * inner, parts}, parts * inner}}};
+    // From (outer, length, columns, inner) to (outer, columns, bins, inner).
+    const Placement from{
+        .offset = 0, .strides = {pitch, unit * inner, unit}, .step = unit * columns * inner};
+    const Placement to{
+        .offset = 0, .strides = {output_pitch, parts * bins * inner, parts}, .step = parts * inner};
+    Pass pass{.line = plan_line(points, machine),
+              .counts = {step.outer, columns, inner},
+              .input = {.values = values, .count = points, .placement = from},
+              .output = {.values = Values::complex, .count = bins, .placement = to}};
     if (columns > 1) {
       pass.twiddles = Twiddles::on_output;
       pass.twiddle_period = remaining;
@@ -55,11 +57,13 @@ std::vector<Pass> forward_passes(const Step& step, const Split& split, const Mac
       pass.counts = {step.outer, inner / first_bins, first_bins};
       pass.input.placement.strides[MIDDLE_AXIS] = parts * first_bins;
       pass.output.values = Values::folded;
-      pass.output.placement = {
-          0, {output_pitch, parts * first, parts}, parts * step.length / length};
+      pass.output.placement.strides[MIDDLE_AXIS] = parts * first;
+      pass.output.placement.step = parts * step.length / length;
       pass.edge_lane = first % 2 == 0 ? first / 2 : 0;
-    } else if (inner < fewest_lanes) {
-      swap_with_lanes(pass, columns > 1 ? MIDDLE_AXIS : OUTER_AXIS);
+    } else if (machine.is_narrow(inner) && columns > 1) {
+      swap_with_lanes(pass, MIDDLE_AXIS);
+    } else if (machine.is_narrow(inner) && step.outer >= inner) {
+      swap_with_lanes(pass, OUTER_AXIS);  // The kernel is the same either way.
     }
     passes.push_back(std::move(pass));
     remaining = columns;
@@ -127,9 +131,7 @@ void shape_work_group(Pass& pass, const Machine& machine) {
 }  // namespace
 
 Access Operand::access() const {
-  const auto unit = is_real() ? 1 : parts;
-  if (placement.step == unit) return Access::along;
-  return placement.strides[LANE_AXIS] == unit ? Access::across : Access::scattered;
+  return placement.step == (is_real() ? 1 : parts) ? Access::along : Access::across;
 }
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine) {

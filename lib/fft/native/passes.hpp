@@ -25,14 +25,14 @@ enum class Values {
   folded,  // Of a real signal's spectrum, which is stored up to its middle.
 };
 
-/// What is contiguous: the values of a line, the lanes, or neither.
-enum class Access { along, across, scattered };
+/// Along a line if its values are contiguous, and else across the lanes.
+enum class Access { along, across };
 
 enum class Buffer { input, output, scratch, second_scratch };
 
 /// What a pass reads, or what it writes.
 struct Operand {
-  Buffer buffer;
+  Buffer buffer = Buffer::input;
   Values values;
   std::int64_t count;  // In a line; a pair is one.
   Placement placement;
@@ -50,6 +50,7 @@ struct Pass {
   Twiddles twiddles = Twiddles::none;
   std::int64_t twiddle_period = 1;
   std::size_t column_axis = MIDDLE_AXIS;  // The one that counts the matrix's columns.
+  std::size_t array_axis = OUTER_AXIS;    // The one that is the step's `outer`.
   std::int64_t edge_lane = 0;
   std::int64_t lanes = 1, workers = 1;  // Lines in a work-group, and work-items for each.
   /// Whether the first stage reads global memory itself, and whether the last writes it.

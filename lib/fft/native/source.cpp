@@ -16,7 +16,7 @@ std::string_view name_of(Enum value, const std::array<std::string_view, count>& 
 }
 
 constexpr std::array<std::string_view, 4> values_names{"COMPLEX", "REAL", "PAIRS", "FOLDED"};
-constexpr std::array<std::string_view, 3> access_names{"ALONG", "ACROSS", "SCATTERED"};
+constexpr std::array<std::string_view, 2> access_names{"ALONG", "ACROSS"};
 constexpr std::array<std::string_view, 3> twiddles_names{"NO_TWIDDLES", "ON_INPUT", "ON_OUTPUT"};
 
 std::string constants_file(const Pass& pass, bool is_double) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/errors.hpp"
 #include "core/shape.hpp"
 #include "fft/native/line_plan.hpp"
 
@@ -34,9 +35,10 @@ class Splitter {
       const auto first_cost = pass_cost(first_points, machine_.columns);
       auto plan = first_cost ? later_passes(step.length / first) : std::nullopt;
       if (!plan) continue;
-      const auto columns = step.inner >= fewest_lanes ? step.inner : step.length / first;
-      plan->cost = *first_cost * ratio(first_points, first) * waste(columns) +
-                   plan->cost * ratio(bins, first) * waste(bins * step.inner);
+      const bool is_narrow = machine_.is_narrow(step.inner);
+      plan->cost =
+          *first_cost * ratio(first_points, first) * (is_narrow ? waste(step.length / first) : 1) +
+          plan->cost * ratio(bins, first) * (is_narrow ? waste(bins) : 1);
       plan->lengths.insert(plan->lengths.begin(), first);
       if (!best || plan->cost < best->cost) best = std::move(plan);
     }
@@ -98,6 +100,7 @@ std::int64_t convolution_length(const Step& step, const Machine& machine) {
     const double cost = split ? split->cost * static_cast<double>(length) : HUGE_VAL;
     if (cost < least) std::tie(least, best) = std::pair(cost, length);
   }
+  if (best == 0) fail<Unsupported>("too little local memory for length {}", step.length);
   return best;
 }
 

@@ -9,9 +9,6 @@
 
 namespace gpucompute::detail::native {
 
-/// With fewer neighbouring lines than this, lanes are better filled from another axis.
-constexpr std::int64_t fewest_lanes = 4;
-
 struct Split {
   /// One for each pass; their product is the step's length. Of a real step, the first is real.
   std::vector<std::int64_t> lengths;
@@ -19,11 +16,12 @@ struct Split {
   double cost;
 };
 
-/// Nothing if the length has a prime factor that no kernel can hold. The number of lines has no
-/// say, so that one set of kernels serves every batch.
+/// Nothing if the length has a prime factor that no kernel can hold. Only whether `inner` is 1 or
+/// narrow has a say besides the length, so that one set of kernels serves every batch.
 std::optional<Split> split_length(const Step& step, const Machine& machine);
 
-/// The padded length on which a step that cannot be split is convolved.
+/// The padded length on which a step that cannot be split is convolved. It can be split, or else
+/// this throws Unsupported.
 std::int64_t convolution_length(const Step& step, const Machine& machine);
 
 /// The complex points that stand for this many real values.
