@@ -20,8 +20,8 @@ FftEngines choose_fft_engines(Device& device, FftEngines engines, const Step& st
            (wanted != FftBackend::automatic && wanted != engine->backend());
   });
   if (engines.empty()) {
-    fail<Unsupported>("the {} back end has no {}; leave `backend` automatic", to_string(wanted),
-                      to_string(step.kind));
+    fail<Unsupported>("{}: the {} back end has no such transform; choose automatic or vkfft",
+                      to_string(step.kind), to_string(wanted));
   }
   if (engines.size() == 1) return engines;
   const auto tuned = TuningStore(device.programs()).find(engine_case(step));

@@ -28,6 +28,13 @@ class CompiledStep {
                       double factor) = 0;
 };
 
+/// A step needs a buffer over the device's limit, so freeing memory cannot help. Another engine
+/// might.
+struct BufferTooLarge : OutOfMemory {
+  using OutOfMemory::OutOfMemory;
+};
+void check_buffer_size(const DeviceInfo& device, const Step& step, std::int64_t bytes);
+
 /// An engine only proposes. StepCache checks each compiled step before any user's data meets it.
 class FftEngine {
  public:

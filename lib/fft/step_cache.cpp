@@ -1,7 +1,6 @@
 #include "fft/step_cache.hpp"
 
 #include "core/key_builder.hpp"
-#include "core/text.hpp"
 #include "fft/check.hpp"
 #include "fft/choice.hpp"
 
@@ -27,11 +26,7 @@ void check_size(const DeviceInfo& device, const Step& step) {
   // Any engine takes Bluestein's algorithm for such a prime, with a table of twice the length.
   const auto table =
       step.has_prime_factor_over(16384) ? step.length * (step.is_double ? 32 : 16) : 0;
-  const auto needed = static_cast<std::uint64_t>(std::max(data, table));
-  if (needed > device.max_allocation_bytes) {
-    fail<OutOfMemory>("fft: {} needs a buffer of {}, and one on {} may take {}", to_string(step),
-                      format_bytes(needed), device.name, format_bytes(device.max_allocation_bytes));
-  }
+  check_buffer_size(device, step, std::max(data, table));
 }
 
 struct Candidate {
@@ -62,7 +57,16 @@ std::shared_ptr<CompiledStep> first_right(Stream& stream, const Step& step,
   bool has_seen_wrong_answer = false;
   for (const auto& [engine, settings] : candidates) {
     try {
-      return compile_and_check(stream, *engine, step, settings);
+      auto compiled = compile_and_check(stream, *engine, step, settings);
+      if (engine != candidates[0].engine && !first_failure.empty()) {
+        warn_once("fft engine",
+                  fmt::format("fft: {} runs on {}, because {} failed: {}", to_string(step),
+                              to_string(engine->backend()),
+                              to_string(candidates[0].engine->backend()), first_failure));
+      }
+      return compiled;
+    } catch (const BufferTooLarge&) {
+      if (engine == candidates.back().engine) throw;
     } catch (const Error& error) {
       if (!is_fault_of_the_kernel(error)) throw;
       if (first_failure.empty()) first_failure = error.what();
@@ -115,6 +119,8 @@ std::shared_ptr<CompiledStep> StepCache::get(Stream& stream, const Step& step, c
   std::shared_ptr<CompiledStep> compiled;
   try {
     compiled = make();
+  } catch (const BufferTooLarge&) {
+    throw;
   } catch (const OutOfMemory&) {
     // Tables do not come from the pool, so nothing has made room for them yet.
     clear();

@@ -24,7 +24,7 @@ std::int64_t end_of(const Pass& pass, const Operand& operand) {
 void check_limits(const Step& step, const Split& split, const Machine& machine) {
   const auto [passes, scratch_values] = lay_out_passes(step, split, machine);
   const auto size_of = [&, scratch = scratch_values](Buffer buffer) {
-    if (buffer != Buffer::input && buffer != Buffer::output) return 2 * scratch;
+    if (buffer != Buffer::input && buffer != Buffer::output) return 2 * step.outer * scratch;
     const auto lines = buffer == Buffer::input ? step.input() : step.output();
     return step.elements(lines) * (is_complex(lines.dtype) ? 2 : 1);
   };

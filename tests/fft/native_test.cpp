@@ -179,9 +179,25 @@ BOOST_AUTO_TEST_CASE(the_call_the_device_and_tuning_choose_the_engine) {
   }
 }
 
+// Buffers there hold 3 MB, which these arrays do and their scratch would not.
+BOOST_AUTO_TEST_CASE(a_batch_goes_in_parts_if_its_scratch_would_not_fit, *label("modest")) {
+  const gc::FftOptions native{.backend = FftBackend::native};
+  const auto reals = random_tensor({37, 20'250}, DType::f32);
+  BOOST_CHECK_LT(
+      distance(to_host(queue.rfft(reals, native)), reference(Transform::rfft, to_host(reals), {1})),
+      5e-7);
+  const auto primes = random_tensor({31, 10'007}, DType::c64);
+  BOOST_CHECK_LT(
+      distance(to_host(queue.fft(primes, native)), reference(Transform::fft, to_host(primes), {1})),
+      5e-7);
+  CHECK_FAILS(
+      OutOfMemory, "needs a buffer of",
+      queue.fft(primes.reshape({10'007, 31}), {.axes = {0}, .backend = FftBackend::native}));
+}
+
 BOOST_AUTO_TEST_CASE(what_it_cannot_do_is_refused) {
   const auto x = queue.zeros({8}, DType::f32);
-  CHECK_FAILS(Unsupported, "native back end has no dct2",
+  CHECK_FAILS(Unsupported, "dct2: the native back end has no",
               queue.dct(x, {.backend = FftBackend::native}));
   CHECK_FAILS(InvalidArgument, "cannot be native",
               queue.fft(x, {.tuning = {{"useLUT", 1}}, .backend = FftBackend::native}));

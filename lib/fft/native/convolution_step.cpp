@@ -1,8 +1,6 @@
 #include "fft/native/convolution_step.hpp"
 
-#include "core/text.hpp"
 #include "fft/native/convolution.h"
-#include "fft/native/native_step.hpp"
 #include "fft/native/pass_step.hpp"
 #include "runtime/host_copy.hpp"
 
@@ -12,18 +10,18 @@ namespace {
 class ConvolutionStep final : public NativeStep {
  public:
   ConvolutionStep(Stream& stream, const Step& step, const Machine& machine);
-  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override;
+  void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output, double factor,
+                     std::int64_t arrays) const override;
 
  private:
   /// From one padded array to another.
-  std::shared_ptr<CompiledStep> compile_transform(Device& device, std::int64_t outer,
-                                                  std::int64_t inner) const;
+  std::shared_ptr<NativeStep> compile_transform(Device& device, std::int64_t inner) const;
   std::string transform_filter(Stream& stream, const Table& chirp_values) const;
 
   Machine machine_;
   std::int64_t padded_length_;
   std::int64_t run_;  // Neighbours that a work-item takes.
-  std::shared_ptr<CompiledStep> transform_;
+  std::shared_ptr<NativeStep> transform_;
   std::shared_ptr<CompiledProgram> program_;
   cl::Buffer chirp_, filter_;
 };
@@ -32,9 +30,10 @@ ConvolutionStep::ConvolutionStep(Stream& stream, const Step& step, const Machine
     : NativeStep(step),
       machine_(machine),
       padded_length_(convolution_length(step, machine)),
-      run_(machine.has_vectors() ? 512 : 1),
-      transform_(compile_transform(stream.device(), step.outer, step.inner)) {
+      run_(machine.has_vectors() ? 512 : 1) {
   auto& device = stream.device();
+  bound_scratch(device, padded_length_ * step.inner);
+  transform_ = compile_transform(device, step.inner);
   info_.algorithm = FftAlgorithm::bluestein;
   info_.passes = 2 * transform_->info().passes + 3;
   info_.table_bytes = transform_->info().table_bytes;
@@ -48,47 +47,42 @@ ConvolutionStep::ConvolutionStep(Stream& stream, const Step& step, const Machine
   filter_ = upload(device, transform_filter(stream, chirp_values));
 }
 
-std::shared_ptr<CompiledStep> ConvolutionStep::compile_transform(Device& device, std::int64_t outer,
-                                                                 std::int64_t inner) const {
-  const Step padded{.outer = outer,
+std::shared_ptr<NativeStep> ConvolutionStep::compile_transform(Device& device,
+                                                               std::int64_t inner) const {
+  const Step padded{.outer = 1,
                     .length = padded_length_,
                     .inner = inner,
                     .kind = StepKind::c2c,
                     .is_double = step_.is_double,
                     .is_in_place = false};
-  const auto bytes =
-      static_cast<std::uint64_t>(padded.elements(padded.input()) * item_bytes(complex_dtype()));
-  if (bytes > device.info().max_allocation_bytes)
-    fail<Unsupported>("its convolution needs a buffer of {}", format_bytes(bytes));
-  const auto split = split_length(padded, machine_);
-  if (!split) fail<Unsupported>("too little local memory for length {}", padded_length_);
-  return compile_passes(device, padded, *split, machine_);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the length was chosen for its split.
+  return compile_passes(device, padded, *split_length(padded, machine_), machine_);
 }
 
 std::string ConvolutionStep::transform_filter(Stream& stream, const Table& chirp_values) const {
   auto bytes = bytes_of_table(chirp_filter(chirp_values, padded_length_));
   const auto filter = stream.empty({padded_length_}, complex_dtype(), "fft");
   const auto spectrum = stream.empty({padded_length_}, complex_dtype(), "fft");
-  const auto transform = compile_transform(stream.device(), 1, 1);
+  const auto transform = step_.inner == 1 ? transform_ : compile_transform(stream.device(), 1);
   copy_to_device(stream, filter, bytes.data());
   transform->encode(stream, filter, spectrum, 1);
   copy_to_host(stream, spectrum, bytes.data());
   return bytes;
 }
 
-void ConvolutionStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
-                             double factor) {
+void ConvolutionStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
+                                    double factor, std::int64_t arrays) const {
   const auto lines_in = [](const Step::Lines& lines, const Tensor& tensor) {
     return DenseLines{tensor.offset(), lines.length, lines.pitch, is_complex(lines.dtype) ? 1 : 0};
   };
   const Convolution job{.input = lines_in(step_.input(), input),
                         .output = lines_in(step_.output(), output),
-                        .outer_count = step_.outer,
+                        .outer_count = arrays,
                         .inner_count = step_.inner,
                         .length = step_.length,
                         .padded_length = padded_length_,
                         .sign = sign()};
-  const auto values = step_.outer * padded_length_ * step_.inner;
+  const auto values = arrays * padded_length_ * step_.inner;
   const auto launch = [&](std::string_view kernel, std::initializer_list<Binding> bindings) {
     encoder.launch(
         program_->kernel(kernel),
@@ -99,9 +93,9 @@ void ConvolutionStep::encode(Encoder& encoder, const Tensor& input, const Tensor
   const auto spectrum = encoder.empty({values}, complex_dtype(), "fft");
   const auto scale = scale_argument(total_factor(factor));
   launch("pad_with_chirp", {as_input(input), as_output(signal), by_value(chirp_()), by_value(job)});
-  transform_->encode(encoder, signal, spectrum, 1);
+  transform_->encode_arrays(encoder, signal, spectrum, 1, arrays);
   launch("apply_filter", {as_output(spectrum), by_value(filter_()), by_value(job)});
-  transform_->encode(encoder, spectrum, signal, 1);
+  transform_->encode_arrays(encoder, spectrum, signal, 1, arrays);
   launch("crop_with_chirp",
          {as_input(signal), as_output(output), by_value(chirp_()), by_value(job), as_value(scale)});
 }

@@ -9,6 +9,29 @@ NativeStep::NativeStep(const Step& step)
       label_(to_string(step)),
       info_{.backend = FftBackend::native, .traits = {.takes_factor = true}} {}
 
+void NativeStep::bound_scratch(const Device& device, std::int64_t values_per_array) {
+  // Enough that the extra launches cost next to nothing.
+  constexpr std::uint64_t preferred_bytes = 128 << 20;
+  const auto bytes = values_per_array * item_bytes(complex_dtype());
+  check_buffer_size(device.info(), step_, bytes);
+  const auto most =
+      static_cast<std::int64_t>(std::min(preferred_bytes, device.info().max_allocation_bytes / 2));
+  arrays_at_once_ = divide_up(step_.outer, divide_up(step_.outer, std::max(most / bytes, 1L)));
+}
+
+void NativeStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
+                        double factor) {
+  for (std::int64_t first = 0; first < step_.outer; first += arrays_at_once_) {
+    const auto start_in = [&](const Tensor& tensor, const Step::Lines& lines) {
+      auto layout = contiguous_layout({}, lines.dtype);
+      layout.offset = tensor.offset() + first * lines.pitch * step_.inner;
+      return with_layout(tensor, layout);
+    };
+    encode_arrays(encoder, start_in(input, step_.input()), start_in(output, step_.output()), factor,
+                  std::min(arrays_at_once_, step_.outer - first));
+  }
+}
+
 std::shared_ptr<CompiledProgram> NativeStep::build(Device& device, const ProgramSource& source) {
   info_.code_digest = digest(info_.code_digest + key_of(source.manifest).hex);
   return device.programs().get(source);

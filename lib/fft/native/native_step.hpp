@@ -5,13 +5,22 @@
 
 namespace gpucompute::detail::native {
 
-/// What both kinds of native step need: programs, tables and the scale, in the step's precision.
+/// What both kinds of native step need: programs, tables and the scale, in the step's precision,
+/// and a bound on scratch.
 class NativeStep : public CompiledStep {
  public:
   const StepInfo& info() const final { return info_; }
+  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) final;
+  /// The same for `arrays` in place of the step's `outer`, all at once.
+  virtual void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
+                             double factor, std::int64_t arrays) const = 0;
 
  protected:
   explicit NativeStep(const Step& step);
+
+  /// Makes `encode` take few enough arrays at a time, if each needs this many complex values in a
+  /// scratch buffer. Throws BufferTooLarge.
+  void bound_scratch(const Device& device, std::int64_t values_per_array);
 
   std::shared_ptr<CompiledProgram> build(Device& device, const ProgramSource& source);
   cl::Buffer upload(Device& device, std::string_view bytes);
@@ -31,6 +40,9 @@ class NativeStep : public CompiledStep {
   Step step_;
   std::string label_;
   StepInfo info_;
+
+ private:
+  std::int64_t arrays_at_once_ = step_.outer;
 };
 
 }  // namespace gpucompute::detail::native

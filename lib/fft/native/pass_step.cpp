@@ -1,6 +1,5 @@
 #include "fft/native/pass_step.hpp"
 
-#include "fft/native/native_step.hpp"
 #include "fft/native/source.hpp"
 
 namespace gpucompute::detail::native {
@@ -9,7 +8,8 @@ namespace {
 class PassStep final : public NativeStep {
  public:
   PassStep(Device& device, const Step& step, const Split& split, const Machine& machine);
-  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override;
+  void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output, double factor,
+                     std::int64_t arrays) const override;
 
  private:
   struct CompiledPass {
@@ -21,7 +21,7 @@ class PassStep final : public NativeStep {
 
   CompiledPass compile(Device& device, const Pass& pass);
   void launch(Encoder& encoder, const CompiledPass& compiled, const Tensor& from, const Tensor& to,
-              double factor) const;
+              double factor, std::int64_t arrays) const;
 
   Machine machine_;
   std::vector<CompiledPass> passes_;
@@ -32,6 +32,7 @@ PassStep::PassStep(Device& device, const Step& step, const Split& split, const M
     : NativeStep(step), machine_(machine) {
   const auto layout = lay_out_passes(step, split, machine);
   scratch_values_ = layout.scratch_values;
+  if (scratch_values_ != 0) bound_scratch(device, scratch_values_);
   for (const auto& pass : layout.passes) {
     passes_.push_back(compile(device, pass));
     ++info_.passes;
@@ -45,7 +46,7 @@ PassStep::CompiledPass PassStep::compile(Device& device, const Pass& pass) {
   const PassArguments arguments{.counts = {outer, middle, lanes},
                                 .input = pass.input.placement,
                                 .output = pass.output.placement,
-                                .groups_of_lanes = outer * middle * divide_up(lanes, pass.lanes),
+                                .groups_of_lanes = 0,
                                 .first_group = 0,
                                 .tables = tables.starts,
                                 .fine_bits = tables.fine_bits,
@@ -59,20 +60,25 @@ PassStep::CompiledPass PassStep::compile(Device& device, const Pass& pass) {
                           std::span(tables.bin_places).size_bytes()})};
 }
 
-void PassStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) {
+void PassStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
+                             double factor, std::int64_t arrays) const {
   std::array<Tensor, 4> buffers{input, output};
   for (const auto& compiled : passes_) {
     const Pass& pass = compiled.pass;
     Tensor& to = buffers.at(static_cast<std::size_t>(pass.output.buffer));
-    if (!to) to = encoder.empty({scratch_values_}, complex_dtype(), "fft");
+    if (!to) to = encoder.empty({arrays * scratch_values_}, complex_dtype(), "fft");
     launch(encoder, compiled, buffers.at(static_cast<std::size_t>(pass.input.buffer)), to,
-           &compiled == &passes_.back() ? total_factor(factor) : 1);
+           &compiled == &passes_.back() ? total_factor(factor) : 1, arrays);
   }
 }
 
 void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tensor& from,
-                      const Tensor& to, double factor) const {
+                      const Tensor& to, double factor, std::int64_t arrays) const {
   auto arguments = compiled.arguments;
+  arguments.counts[compiled.pass.array_axis] = arrays;
+  const auto [outer, middle, lanes] = arguments.counts;
+  const auto groups = arguments.groups_of_lanes =
+      outer * middle * divide_up(lanes, compiled.pass.lanes);
   const auto part_bytes = size_of(real_of(complex_dtype()));
   arguments.input.offset = static_cast<long>(byte_offset(from) / part_bytes);
   arguments.output.offset = static_cast<long>(byte_offset(to) / part_bytes);
@@ -83,7 +89,6 @@ void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tens
                             by_value(compiled.bin_places()),
                             by_value(arguments),
                             as_value(scale)};
-  const auto groups = arguments.groups_of_lanes;
   if (machine_.has_vectors()) {
     // A work-item takes a stretch of them. Several for each core keep the cores evenly busy.
     const std::int64_t items = 32L * encoder.device().info().compute_units;
@@ -101,8 +106,8 @@ void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tens
 
 }  // namespace
 
-std::shared_ptr<CompiledStep> compile_passes(Device& device, const Step& step, const Split& split,
-                                             const Machine& machine) {
+std::shared_ptr<NativeStep> compile_passes(Device& device, const Step& step, const Split& split,
+                                           const Machine& machine) {
   return std::make_shared<PassStep>(device, step, split, machine);
 }
 

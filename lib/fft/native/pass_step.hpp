@@ -1,12 +1,11 @@
 #pragma once
 
-#include "fft/engine.hpp"
-#include "fft/native/split.hpp"
+#include "fft/native/native_step.hpp"
 
 namespace gpucompute::detail::native {
 
 /// A step as one kernel for each length of `split`.
-std::shared_ptr<CompiledStep> compile_passes(Device& device, const Step& step, const Split& split,
-                                             const Machine& machine);
+std::shared_ptr<NativeStep> compile_passes(Device& device, const Step& step, const Split& split,
+                                           const Machine& machine);
 
 }  // namespace gpucompute::detail::native

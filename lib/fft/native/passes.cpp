@@ -136,12 +136,14 @@ Access Operand::access() const {
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine) {
   auto passes = forward_passes(step, split, machine);
-  const auto scratch_values =
-      step.outer * passes[0].output.count * step.inner * (step.length / split.lengths[0]);
+  const auto between_passes =
+      passes[0].output.count * step.inner * (step.length / split.lengths[0]);
   if (step.kind == StepKind::c2r) run_backward(passes);
   assign_buffers(passes, step);
   for (auto& pass : passes) shape_work_group(pass, machine);
-  return {std::move(passes), scratch_values};
+  const bool has_scratch = std::ranges::any_of(
+      passes, [](const Pass& pass) { return pass.output.buffer == Buffer::scratch; });
+  return {std::move(passes), has_scratch ? between_passes : 0};
 }
 
 }  // namespace gpucompute::detail::native

@@ -59,7 +59,8 @@ struct Pass {
 
 struct Passes {
   std::vector<Pass> passes;
-  std::int64_t scratch_values;  // Complex ones, in each scratch buffer.
+  std::int64_t
+      scratch_values;  // Complex ones, for each of `outer` in a scratch buffer; 0 if there is none.
 };
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine);
