@@ -15,7 +15,7 @@ constexpr Machine small_gpu{1, 4, 2048, 64, 2048, 12, 19};
 /// One past the last real number that a pass reaches, unless it is folded.
 std::int64_t end_of(const Pass& pass, const Operand& operand) {
   const auto values = operand.count * (operand.values == Values::pairs ? 2 : 1);
-  auto last = (values - 1) * operand.placement.step;
+  auto last = (values - 1) * operand.placement.step + 2 * (pass.bundle - 1);
   for (std::size_t axis = 0; axis < pass.counts.size(); ++axis)
     last += (pass.counts.at(axis) - 1) * operand.placement.strides[axis];
   return last + (operand.is_real() ? 1 : 2);

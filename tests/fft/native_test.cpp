@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(rows_of_each_kind_of_butterfly) {
 
 BOOST_AUTO_TEST_CASE(columns_that_fill_the_lanes_and_that_do_not) {
   for (const int inner : {2, 5, 35}) check_complex({3, 36, inner}, {}, 1);
-  check_complex({19, 36, 3}, {}, 1);
+  for (const int inner : {3, 7, 15}) check_complex({19, 36, inner}, {}, 1);
   check_complex({1, 67, 9}, {}, 1, DType::c128);
 }
 

@@ -16,18 +16,26 @@
 // A host's array need only be aligned for its parts. A GPU's buffers are aligned, and gain by it.
 typedef T2 StoredT2 __attribute__((aligned(VECTOR_WIDTH > 1 ? sizeof(T) : sizeof(T2))));
 
+#define MAY_BUNDLE (INPUT_ACCESS == ACROSS && INPUT_VALUES == COMPLEX && OUTPUT_VALUES == COMPLEX)
+
 // The lines that are transformed together. The last group along the lanes' axis may not be full.
 typedef struct {
   long coordinates[3];
   int lanes;
+  int bundle, first_in_bundle;
+  int reciprocal;  // Of the bundle, in 16 bits, because a CPU would divide for every value.
 } LaneGroup;
 
 INLINE LaneGroup lane_group(const PassArguments* pass, long number) {
-  const long in_a_row = (pass->counts[LANE_AXIS] + LANES - 1) / LANES;
-  const long row = number / in_a_row, first_lane = (number - row * in_a_row) * LANES;
+  const int bundle = MAY_BUNDLE ? pass->bundle : 1;
+  const long lines = pass->counts[LANE_AXIS] * bundle, in_a_row = (lines + LANES - 1) / LANES;
+  const long row = number / in_a_row, first_line = (number - row * in_a_row) * LANES;
   const long outer = row / pass->counts[MIDDLE_AXIS];
-  return (LaneGroup){{outer, row - outer * pass->counts[MIDDLE_AXIS], first_lane},
-                     (int)min(pass->counts[LANE_AXIS] - first_lane, (long)LANES)};
+  return (LaneGroup){{outer, row - outer * pass->counts[MIDDLE_AXIS], first_line / bundle},
+                     (int)min(lines - first_line, (long)LANES),
+                     bundle,
+                     (int)(first_line % bundle),
+                     (0xFFFF + bundle) / bundle};
 }
 
 // Where the array starts that has all these lines, and where one of them starts in that.
@@ -35,8 +43,11 @@ INLINE long array_start(const Placement* of, LaneGroup group) {
   return of->offset + group.coordinates[OUTER_AXIS] * of->strides[OUTER_AXIS];
 }
 INLINE long line_start(const Placement* of, LaneGroup group, int lane) {
+  const int line = group.first_in_bundle + lane;
+  const int bundles = MAY_BUNDLE ? line * group.reciprocal >> 16 : line;
   return group.coordinates[MIDDLE_AXIS] * of->strides[MIDDLE_AXIS] +
-         (group.coordinates[LANE_AXIS] + lane) * of->strides[LANE_AXIS];
+         (group.coordinates[LANE_AXIS] + bundles) * of->strides[LANE_AXIS] +
+         2 * (line - bundles * group.bundle);
 }
 
 #define ARE_REALS(values) ((values) == REAL || (values) == PAIRS)

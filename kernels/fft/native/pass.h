@@ -28,6 +28,9 @@ typedef struct {
 
 typedef struct {
   long counts[3];
+  // Complex lines that lie side by side at each coordinate on the lanes' axis. Mostly 1; arrays too
+  // narrow to fill the lanes then share them.
+  long bundle;
   Placement input, output;
   long groups_of_lanes, first_group;
   TableStarts tables;

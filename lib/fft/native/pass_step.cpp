@@ -44,6 +44,7 @@ PassStep::CompiledPass PassStep::compile(Device& device, const Pass& pass) {
   const auto tables = make_tables(pass, machine_);
   const auto& [outer, middle, lanes] = pass.counts;
   const PassArguments arguments{.counts = {outer, middle, lanes},
+                                .bundle = pass.bundle,
                                 .input = pass.input.placement,
                                 .output = pass.output.placement,
                                 .groups_of_lanes = 0,
@@ -78,7 +79,7 @@ void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tens
   arguments.counts[compiled.pass.array_axis] = arrays;
   const auto [outer, middle, lanes] = arguments.counts;
   const auto groups = arguments.groups_of_lanes =
-      outer * middle * divide_up(lanes, compiled.pass.lanes);
+      outer * middle * divide_up(lanes * arguments.bundle, compiled.pass.lanes);
   const auto part_bytes = size_of(real_of(complex_dtype()));
   arguments.input.offset = static_cast<long>(byte_offset(from) / part_bytes);
   arguments.output.offset = static_cast<long>(byte_offset(to) / part_bytes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/shape.hpp"
 
@@ -62,8 +63,9 @@ std::vector<Pass> forward_passes(const Step& step, const Split& split, const Mac
       pass.edge_lane = first % 2 == 0 ? first / 2 : 0;
     } else if (machine.is_narrow(inner) && columns > 1) {
       swap_with_lanes(pass, MIDDLE_AXIS);
-    } else if (machine.is_narrow(inner) && step.outer >= inner) {
-      swap_with_lanes(pass, OUTER_AXIS);  // The kernel is the same either way.
+    } else if (columns == 1 && inner < machine.columns) {
+      pass.bundle = std::exchange(pass.counts[LANE_AXIS], 1);
+      swap_with_lanes(pass, OUTER_AXIS);
     }
     passes.push_back(std::move(pass));
     remaining = columns;

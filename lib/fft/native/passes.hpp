@@ -49,10 +49,10 @@ struct Pass {
   Operand input, output;
   Twiddles twiddles = Twiddles::none;
   std::int64_t twiddle_period = 1;
-  std::size_t column_axis = MIDDLE_AXIS;  // The one that counts the matrix's columns.
-  std::size_t array_axis = OUTER_AXIS;    // The one that is the step's `outer`.
-  std::int64_t edge_lane = 0;
-  std::int64_t lanes = 1, workers = 1;  // Lines in a work-group, and work-items for each.
+  std::size_t column_axis = MIDDLE_AXIS;   // The one that counts the matrix's columns.
+  std::size_t array_axis = OUTER_AXIS;     // The one that is the step's `outer`.
+  std::int64_t edge_lane = 0, bundle = 1;  // As in PassArguments.
+  std::int64_t lanes = 1, workers = 1;     // Lines in a work-group, and work-items for each.
   /// Whether the first stage reads global memory itself, and whether the last writes it.
   bool first_stage_reads = false, last_stage_writes = false;
 };
