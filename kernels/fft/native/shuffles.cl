@@ -21,10 +21,11 @@ INLINE void store(global T* to, Real values) { *(global Unaligned*)to = values; 
 #define ZIP_HIGH(i) (ZIP_LOW(i) + LANES / 2)
 #define BACKWARD(i) (LANES - 1 - (i))
 
-INLINE Complex load_complex(global const T* from) {
-  const Real low = load(from), high = load(from + LANES);
+INLINE Complex unzip(Real low, Real high) {
   return make(SHUFFLE(low, high, EVENS), SHUFFLE(low, high, ODDS));
 }
+
+INLINE Complex load_complex(global const T* from) { return unzip(load(from), load(from + LANES)); }
 
 INLINE void store_complex(global T* to, Complex values) {
   store(to, SHUFFLE(values.re, values.im, ZIP_LOW));

@@ -10,28 +10,29 @@
 #define TILE(values) (LANES / PARTS(values))
 
 typedef union {
-  Complex whole;
-  struct {
-    T re[LANES], im[LANES];
-  } lanes;
-} Unpacked;
+  Real halves[2];
+  T2 lanes[LANES];
+} Interleaved;
+
+// Lanes that have no line of their own stand on the last one, so that no loop needs a branch.
+// Writes go backward, so that the last line's own lane overwrites them.
+INLINE int line_of(int lane, LaneGroup group) { return min(lane, group.lanes - 1); }
 
 INLINE Complex read_lane_by_lane(global const T* input, const PassArguments* pass, LaneGroup group,
                                  uint j) {
-  Unpacked value = {make(0, 0)};
-  KEEP_LOOP for (int lane = 0; lane < group.lanes; ++lane) {
-    const T2 one = read_value(input, pass, group, lane, j);
-    value.lanes.re[lane] = one.x;
-    value.lanes.im[lane] = one.y;
+  Interleaved values;
+  UNROLL for (int lane = 0; lane < LANES; ++lane) {
+    values.lanes[lane] = read_value(input, pass, group, line_of(lane, group), j);
   }
-  return value.whole;
+  return unzip(values.halves[0], values.halves[1]);
 }
 
 INLINE void write_lane_by_lane(global T* output, const PassArguments* pass, LaneGroup group, uint k,
                                Complex whole) {
-  const Unpacked value = {whole};
-  KEEP_LOOP for (int lane = 0; lane < group.lanes; ++lane) {
-    write_value(output, pass, group, lane, k, (T2)(value.lanes.re[lane], value.lanes.im[lane]));
+  const Interleaved values = {
+      {SHUFFLE(whole.re, whole.im, ZIP_LOW), SHUFFLE(whole.re, whole.im, ZIP_HIGH)}};
+  UNROLL for (int lane = LANES - 1; lane >= 0; --lane) {
+    write_value(output, pass, group, line_of(lane, group), k, values.lanes[lane]);
   }
 }
 
@@ -42,6 +43,11 @@ INLINE bool lanes_fill_a_vector(const Placement* of, int values, LaneGroup group
 // From the first lane's complex value to the last's.
 #define LANE_SPAN (2 * (LANES - 1))
 
+// Whether no lane is mirrored, and none is at a real bin.
+INLINE bool is_before_the_fold(const PassArguments* pass, long at) {
+  return at > 0 && at + LANE_SPAN < pass->folded_length;
+}
+
 INLINE Complex read_across(global const T* input, const PassArguments* pass, LaneGroup group,
                            uint j) {
   global const T* array = input + array_start(&pass->input, group);
@@ -50,8 +56,7 @@ INLINE Complex read_across(global const T* input, const PassArguments* pass, Lan
   if (lanes_fill_a_vector(&pass->input, INPUT_VALUES, group)) {
     if (INPUT_VALUES == REAL) return make(load(array + at), 0);
     if (INPUT_VALUES == PAIRS) return make(load(array + at), load(array + at + step));
-    if (INPUT_VALUES == COMPLEX || (at > 0 && at + LANE_SPAN < pass->folded_length))
-      return load_complex(array + at);
+    if (INPUT_VALUES == COMPLEX || is_before_the_fold(pass, at)) return load_complex(array + at);
     if (is_past_the_fold(pass, at))
       return conjugate(reversed(load_complex(array + mirrored(pass, at + LANE_SPAN))));
   }
@@ -64,24 +69,18 @@ INLINE void write_across(global T* output, const PassArguments* pass, LaneGroup 
   const long step = pass->output.step;
   const long at = line_start(&pass->output, group, 0) + (OUTPUT_VALUES == PAIRS ? 2 * k : k) * step;
   const long first_line = group.coordinates[LANE_AXIS];
-  if (!lanes_fill_a_vector(&pass->output, OUTPUT_VALUES, group)) {
-    write_lane_by_lane(output, pass, group, k, value);
-  } else if (GIVES_REALS) {
+  const bool is_whole = lanes_fill_a_vector(&pass->output, OUTPUT_VALUES, group);
+  if (is_whole && GIVES_REALS) {
     store(array + at, value.re);
     if (OUTPUT_VALUES == PAIRS) store(array + at + step, value.im);
-  } else if (OUTPUT_VALUES == COMPLEX || (at > 0 && at + LANE_SPAN < pass->folded_length)) {
+  } else if (is_whole && (OUTPUT_VALUES == COMPLEX || is_before_the_fold(pass, at))) {
     store_complex(array + at, value);
-  } else if (is_past_the_fold(pass, at) && first_line > 0 &&
+  } else if (is_whole && is_past_the_fold(pass, at) && first_line > 0 &&
              first_line + LANES - 1 != pass->edge_lane) {
     store_complex(array + mirrored(pass, at + LANE_SPAN), conjugate(reversed(value)));
   } else {
     write_lane_by_lane(output, pass, group, k, value);
   }
-}
-
-// Lanes that have no line of their own stand on the last one, so that no loop needs a branch.
-INLINE long distance_to_lane(const Placement* of, LaneGroup group, int lane) {
-  return min(lane, group.lanes - 1) * of->strides[LANE_AXIS];
 }
 
 // Takes a vector from each line and transposes that tile. The last tile overlaps the one before.
@@ -93,7 +92,7 @@ INLINE void read_along(global const T* input, const Line* line, LaneGroup group)
     global const T* source = first + j * PARTS(INPUT_VALUES);
     Real tile[LANES];
     UNROLL for (int lane = 0; lane < LANES; ++lane) {
-      tile[lane] = load(source + distance_to_lane(from, group, lane));
+      tile[lane] = load(source + line_of(lane, group) * from->strides[LANE_AXIS]);
     }
     transpose(tile);
     UNROLL for (int at = 0; at < TILE(INPUT_VALUES); ++at) {
@@ -116,9 +115,8 @@ INLINE void write_along(global T* output, const Line* line, LaneGroup group) {
     }
     transpose(tile);
     global T* target = first + k * PARTS(OUTPUT_VALUES);
-    // Backward, so that the last line's own lane overwrites those that stand on it.
     UNROLL for (int lane = LANES - 1; lane >= 0; --lane) {
-      store(target + distance_to_lane(to, group, lane), tile[lane]);
+      store(target + line_of(lane, group) * to->strides[LANE_AXIS], tile[lane]);
     }
   }
 }
