@@ -25,7 +25,7 @@ FftEngines choose_fft_engines(Device& device, FftEngines engines, const Step& st
   }
   if (engines.size() == 1) return engines;
   const auto tuned = TuningStore(device.programs()).find(engine_case(step));
-  std::ranges::stable_partition(engines, [&](const auto& engine) {
+  std::stable_partition(engines.begin(), engines.end(), [&](const auto& engine) {
     return tuned ? *tuned == as_settings(engine->backend()) : engine->is_preferred(device);
   });
   return engines;

@@ -94,7 +94,9 @@ std::int64_t convolution_length(const Step& step, const Machine& machine) {
   padded.kind = StepKind::c2c;
   std::int64_t best = 0;
   double least = HUGE_VAL;
-  for (const auto length : convolution_lengths(step.length) | std::views::take(8)) {
+  auto lengths = convolution_lengths(step.length);
+  lengths.resize(std::min<std::size_t>(lengths.size(), 8));
+  for (const auto length : lengths) {
     padded.length = length;
     const auto split = splitter.split(padded);
     const double cost = split ? split->cost * static_cast<double>(length) : HUGE_VAL;
