@@ -19,7 +19,7 @@ enum class Norm {
 
 /// Whose kernels compute a transform.
 enum class FftBackend {
-  automatic,  ///< The faster on this device, or the other if that fails its check.
+  automatic,  ///< The one that is mostly faster on this device, or was when tuned.
   native,     ///< The library's own. They do no DCT or DST.
   vkfft       ///< VkFFT's.
 };

@@ -18,7 +18,7 @@ struct Machine {
   /// The largest butterfly that is made of smaller ones, and the largest that is a prime's.
   std::int64_t largest_radix, largest_prime;
 
-  /// Whether so few neighbouring lines would leave most lanes empty.
+  /// Whether so few neighbouring lines would leave most lanes of a first pass empty.
   bool is_narrow(std::int64_t lines) const { return lines == 1 || 2 * lines < columns; }
   bool has_vectors() const { return vector_width > 1; }
 };
