@@ -209,7 +209,8 @@ class GPUCOMPUTE_API Queue {
 
   /// The discrete cosine transform, by default along the last axis. f16 gives f32, integers and
   /// booleans give f64, and complex values are transformed part by part. Throws as fft() does, and
-  /// InvalidArgument for a type outside 1 to 4, or type 1 of fewer than two values. Throws Unsupported for FftBackend::native.
+  /// InvalidArgument for a type outside 1 to 4, or type 1 of fewer than two values. Throws
+  /// Unsupported for FftBackend::native.
   Tensor dct(const Expr& x, const DctOptions& options = {});
   /// The inverse of dct(), which takes and throws the same.
   Tensor idct(const Expr& x, const DctOptions& options = {});
