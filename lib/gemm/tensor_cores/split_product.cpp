@@ -160,8 +160,7 @@ class SplitProduct {
 
 ProgramSource split_product_source(Stream& stream, DType dtype, MatrixInstructions instructions) {
   const bool splits = dtype != DType::f16;
-  const auto stage_bytes =
-      static_cast<std::uint64_t>(2 * SPLIT_TILE * BLOCK_DEPTH * (splits ? 4 : 2));
+  const auto stage_bytes = std::uint64_t{2} * SPLIT_TILE * BLOCK_DEPTH * (splits ? 4U : 2U);
   const auto stages = std::min<std::uint64_t>(usable_local_memory(stream) / stage_bytes, 6);
   if (stages < 3 || stream.device().limits().group_size < SPLIT_GROUP) {
     fail<Unsupported>(
