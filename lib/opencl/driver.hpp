@@ -26,6 +26,12 @@ struct Capabilities {
   MatrixInstructions matrix_instructions = MatrixInstructions::emulated;
   /// Memory moves in sectors, and is cached in lines of several. 0 where that is not known.
   std::int64_t sector_bytes = 0, cache_line_bytes = 0;
+  /// The cache that all compute units share, at its smallest in the device's family, or 0.
+  std::int64_t shared_cache_bytes = 0;
+  /// Whether a work-group may wait for one that has started before it.
+  bool groups_may_wait = false;
+  /// Whether kernels may hold the inline PTX of sm_80.
+  bool has_ptx = false;
   /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.
   std::uint64_t unreported_local_memory = 0;
   /// What the driver reports for a kernel that has no local variables.

@@ -45,6 +45,12 @@ std::uint64_t real_local_memory(int architecture) {
   }
 }
 
+/// The driver reports the L1 caches in its place. Before Ada, a GeForce has too little to matter.
+std::int64_t l2_cache_bytes(int architecture) {
+  if (architecture == 90 || architecture == 100) return 50 << 20;
+  return architecture == 80 || architecture == 89 || architecture == 120 ? 24 << 20 : 0;
+}
+
 MatrixInstructions matrix_instructions(int architecture) {
   if (architecture == 90) return MatrixInstructions::wgmma;  // Later chips dropped it.
   return architecture >= 80 ? MatrixInstructions::mma_sync : MatrixInstructions::emulated;
@@ -56,6 +62,9 @@ class NvidiaDriver : public Driver {
       : Driver({.matrix_instructions = matrix_instructions(architecture),
                 .sector_bytes = 32,
                 .cache_line_bytes = 128,
+                .shared_cache_bytes = l2_cache_bytes(architecture),
+                .groups_may_wait = architecture >= 80,
+                .has_ptx = architecture >= 80,
                 .unreported_local_memory = real_local_memory(architecture),
                 .local_bytes_of_any_kernel = 1,
                 .understates_group_size = true,  // It reports 256 for every kernel.

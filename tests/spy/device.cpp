@@ -23,6 +23,7 @@ Answer as_gpu(cl_device_info name) {
   switch (name) {
     case CL_DEVICE_TYPE: return value(cl_device_type{CL_DEVICE_TYPE_GPU});
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return value(cl_bool{CL_FALSE});
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return value(cl_ulong{2 << 20});
     case CL_DEVICE_LOCAL_MEM_SIZE: return value(cl_ulong{48 << 10});
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return value(size_t{1024});
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return value(std::array<size_t, 3>{1024, 1024, 64});

@@ -1,7 +1,8 @@
 // A layer in front of OpenCL that watches a program's calls and disturbs them. The unit tests link
 // it, and other programs get it through LD_PRELOAD. It does nothing until one of these is set:
 //
-//   SPY_GPU             presents the device as a discrete GPU with 48 KiB of local memory
+//   SPY_GPU             presents the device as a discrete GPU with 48 KiB of local memory and a
+//                       cache of 2 MiB
 //   SPY_NVIDIA          and as NVIDIA's, of this architecture, such as 75
 //   SPY_NO_F64          hides cl_khr_fp64
 //   SPY_MAX_ALLOCATION  the largest buffer, in bytes
