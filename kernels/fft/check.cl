@@ -6,6 +6,7 @@
 #define T2 float2
 #endif
 #define IMPULSES 6
+#define TOLERANCE (sizeof(T) == 4 ? 3e-4f : 1e-11f)
 
 static ulong mix(ulong x) {
   x = (x ^ (x >> 31)) * 0x9E3779B97F4A7C15;
@@ -75,6 +76,19 @@ kernel void compare_transform(global const T* output, global int* is_wrong,
     if (check.takes_sine) expected.x = expected.y;
     T error = fabs(output[at] * check.divisor - expected.x);
     if (check.output.is_complex) error += fabs(output[at + 1] * check.divisor - expected.y);
-    if (!(error <= (sizeof(T) == 4 ? 3e-4f : 1e-11f))) atomic_or(is_wrong, 1);
+    if (!(error <= TOLERANCE)) atomic_or(is_wrong, 1);
+  }
+}
+
+// For two steps in one, against the two that have passed apart. `check` is the second's, with the
+// divisor of both. The first leaves no zeros, so the sums are longer.
+kernel void compare_outputs(global const T* output, global const T* expected, global int* is_wrong,
+                            const KnownAnswer check) {
+  EACH_ITEM(check.output) {
+    long line, k, at;
+    locate(check, check.output, item, &line, &k, &at);
+    T error = fabs(output[at] - expected[at]);
+    if (check.output.is_complex) error += fabs(output[at + 1] - expected[at + 1]);
+    if (!(error * check.divisor <= TOLERANCE * sqrt((T)check.period))) atomic_or(is_wrong, 1);
   }
 }

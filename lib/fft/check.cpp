@@ -54,37 +54,100 @@ KnownAnswer describe(const Step& step, const Tensor& input, const Tensor& output
   return check;
 }
 
+/// Memory of its own, and the kernels of kernels/fft/check.cl.
+class Checker {
+ public:
+  Checker(Stream& stream, const Step& step) : stream_(stream), is_wrong_(zeros(1, DType::i32)) {
+    const DType real = step.is_double ? DType::f64 : DType::f32;
+    program_ = stream.device().programs().get(
+        library_source("fft/check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
+  }
+
+  /// With the known signal in it.
+  Tensor input_of(const Step& step) {
+    const auto input = allocate(step, step.input(), 6);
+    const auto check = describe(step, input, input);
+    launch("fill_signal", check, check.input, {as_output(input), by_value(check)});
+    return input;
+  }
+
+  Tensor output_of(const Step& step, const Tensor& input) {
+    return step.is_in_place ? input.view(step.output().dtype) : allocate(step, step.output(), 2);
+  }
+
+  bool has_known_answer(const Tensor& output, const KnownAnswer& check) {
+    launch("compare_transform", check, check.output,
+           {as_input(output), as_output(is_wrong_), by_value(check)});
+    return has_passed();
+  }
+
+  bool are_close(const Tensor& output, const Tensor& expected, const KnownAnswer& check) {
+    launch("compare_outputs", check, check.output,
+           {as_input(output), as_input(expected), as_output(is_wrong_), by_value(check)});
+    return has_passed();
+  }
+
+ private:
+  /// Memory from the pool may hold an earlier check's right answer.
+  Tensor zeros(std::int64_t count, DType dtype) {
+    auto tensor = stream_.empty({count}, dtype);
+    stream_.zero(tensor);
+    return tensor;
+  }
+
+  Tensor allocate(const Step& step, const Step::Lines& lines, std::int64_t offset) {
+    if (step.offsets == Offsets::none) offset = 0;
+    return zeros(step.elements(lines) + offset, lines.dtype).slice(0, offset, {});
+  }
+
+  void launch(std::string_view kernel, const KnownAnswer& check, const SignalLines& lines,
+              std::initializer_list<Binding> bindings) {
+    stream_.launch(program_->kernel(kernel),
+                   stream_.device().striding_range(check.lines * lines.length, 64), bindings,
+                   kernel);
+  }
+
+  bool has_passed() {
+    std::int32_t is_wrong = 1;
+    copy_to_host(stream_, is_wrong_, &is_wrong);
+    return is_wrong == 0;
+  }
+
+  Stream& stream_;
+  Tensor is_wrong_;
+  std::shared_ptr<CompiledProgram> program_;
+};
+
 }  // namespace
 
 bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled) {
-  const auto allocate = [&](const Step::Lines& lines, std::int64_t offset) {
-    if (step.offsets == Offsets::none) offset = 0;
-    const auto tensor = stream.empty({step.elements(lines) + offset}, lines.dtype);
-    stream.zero(tensor);  // Memory from the pool may hold an earlier check's right answer.
-    return tensor.slice(0, offset, {});
-  };
-  const auto input = allocate(step.input(), 6);
-  const auto output =
-      step.is_in_place ? input.view(step.output().dtype) : allocate(step.output(), 2);
-  const auto flag = stream.empty({}, DType::i32);
-  stream.zero(flag);
-
-  const DType real = real_of(input.dtype());
-  const auto program = stream.device().programs().get(
-      library_source("fft/check.cl", {.constants = {{"T", real}, {"T2", complex_of(real)}}}));
-  const auto check = describe(step, input, output);
-  const auto covering = [&](const SignalLines& lines) {
-    return stream.device().striding_range(check.lines * lines.length, 64);
-  };
-  stream.launch(program->kernel("fill_signal"), covering(check.input),
-                std::array{as_output(input), by_value(check)}, "fill_signal");
+  Checker checker(stream, step);
+  const auto input = checker.input_of(step);
+  const auto output = checker.output_of(step, input);
   compiled.encode(stream, input, output, 1);
-  stream.launch(program->kernel("compare_transform"), covering(check.output),
-                std::array{as_input(output), as_output(flag), by_value(check)},
-                "compare_transform");
-  std::int32_t is_wrong = 1;
-  copy_to_host(stream, flag, &is_wrong);
-  return is_wrong == 0;
+  return checker.has_known_answer(output, describe(step, input, output));
+}
+
+bool gives_same_answer(Stream& stream, const PlannedStep& first, const PlannedStep& second,
+                       CompiledStep& joined) {
+  Checker checker(stream, first.step);
+  const auto run = [&](bool is_joined) {
+    const auto input = checker.input_of(first.step);
+    const auto between = checker.output_of(first.step, input);
+    const auto output = checker.output_of(second.step, between);
+    if (is_joined) {
+      joined.encode(stream, input, output, 1);
+    } else {
+      first.compiled->encode(stream, input, between, 1);
+      second.compiled->encode(stream, between, output, 1);
+    }
+    return output;
+  };
+  const auto expected = run(false);
+  const auto output = run(true);
+  auto check = describe(second.step, output, output);
+  check.divisor *= describe(first.step, output, output).divisor;
+  return checker.are_close(output, expected, check);
 }
 
 }  // namespace gpucompute::detail

@@ -26,9 +26,22 @@ FftEngines choose_fft_engines(Device& device, FftEngines engines, const Step& st
   if (engines.size() == 1) return engines;
   const auto tuned = TuningStore(device.programs()).find(engine_case(step));
   std::stable_partition(engines.begin(), engines.end(), [&](const auto& engine) {
-    return tuned ? *tuned == as_settings(engine->backend()) : engine->is_preferred(device);
+    return tuned ? *tuned == as_settings(engine->backend()) : engine->is_preferred(device, step);
   });
   return engines;
+}
+
+const FftEngine* choose_joining_engine(const Device& device, const FftEngines& engines,
+                                       const Step& first, const Step& second, FftBackend wanted) {
+  const auto found = std::ranges::find_if(engines, [&](const auto& engine) {
+    const auto takes = [&](const Step& step) {
+      return engine->supports(step) &&
+             (wanted == FftBackend::automatic ? engine->is_preferred(device, step)
+                                              : wanted == engine->backend());
+    };
+    return takes(first) && takes(second);
+  });
+  return found != engines.end() ? found->get() : nullptr;
 }
 
 Settings choose_fft_settings(Stream& stream, const FftEngine& engine, const Step& step) {

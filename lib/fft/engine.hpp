@@ -28,6 +28,12 @@ class CompiledStep {
                       double factor) = 0;
 };
 
+struct PlannedStep {
+  int axis;
+  Step step;
+  std::shared_ptr<CompiledStep> compiled;
+};
+
 /// A step needs a buffer over the device's limit, so freeing memory cannot help. Another engine
 /// might.
 struct BufferTooLarge : OutOfMemory {
@@ -42,11 +48,18 @@ class FftEngine {
 
   virtual FftBackend backend() const = 0;
   virtual bool supports(const Step& step) const = 0;
-  /// Whether it is the faster on this device, where tuning has not compared them.
-  virtual bool is_preferred(const Device& device) const = 0;
+  /// Whether it is faster than the engines after it, where tuning has not compared them.
+  virtual bool is_preferred(const Device& device, const Step& step) const = 0;
   /// The stream is for filling tables. Throws Unsupported or BuildError if other settings might do.
   virtual std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                                 const Settings& settings) const = 0;
+  /// Both steps in fewer trips through memory, from the first's input to the second's output, or
+  /// null if that would gain nothing. The second reads what the first writes, and nothing else
+  /// does.
+  virtual std::shared_ptr<CompiledStep> join(Stream& /*stream*/, const Step& /*first*/,
+                                             const Step& /*second*/) const {
+    return nullptr;
+  }
 
   /// Throws InvalidArgument for unknown names, and for values that cannot work.
   virtual void check_settings(Stream& stream, const Settings& settings, std::string_view operation,

@@ -121,17 +121,30 @@ FftPlan FftPlanner::build(Stream& stream, const FftCall& call, PlanBuilder& buil
   };
   const auto schedule = make_schedule(
       request, [&](int axis, const Step& step) { return compile(axis, step)->info().traits; });
-  std::vector<PlannedStep> steps;
-  for (const auto& stage : schedule.stages) {
-    if (const auto* assignment = std::get_if<Assignment>(&stage)) {
+  FftPlan plan;
+  const auto plan_step = [&](const AxisTransform& stage) {
+    return PlannedStep{stage.axis, stage.step, compile(stage.axis, stage.step)};
+  };
+  for (auto stage = schedule.stages.begin(); stage != schedule.stages.end(); ++stage) {
+    if (const auto* assignment = std::get_if<Assignment>(&*stage)) {
       assign(builder, assignment->out, assignment->value, call.name());
+      continue;
+    }
+    const auto& first = std::get<AxisTransform>(*stage);
+    const auto& planned = plan.steps.emplace_back(plan_step(first));
+    const auto* next = first.may_join_next ? &std::get<AxisTransform>(stage[1]) : nullptr;
+    if (auto joined = next != nullptr ? steps_.join(stream, planned, plan_step(*next), call.backend)
+                                      : nullptr) {
+      joined->encode(builder, first.input, next->output, next->factor);
+      plan.steps.push_back(plan_step(*next));
+      plan.joined_steps = std::move(joined);
+      ++stage;
     } else {
-      const auto& [axis, step, input, output, factor] = std::get<AxisTransform>(stage);
-      steps.push_back({axis, step, compile(axis, step)});
-      steps.back().compiled->encode(builder, input, output, factor);
+      planned.compiled->encode(builder, first.input, first.output, first.factor);
     }
   }
-  return {builder.finish(call.out ? Tensor() : schedule.result), std::move(steps)};
+  plan.commands = builder.finish(call.out ? Tensor() : schedule.result);
+  return plan;
 }
 
 }  // namespace gpucompute::detail

@@ -6,15 +6,11 @@
 
 namespace gpucompute::detail {
 
-struct PlannedStep {
-  int axis;
-  Step step;
-  std::shared_ptr<CompiledStep> compiled;
-};
-
 struct FftPlan {
   Plan commands;
-  std::vector<PlannedStep> steps;  // They own the tables that the commands use.
+  // These own the tables that the commands use.
+  std::vector<PlannedStep> steps;
+  std::shared_ptr<CompiledStep> joined_steps;  // Runs in the place of two of them, or is null.
 };
 
 /// A context's transforms. Each call becomes a plan, which can serve later calls that differ

@@ -9,15 +9,33 @@ namespace {
 
 constexpr std::string_view wrong_answer = "it gives a wrong answer for a known signal";
 
-/// Throws OutOfMemory if there is no room to find out.
-bool is_right(Stream& stream, const Step& step, CompiledStep& compiled) {
+/// Runs `check` unless its verdict is stored. Throws OutOfMemory if there is no room to find out.
+bool passes(Stream& stream, const std::string& name, std::string_view steps,
+            const CompiledStep& compiled, const std::function<bool()>& check) {
   static const auto& signal_digest = *new std::string(digest(library_source("fft/check.cl").text));
-  const Manifest subject{{"step", digest(bytes_of(step))},
-                         {"code", compiled.info().code_digest},
-                         {"signal", signal_digest}};
-  const auto check = [&] { return gives_known_answer(stream, step, compiled) ? "right" : "wrong"; };
-  return stream.device().programs().verdict("known answer of " + to_string(step), subject, check) ==
-         "right";
+  const Manifest subject{
+      {"step", digest(steps)}, {"code", compiled.info().code_digest}, {"signal", signal_digest}};
+  return stream.device().programs().verdict("known answer of " + name, subject,
+                                            [&] { return check() ? "right" : "wrong"; }) == "right";
+}
+
+/// Throws OutOfMemory, in which case a later call may find room.
+std::shared_ptr<CompiledStep> join_and_check(Stream& stream, const FftEngine& engine,
+                                             const PlannedStep& first, const PlannedStep& second) {
+  const auto name = fmt::format("{} with {}", to_string(first.step), to_string(second.step));
+  try {
+    auto joined = engine.join(stream, first.step, second.step);
+    const auto steps = fmt::format("{}{}", bytes_of(first.step), bytes_of(second.step));
+    if (joined && !passes(stream, name, steps, *joined,
+                          [&] { return gives_same_answer(stream, first, second, *joined); }))
+      throw DeviceError(std::string(wrong_answer));
+    return joined;
+  } catch (const Error& error) {
+    if (!is_fault_of_the_kernel(error)) throw;
+    warn_once("fft join", fmt::format("fft: {} takes two launches, because one failed: {}", name,
+                                      error.what()));
+    return nullptr;
+  }
 }
 
 /// An engine would take minutes to fill the tables of a step that can never run.
@@ -87,7 +105,9 @@ std::shared_ptr<CompiledStep> compile_and_check(Stream& stream, const FftEngine&
                                                 const Step& step, const Settings& settings) {
   auto compiled = engine.compile(stream, step, settings);
   try {
-    if (!is_right(stream, step, *compiled)) throw DeviceError(std::string(wrong_answer));
+    if (!passes(stream, to_string(step), bytes_of(step), *compiled,
+                [&] { return gives_known_answer(stream, step, *compiled); }))
+      throw DeviceError(std::string(wrong_answer));
   } catch (const OutOfMemory&) {
     // There is no room for a second copy of the data, so a step of fewer lines must pass instead.
     // The verdict is that step's alone: this one is checked when a later process has the room.
@@ -131,8 +151,26 @@ std::shared_ptr<CompiledStep> StepCache::get(Stream& stream, const Step& step, c
   return compiled;
 }
 
+std::shared_ptr<CompiledStep> StepCache::join(Stream& stream, const PlannedStep& first,
+                                              const PlannedStep& second, FftBackend wanted) {
+  const auto* engine =
+      choose_joining_engine(stream.device(), engines_, first.step, second.step, wanted);
+  if (engine == nullptr) return nullptr;
+  KeyBuilder key;
+  key.add(bytes_of(first.step), bytes_of(second.step), engine->backend());
+  if (const auto known = joins_.find(key.bytes())) return *known;
+  try {
+    auto joined = join_and_check(stream, *engine, first, second);
+    if (joins_.insert(key.bytes(), joined)) on_eviction_();
+    return joined;
+  } catch (const OutOfMemory&) {
+    return nullptr;  // The steps need no further check to run apart.
+  }
+}
+
 void StepCache::clear() {
   steps_.clear();
+  joins_.clear();
   on_eviction_();
 }
 

@@ -19,11 +19,15 @@ class StepCache {
   /// where the call allows them, the fallbacks and the other engines work.
   std::shared_ptr<CompiledStep> get(Stream& stream, const Step& step, const FftCall& call,
                                     const Settings& overrides);
+  /// Two steps that `get` gave, as one. Null if they are better or only right apart.
+  std::shared_ptr<CompiledStep> join(Stream& stream, const PlannedStep& first,
+                                     const PlannedStep& second, FftBackend wanted);
   void clear();
 
  private:
   FftEngines engines_;
   LruCache<std::shared_ptr<CompiledStep>> steps_;
+  LruCache<std::optional<std::shared_ptr<CompiledStep>>> joins_{256};  // Null if there is none.
   std::function<void()> on_eviction_;
 };
 

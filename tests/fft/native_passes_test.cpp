@@ -30,8 +30,8 @@ void check_limits(const Step& step, const Split& split, const Machine& machine) 
   };
   Buffer current = Buffer::input;
   for (const auto& pass : passes) {
-    BOOST_CHECK_LE(pass.line.pitch() * pass.lanes, machine.local_values);
-    BOOST_CHECK(machine.has_vectors() || pass.lanes * pass.workers <= machine.group_size);
+    BOOST_CHECK_LE(pass.group.pitch * pass.group.lanes, machine.local_values);
+    BOOST_CHECK_LE(pass.group.size, machine.group_size);
     for (const auto& operand : {pass.input, pass.output})
       BOOST_CHECK(operand.values == Values::folded ||
                   end_of(pass, operand) <= size_of(operand.buffer));

@@ -29,7 +29,7 @@ class LengthSixEngine : public FftEngine {
  public:
   explicit LengthSixEngine(bool is_inverse) : is_inverse_(is_inverse) {}
   gc::FftBackend backend() const override { return gc::FftBackend::native; }
-  bool is_preferred(const Device&) const override { return true; }
+  bool is_preferred(const Device&, const Step&) const override { return true; }
   bool supports(const Step& step) const override { return step.length == 6; }
   std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                         const Settings& settings) const override {

@@ -8,10 +8,7 @@
 #define KEEP_LOOP _Pragma("unroll 1")
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
-
-#ifndef VECTOR_WIDTH
-#define VECTOR_WIDTH LANES
-#endif
+#define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
 
 typedef JOIN(T, 2) T2;
 #if VECTOR_WIDTH == 1
@@ -37,10 +34,6 @@ INLINE Complex add_multiple(Complex sum, T factor, Complex a) {
 }
 // a * (1 + small), which rounds less than a product with a number near 1.
 INLINE Complex nudge(Complex a, Complex small) { return add(a, multiply(a, small)); }
-
-// The index of a line's value in local memory. Without the gaps, values that are a power of two
-// apart would meet in one bank, or in one set of a cache.
-INLINE uint place(uint index) { return index + index / GAP_EVERY; }
 
 // dft_N(x) transforms the N values of x in place.
 #define DFT(radix) JOIN(dft_, radix)

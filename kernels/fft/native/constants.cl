@@ -1,17 +1,9 @@
-// What a pass is compiled for. The library writes this file for each kernel; this one is for
-// complex rows of 24 values.
+// What a program is compiled for. The library writes this file for each; this one is for complex
+// rows of 24 values on a CPU.
+#pragma once
 #define T float
-#define LANES 8         // Lines that a work-group transforms together.
-#define WORKERS 1       // Work-items that share a line.
-#define POINTS 24       // Of the complex transform; of real values in pairs, half their number.
-#define WORK_POINTS 24  // More than POINTS under Bluestein's algorithm.
-#define INPUTS 24       // Values that are read from a line, and written to it.
-#define OUTPUTS 24
-#define GAP_EVERY 4    // In local memory, a gap follows this many values.
-#define LINE_PITCH 31  // Local memory for a line, in values.
-#define INPUT_VALUES COMPLEX
-#define OUTPUT_VALUES COMPLEX
-#define INPUT_ACCESS ALONG
-#define OUTPUT_ACCESS ALONG
-#define TWIDDLES NO_TWIDDLES
-#define COLUMN_AXIS MIDDLE_AXIS
+#define VECTOR_WIDTH 8   // Lines that one Complex holds a value of. 1 on a GPU.
+#define GROUP_SIZE 1     // Work-items.
+#define LOCAL_VALUES 31  // Local memory.
+#define REUSES_SLOTS 0   // Whether scratch lies between the passes of a chain.
+#define HAS_PTX 0        // Capabilities::has_ptx.

@@ -1,10 +1,12 @@
-// The transform of a line in local memory. A frame gives it the inputs with put_input, calls
-// transform_line, and asks for the outputs with get_output. It defines SYNCHRONIZE first.
+// The transform of lines in local memory, whichever frame brings them there.
+//
+// Under Bluestein's algorithm the stages convolve: as 2 j k = j^2 + k^2 - (k - j)^2, a transform of
+// any length is a convolution with a chirp, which transforms of a convenient length can do.
+#ifndef POINTS
+#include "fft/native/first_pass.cl"
+#endif
 #include "fft/native/memory.cl"
 #include "fft/native/radices.cl"
-#ifndef SYNCHRONIZE
-#define SYNCHRONIZE
-#endif
 
 // Where a pass of a long transform multiplies by the twiddles between two passes.
 #define NO_TWIDDLES 0
@@ -15,12 +17,8 @@
 #define TAKES_REALS ARE_REALS(INPUT_VALUES)
 #define GIVES_REALS ARE_REALS(OUTPUT_VALUES)
 
-// Counts from 0 to `count`, each worker taking its share.
-#define SHARE(index, count) for (uint index = line->worker; index < (count); index += WORKERS)
-
 typedef struct {
   local Complex* values;
-  uint worker;
   long column;  // Of a long transform's matrix; in a vector, the first lane's.
   const PassArguments* pass;
   global const T2* tables;
@@ -28,103 +26,137 @@ typedef struct {
   T2 scale;                       // Of the outputs' real and imaginary parts.
 } Line;
 
-#define TABLE(name, index) spread(line->tables[line->pass->tables.name + (index)])
+#define TABLE_AT(name) (line->tables + line->pass->tables.name)
+#define TABLE(name, index) spread(TABLE_AT(name)[index])
+
+// The index of a line's value in local memory. Without the gaps, values that are a power of two
+// apart would meet in one bank, or in one set of a cache.
+INLINE uint place(uint index) { return index + index / GAP_EVERY; }
 
 // w^(k * column), from tables that are far shorter than the transform.
 INLINE Complex pass_twiddle(const Line* line, uint k) {
-  const long turn = k * line->column, bits = line->pass->fine_bits;
+  if (TWIDDLES == NO_TWIDDLES) return make(1, 0);
+  const ulong turn = (ulong)k * (uint)line->column;
+  const uint bits = line->pass->fine_bits;
   const Complex twiddle =
-      nudge(TABLE(coarse, turn >> bits), TABLE(fine, turn & ((1L << bits) - 1)));
+      nudge(TABLE(coarse, (uint)(turn >> bits)), TABLE(fine, (uint)turn & ((1U << bits) - 1)));
   if (VECTOR_WIDTH == 1 || COLUMN_AXIS != LANE_AXIS) return twiddle;
-  return nudge(twiddle, ((global const Complex*)(line->tables + line->pass->tables.lane_steps))[k]);
+  return nudge(twiddle, ((global const Complex*)TABLE_AT(lane_steps))[k]);
 }
+
+// At k and at POINTS - k.
+typedef struct {
+  Complex bin, opposite;
+} Bins;
 
 // Reals in pairs make a complex signal of half the length, whose bins k and POINTS - k hold the
-// spectra of the even and the odd values. This gives twice bin k of the real signal from those two.
-// It is its own inverse, up to conjugates and a factor.
-INLINE Complex untangle(const Line* line, uint k, Complex bin, Complex opposite) {
+// spectra of the even and the odd values. This gives twice those two bins of the real signal. It is
+// its own inverse, up to conjugates and a factor.
+INLINE Bins untangle(const Line* line, uint k, Complex bin, Complex opposite) {
   const Complex evens = add(bin, conjugate(opposite));
-  const Complex odds = times_minus_i(subtract(bin, conjugate(opposite)));
-  return add(evens, multiply(odds, TABLE(real, k)));
+  const Complex odds = multiply(times_minus_i(subtract(bin, conjugate(opposite))), TABLE(real, k));
+  return (Bins){add(evens, odds), conjugate(subtract(evens, odds))};
 }
 
-INLINE Complex as_input(const Line* line, uint j, Complex value) {
+INLINE Complex as_input(const Line* line, Complex value, Complex twiddle) {
   if (!TAKES_REALS) value.im *= (T)line->pass->sign;
   // Untangling doubles, and halving only afterwards could be too late for the largest numbers.
   if (INPUT_VALUES == PAIRS) value = make(value.re * 0.5f, value.im * 0.5f);
-  return TWIDDLES == ON_INPUT ? multiply(value, pass_twiddle(line, j)) : value;
+  return TWIDDLES == ON_INPUT ? multiply(value, twiddle) : value;
 }
 
-INLINE void put_input(const Line* line, uint j, Complex value) {
-  line->values[place(j)] = as_input(line, j, value);
+// What the stages take for value j of the complex transform.
+INLINE Complex as_point(const Line* line, uint j, Complex value) {
+  return USES_BLUESTEIN ? multiply(value, TABLE(chirp, j)) : value;
 }
 
-// Turns half a spectrum into the input of a complex transform. The imaginary parts that no real
-// signal has are ignored.
-INLINE void complete_spectrum(const Line* line) {
-  SHARE(k, POINTS / 2 + 1) {
-    Complex bin = line->values[place(k)];
-    if (k == 0) bin.im = 0;
-    Complex opposite = conjugate(bin);
-    if (OUTPUT_VALUES == PAIRS) {
-      Complex given = line->values[place(POINTS - k)];
-      if (k == 0) given.im = 0;
-      opposite = untangle(line, POINTS - k, given, bin);
-      bin = untangle(line, k, bin, given);
-    }
-    if (k != 0) line->values[place(POINTS - k)] = opposite;
-    line->values[place(k)] = bin;
-  }
-  SYNCHRONIZE;
+// Turns bins k and POINTS - k of a real signal into the stages' input. An odd signal has no use for
+// the second. The imaginary parts that no real signal has are ignored.
+INLINE void put_bins(const Line* line, uint k, Complex bin, Complex opposite) {
+  if (k == 0) bin.im = opposite.im = 0;
+  const Bins points =
+      OUTPUT_VALUES == PAIRS ? untangle(line, k, bin, opposite) : (Bins){bin, conjugate(bin)};
+  if (k != 0) line->values[place(POINTS - k)] = as_point(line, POINTS - k, points.opposite);
+  line->values[place(k)] = as_point(line, k, points.bin);
 }
 
-#define RUN_STAGE(radix, span, first_twiddle, is_transposed)                                  \
-  stage_##radix(line->values, line->worker, span,                                             \
-                line->tables + line->pass->tables.stages + (first_twiddle), (is_transposed)); \
-  SYNCHRONIZE;
-#define FORWARD(radix, span, first_twiddle) RUN_STAGE(radix, span, first_twiddle, false)
-#define TRANSPOSED(radix, span, first_twiddle) RUN_STAGE(radix, span, first_twiddle, true)
+// All the work-group's lines lie in local memory side by side, unless a vector holds them all.
+#define LOCAL_LINES (LANES / VECTOR_WIDTH)
+#define SYNCHRONIZE \
+  if (GROUP_SIZE > 1) barrier(CLK_LOCAL_MEM_FENCE)
 
-// Bluestein's algorithm: as 2 j k = j^2 + k^2 - (k - j)^2, a transform of any length is a
-// convolution with a chirp, which transforms of a convenient length can do. This leaves its
-// conjugate. The order of the bins does not matter to a product, so nothing is reordered.
-INLINE void convolve_with_chirp(const Line* line) {
-  SHARE(j, WORK_POINTS) {
-    local Complex* value = line->values + place(j);
-    *value = j < POINTS ? multiply(*value, TABLE(chirp, j)) : make(0, 0);
-  }
-  SYNCHRONIZE;
-  EACH_STAGE(FORWARD)
-  SHARE(k, WORK_POINTS) {
-    local Complex* value = line->values + place(k);
-    *value = conjugate(multiply(*value, TABLE(filter, k)));
-  }
-  SYNCHRONIZE;
-  EACH_STAGE_BACKWARD(TRANSPOSED)
-}
+// Shares out `count` items of each line.
+#define EACH_ITEM(item, count)                                                               \
+  KEEP_LOOP for (uint round = 0, item = GROUP_SIZE > 1 ? get_local_id(0) : 0;                \
+                 round < DIVIDE_UP(LOCAL_LINES * (count), GROUP_SIZE);                       \
+                 ++round, item += GROUP_SIZE) if (LOCAL_LINES * (count) % GROUP_SIZE == 0 || \
+                                                  item < LOCAL_LINES * (count))
 
-INLINE void transform_line(const Line* line) {
-  if (GIVES_REALS) complete_spectrum(line);
+// Here and below, `line` is the first of them.
+INLINE void pad_with_zeros(const Line* line) {
 #if USES_BLUESTEIN
-  convolve_with_chirp(line);
-#else
-  EACH_STAGE(FORWARD)
+  EACH_ITEM(item, WORK_POINTS - POINTS) {
+    line->values[item % LOCAL_LINES * LINE_PITCH + place(POINTS + item / LOCAL_LINES)] = make(0, 0);
+  }
 #endif
 }
 
+typedef struct {
+  local Complex* values;
+  uint number;  // In its line.
+} Butterfly;
+
+// Neighbouring work-items must find their values in different banks. They take neighbouring lines
+// if there are enough, and else neighbouring values. In a span too short for that they take the
+// same place in each of the stretches that the first stage has left, which are an odd way apart.
+INLINE Butterfly butterfly_at(const Line* line, uint item, uint radix, uint span) {
+  const uint each = WORK_POINTS / radix;
+  const bool has_few_lines = LOCAL_LINES < 4;
+  const uint lane = has_few_lines && LOCAL_LINES > 1 ? item / each : item % LOCAL_LINES;
+  uint number = has_few_lines && LOCAL_LINES > 1 ? item % each : item / LOCAL_LINES;
+  const bool has_short_span = span < 32 && span != 16 && radix * span < WORK_POINTS;
+  if (GROUP_SIZE > 1 && has_few_lines && has_short_span)
+    number = number % FIRST_RADIX * (each / FIRST_RADIX) + number / FIRST_RADIX;
+  return (Butterfly){
+      line->values + lane * LINE_PITCH + place(number / span * span * radix + number % span),
+      number};
+}
+
+#define RUN_STAGE(function, radix, span, first_twiddle)                                          \
+  EACH_ITEM(item, WORK_POINTS / radix) {                                                         \
+    const Butterfly at = butterfly_at(line, item, radix, span);                                  \
+    function##radix(at.values, place(span), TABLE_AT(stages) + first_twiddle + at.number % span, \
+                    span);                                                                       \
+  }                                                                                              \
+  SYNCHRONIZE;
+#define FORWARD(radix, span, first_twiddle) RUN_STAGE(forward_, radix, span, first_twiddle)
+#define TRANSPOSED(radix, span, first_twiddle) RUN_STAGE(transposed_, radix, span, first_twiddle)
+#define FILTER(radix)                                                             \
+  EACH_ITEM(item, WORK_POINTS / radix) {                                          \
+    const Butterfly at = butterfly_at(line, item, radix, 1);                      \
+    filter_##radix(at.values, TABLE_AT(filter) + at.number, WORK_POINTS / radix); \
+  }                                                                               \
+  SYNCHRONIZE;
+
+INLINE void run_stages(const Line* line){STAGES}
+
+// Bin k of the complex transform, from what the stages give for it.
+INLINE Complex as_bin(const Line* line, uint k, Complex value) {
+  return USES_BLUESTEIN ? multiply(conjugate(value), TABLE(chirp, k)) : value;
+}
+
 INLINE Complex complex_bin(const Line* line, uint k) {
-  if (USES_BLUESTEIN) return multiply(conjugate(line->values[place(k)]), TABLE(chirp, k));
-  return line->values[line->bin_places[k]];
+  return as_bin(line, k, line->values[USES_BLUESTEIN ? place(k) : line->bin_places[k]]);
 }
 
-INLINE Complex as_output(const Line* line, uint k, Complex value) {
+// Of a signal that was taken in pairs.
+INLINE Bins real_bins(const Line* line, uint k) {
+  return untangle(line, k, complex_bin(line, k == POINTS ? 0 : k),
+                  complex_bin(line, k == 0 ? 0 : POINTS - k));
+}
+
+INLINE Complex as_output(const Line* line, uint k, Complex value, Complex twiddle) {
   if (TAKES_REALS && (k == 0 || k == POINTS)) value.im = 0;
-  if (TWIDDLES == ON_OUTPUT) value = multiply(value, pass_twiddle(line, k));
+  if (TWIDDLES == ON_OUTPUT) value = multiply(value, twiddle);
   return make(value.re * line->scale.x, value.im * line->scale.y);
-}
-
-INLINE Complex get_output(const Line* line, uint k) {
-  if (INPUT_VALUES != PAIRS) return as_output(line, k, complex_bin(line, k));
-  const Complex bin = complex_bin(line, k == POINTS ? 0 : k);
-  return as_output(line, k, untangle(line, k, bin, complex_bin(line, k == 0 ? 0 : POINTS - k)));
 }

@@ -20,11 +20,21 @@ typedef struct {
   long stages;      // For each stage, w(radix * span)^(q * j) at (q - 1) * span + j.
   long real;        // w(2 * POINTS)^k.
   long chirp;       // w(2 * POINTS)^(j * j).
-  long filter;      // The spectrum of the conjugate chirp, in the order that the stages leave.
+  long filter;      // The spectrum of the conjugate chirp: output q of each last butterfly in turn.
   long coarse;      // w(period)^(t << fine_bits).
   long fine;        // w(period)^t - 1.
   long lane_steps;  // For each k, w(period)^(k * lane) - 1 as LANES real and LANES imaginary parts.
 } TableStarts;
+
+// By their numbers in C order of the coordinates.
+typedef struct {
+  long first, stop;
+} Lines;
+
+// The part of the input that a launch prefetches, and each work-group's share, in real numbers.
+typedef struct {
+  long first, stop, share;
+} Prefetch;
 
 typedef struct {
   long counts[3];
@@ -32,7 +42,9 @@ typedef struct {
   // narrow to fill the lanes then share them.
   long bundle;
   Placement input, output;
-  long groups_of_lanes, first_group;
+  long groups_of_lanes;  // On a CPU.
+  Lines lines;           // On a GPU: those of this launch.
+  Prefetch prefetch;
   TableStarts tables;
   long fine_bits;
   long folded_length;  // Of the real signal whose spectrum is folded.

@@ -1,5 +1,5 @@
-// The butterflies and stages of a pass. The library writes this file for each kernel; this one is
-// for 24 = 6 * 4.
+// The butterflies of a program. The library writes this file for each; this one is for 24 = 6 * 4.
+#pragma once
 #include "fft/native/arithmetic.cl"
 
 constant T2 roots_3[] = {{1, 0}, {-0.5f, -0.8660254f}, {-0.5f, 0.8660254f}};
@@ -18,7 +18,3 @@ constant T2 roots_3[] = {{1, 0}, {-0.5f, -0.8660254f}, {-0.5f, 0.8660254f}};
 #define RADIX 4
 #include "fft/native/stage.cl"
 #undef RADIX
-
-// X(radix, span, the first of its twiddles)
-#define EACH_STAGE(X) X(6, 4, 0) X(4, 1, 20)
-#define EACH_STAGE_BACKWARD(X) X(4, 1, 20) X(6, 4, 0)

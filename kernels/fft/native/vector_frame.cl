@@ -1,8 +1,38 @@
 // A pass on a CPU. One work-item transforms LANES lines, one in each lane of a vector, so there is
 // no barrier, and the only shuffles are those that bring lines in and out.
-#define SYNCHRONIZE
+#include "fft/native/first_pass.cl"
 #include "fft/native/line.cl"
 #include "fft/native/shuffles.cl"
+
+#define MAY_BUNDLE (INPUT_ACCESS == ACROSS && INPUT_VALUES == COMPLEX && OUTPUT_VALUES == COMPLEX)
+
+INLINE LaneGroup lane_group(const PassArguments* pass, long number) {
+  const int bundle = MAY_BUNDLE ? pass->bundle : 1;
+  const long lines = pass->counts[LANE_AXIS] * bundle, in_a_row = DIVIDE_UP(lines, LANES);
+  const long row = number / in_a_row, first_line = (number - row * in_a_row) * LANES;
+  const long outer = row / pass->counts[MIDDLE_AXIS];
+  return (LaneGroup){{outer, row - outer * pass->counts[MIDDLE_AXIS], first_line / bundle},
+                     (int)min(lines - first_line, (long)LANES),
+                     MAY_BUNDLE ? bundle : 0,
+                     (int)(first_line % bundle),
+                     (0xFFFF + bundle) / bundle};
+}
+
+// A spectrum waits in local memory until it is whole.
+INLINE void put_input(const Line* line, uint j, Complex value) {
+  value = as_input(line, value, pass_twiddle(line, j));
+  line->values[place(j)] = GIVES_REALS ? value : as_point(line, j, value);
+}
+
+INLINE void complete_spectrum(const Line* line) {
+  for (uint k = 0; k <= POINTS / 2; ++k)
+    put_bins(line, k, line->values[place(k)], line->values[place(POINTS - k)]);
+}
+
+INLINE Complex get_output(const Line* line, uint k) {
+  const Complex bin = INPUT_VALUES == PAIRS ? real_bins(line, k).bin : complex_bin(line, k);
+  return as_output(line, k, bin, pass_twiddle(line, k));
+}
 
 // Real numbers for each value, where a line is contiguous.
 #define PARTS(values) ((values) == REAL ? 1 : 2)
@@ -22,7 +52,8 @@ INLINE Complex read_lane_by_lane(global const T* input, const PassArguments* pas
                                  uint j) {
   Interleaved values;
   UNROLL for (int lane = 0; lane < LANES; ++lane) {
-    values.lanes[lane] = read_value(input, pass, group, line_of(lane, group), j);
+    values.lanes[lane] =
+        read_value(input, pass, INPUT_VALUES, INPUT_ACCESS, group, line_of(lane, group), j, false);
   }
   return unzip(values.halves[0], values.halves[1]);
 }
@@ -32,7 +63,8 @@ INLINE void write_lane_by_lane(global T* output, const PassArguments* pass, Lane
   const Interleaved values = {
       {SHUFFLE(whole.re, whole.im, ZIP_LOW), SHUFFLE(whole.re, whole.im, ZIP_HIGH)}};
   UNROLL for (int lane = LANES - 1; lane >= 0; --lane) {
-    write_value(output, pass, group, line_of(lane, group), k, values.lanes[lane]);
+    write_value(output, pass, OUTPUT_VALUES, OUTPUT_ACCESS, group, line_of(lane, group), k,
+                values.lanes[lane], false);
   }
 }
 
@@ -150,15 +182,17 @@ INLINE void write_lines(global T* output, const Line* line, LaneGroup group) {
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(
     global const T* input, global T* output, global const T2* tables, global const uint* bin_places,
     const PassArguments given, const T2 scale) {
-  local Complex values[LINE_PITCH];
+  local Complex values[LOCAL_VALUES];
   const PassArguments pass = given;
-  const long share = (pass.groups_of_lanes + get_num_groups(0) - 1) / get_num_groups(0);
+  const long share = DIVIDE_UP(pass.groups_of_lanes, get_num_groups(0));
   const long first = share * get_group_id(0), stop = min(first + share, pass.groups_of_lanes);
   for (long number = first; number < stop; ++number) {
     const LaneGroup group = lane_group(&pass, number);
-    const Line line = {values, 0, group.coordinates[COLUMN_AXIS], &pass, tables, bin_places, scale};
+    const Line line = {values, group.coordinates[COLUMN_AXIS], &pass, tables, bin_places, scale};
     read_lines(input, &line, group);
-    transform_line(&line);
+    if (GIVES_REALS) complete_spectrum(&line);
+    pad_with_zeros(&line);
+    run_stages(&line);
     write_lines(output, &line, group);
   }
 }

@@ -7,7 +7,7 @@
 namespace gpucompute::detail::native {
 namespace {
 
-class ConvolutionStep final : public NativeStep {
+class ConvolutionStep final : public DivisibleStep {
  public:
   ConvolutionStep(Stream& stream, const Step& step, const Machine& machine);
   void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output, double factor,
@@ -15,19 +15,19 @@ class ConvolutionStep final : public NativeStep {
 
  private:
   /// From one padded array to another.
-  std::shared_ptr<NativeStep> compile_transform(Device& device, std::int64_t inner) const;
+  std::shared_ptr<DivisibleStep> compile_transform(Device& device, std::int64_t inner) const;
   std::string transform_filter(Stream& stream, const Table& chirp_values) const;
 
   Machine machine_;
   std::int64_t padded_length_;
   std::int64_t run_;  // Neighbours that a work-item takes.
-  std::shared_ptr<NativeStep> transform_;
+  std::shared_ptr<DivisibleStep> transform_;
   std::shared_ptr<CompiledProgram> program_;
   cl::Buffer chirp_, filter_;
 };
 
 ConvolutionStep::ConvolutionStep(Stream& stream, const Step& step, const Machine& machine)
-    : NativeStep(step),
+    : DivisibleStep(step),
       machine_(machine),
       padded_length_(convolution_length(step, machine)),
       run_(machine.has_vectors() ? 512 : 1) {
@@ -47,8 +47,8 @@ ConvolutionStep::ConvolutionStep(Stream& stream, const Step& step, const Machine
   filter_ = upload(device, transform_filter(stream, chirp_values));
 }
 
-std::shared_ptr<NativeStep> ConvolutionStep::compile_transform(Device& device,
-                                                               std::int64_t inner) const {
+std::shared_ptr<DivisibleStep> ConvolutionStep::compile_transform(Device& device,
+                                                                  std::int64_t inner) const {
   const Step padded{.outer = 1,
                     .length = padded_length_,
                     .inner = inner,
@@ -56,7 +56,8 @@ std::shared_ptr<NativeStep> ConvolutionStep::compile_transform(Device& device,
                     .is_double = step_.is_double,
                     .is_in_place = false};
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the length was chosen for its split.
-  return compile_passes(device, padded, *split_length(padded, machine_), machine_);
+  return compile_passes(
+      device, padded, lay_out_passes(padded, *split_length(padded, machine_), machine_), machine_);
 }
 
 std::string ConvolutionStep::transform_filter(Stream& stream, const Table& chirp_values) const {

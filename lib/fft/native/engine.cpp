@@ -4,8 +4,10 @@
 #include <bit>
 
 #include "core/text.hpp"
+#include "fft/native/chain_step.hpp"
 #include "fft/native/convolution_step.hpp"
 #include "fft/native/pass_step.hpp"
+#include "fft/native/plane_step.hpp"
 #include "runtime/local_memory.hpp"
 
 namespace gpucompute::detail {
@@ -21,7 +23,7 @@ struct Tunable {
 
 constexpr std::array<Tunable, 5> tunables{{
     {"columns", &Machine::columns, 2, 16},
-    {"groupSize", &Machine::group_size, 1, 1024},
+    {"groupSize", &Machine::group_size, 16, 1024},
     {"largestPrime", &Machine::largest_prime, 7, 127},
     {"largestRadix", &Machine::largest_radix, 4, 32},
     {"longestLine", &Machine::longest_line, 4, 1 << 16},
@@ -35,13 +37,18 @@ Machine default_machine(Stream& stream, bool is_double) {
                                 device.capabilities().local_bytes_of_any_kernel) /
       value_bytes;
   if (!device.is_cpu()) {
+    const Capabilities& capabilities = device.capabilities();
     return {.vector_width = 1,
-            .columns = 64 / value_bytes,
-            .local_values = local_values,
-            .group_size = 512,
+            .columns = 32 / value_bytes,
+            .local_values = local_values - 32 / value_bytes,  // Less a chain's ticket.
+            .group_size = 1024,
             .longest_line = local_values,
-            .largest_radix = is_double ? 12 : 16,
-            .largest_prime = 19};
+            .largest_radix = is_double ? 25 : 32,
+            .largest_prime = is_double ? 23 : 31,
+            .value_bytes = value_bytes,
+            .cache_bytes = capabilities.shared_cache_bytes,
+            .groups_may_wait = capabilities.groups_may_wait,
+            .has_ptx = capabilities.has_ptx};
   }
   const auto width =
       std::clamp<std::int64_t>(device.limits().vector_bytes, 32, 64) * 2 / value_bytes;
@@ -51,7 +58,8 @@ Machine default_machine(Stream& stream, bool is_double) {
           .group_size = 1,
           .longest_line = 4096,
           .largest_radix = 16,
-          .largest_prime = 61};
+          .largest_prime = 61,
+          .value_bytes = value_bytes};
 }
 
 Machine machine_for(Stream& stream, const Step& step, const Settings& settings) {
@@ -72,14 +80,29 @@ class NativeEngine : public FftEngine {
  public:
   FftBackend backend() const override { return FftBackend::native; }
   bool supports(const Step& step) const override { return !step.is_trigonometric(); }
-  bool is_preferred(const Device& device) const override { return device.is_cpu(); }
+  // Other GPUs keep VkFFT until tuning has compared the two there.
+  bool is_preferred(const Device& device, const Step&) const override {
+    return device.is_cpu() ||
+           (device.capabilities().has_ptx && device.capabilities().shared_cache_bytes != 0);
+  }
 
   std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                         const Settings& settings) const override {
     const auto machine = machine_for(stream, step, settings);
-    if (const auto split = split_length(step, machine))
-      return compile_passes(stream.device(), step, *split, machine);
-    return compile_convolution(stream, step, machine);
+    const auto split = split_length(step, machine);
+    if (!split) return compile_convolution(stream, step, machine);
+    const auto layout = lay_out_passes(step, *split, machine);
+    auto apart = compile_passes(stream.device(), step, layout, machine);
+    if (layout.passes.size() != 2) return apart;
+    const auto chain = plan_chain({layout.passes[0], layout.passes[1]}, step.outer, machine);
+    auto chained = chain ? compile_chain(stream.device(), step, 1, *chain, machine) : nullptr;
+    return chained ? chained : apart;
+  }
+
+  std::shared_ptr<CompiledStep> join(Stream& stream, const Step& first,
+                                     const Step& second) const override {
+    if (stream.device().is_cpu()) return nullptr;
+    return compile_plane(stream.device(), first, second, machine_for(stream, first, {}));
   }
 
   void check_settings(Stream&, const Settings& settings, std::string_view operation,

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 namespace gpucompute::detail::native {
 namespace {
@@ -44,6 +43,7 @@ std::int64_t LinePlan::gap_every() const {
 }
 
 std::int64_t LinePlan::index_of_bin(std::int64_t bin) const {
+  if (rows > 1) bin = bin / row_points() + bin % row_points() * rows;
   std::int64_t index = 0;
   for (const auto radix : radices) {
     index = index * radix + bin % radix;
@@ -65,6 +65,18 @@ LinePlan plan_line(std::int64_t points, const Machine& machine) {
     if (plan->cost < best.cost) best = std::move(*plan);
   }
   return best;
+}
+
+std::optional<LinePlan> plan_image(std::int64_t rows, std::int64_t row_points,
+                                   const Machine& machine) {
+  auto image = plan_line(rows, machine);
+  const auto row = plan_line(row_points, machine);
+  if (image.uses_bluestein() || row.uses_bluestein()) return std::nullopt;
+  image.points = image.work_points = rows * row_points;
+  image.radices.insert(image.radices.end(), row.radices.begin(), row.radices.end());
+  image.cost += row.cost;
+  image.rows = rows;
+  return image;
 }
 
 std::vector<std::int64_t> convolution_lengths(std::int64_t points) {

@@ -1,6 +1,7 @@
 // How one kernel transforms a line that it holds in local memory.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "fft/native/machine.hpp"
@@ -14,7 +15,10 @@ struct LinePlan {
   std::vector<std::int64_t> radices;
   /// An estimate for each point, in additions.
   double cost;
+  /// More than 1 if the line is a whole image, whose radices are its columns' and then its rows'.
+  std::int64_t rows = 1;
 
+  std::int64_t row_points() const { return points / rows; }
   bool uses_bluestein() const { return work_points > points; }
   /// See `place` in kernels/fft/native/arithmetic.cl.
   std::int64_t gap_every() const;
@@ -26,6 +30,9 @@ struct LinePlan {
 };
 
 LinePlan plan_line(std::int64_t points, const Machine& machine);
+/// A whole image as one line. Nothing if a side needs Bluestein's algorithm.
+std::optional<LinePlan> plan_image(std::int64_t rows, std::int64_t row_points,
+                                   const Machine& machine);
 
 /// The lengths with no prime factor over 7 that can hold a convolution of two lines of `points`,
 /// from the shortest to a little longer.

@@ -4,12 +4,22 @@
 
 namespace gpucompute::detail::native {
 
+PassArguments LoadedPass::arguments_for(const Tensor& from, const Tensor& to) const {
+  const auto offset_in_parts = [](const Tensor& tensor) {
+    return is_complex(tensor.dtype()) ? 2 * tensor.offset() : tensor.offset();
+  };
+  auto placed = arguments;
+  placed.input.offset = offset_in_parts(from);
+  placed.output.offset = offset_in_parts(to);
+  return placed;
+}
+
 NativeStep::NativeStep(const Step& step)
     : step_(step),
       label_(to_string(step)),
       info_{.backend = FftBackend::native, .traits = {.takes_factor = true}} {}
 
-void NativeStep::bound_scratch(const Device& device, std::int64_t values_per_array) {
+void DivisibleStep::bound_scratch(const Device& device, std::int64_t values_per_array) {
   // Enough that the extra launches cost next to nothing.
   constexpr std::uint64_t preferred_bytes = 128 << 20;
   const auto bytes = values_per_array * item_bytes(complex_dtype());
@@ -19,8 +29,8 @@ void NativeStep::bound_scratch(const Device& device, std::int64_t values_per_arr
   arrays_at_once_ = divide_up(step_.outer, divide_up(step_.outer, std::max(most / bytes, 1L)));
 }
 
-void NativeStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
-                        double factor) {
+void DivisibleStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
+                           double factor) {
   for (std::int64_t first = 0; first < step_.outer; first += arrays_at_once_) {
     const auto start_in = [&](const Tensor& tensor, const Step::Lines& lines) {
       auto layout = contiguous_layout({}, lines.dtype);
@@ -35,6 +45,27 @@ void NativeStep::encode(Encoder& encoder, const Tensor& input, const Tensor& out
 std::shared_ptr<CompiledProgram> NativeStep::build(Device& device, const ProgramSource& source) {
   info_.code_digest = digest(info_.code_digest + key_of(source.manifest).hex);
   return device.programs().get(source);
+}
+
+LoadedPass NativeStep::load(Device& device, const Pass& pass, const Machine& machine) {
+  const auto tables = make_tables(pass, machine);
+  const auto& [outer, middle, lanes] = pass.counts;
+  const PassArguments arguments{.counts = {outer, middle, lanes},
+                                .bundle = pass.bundle,
+                                .input = pass.input.placement,
+                                .output = pass.output.placement,
+                                .groups_of_lanes = 0,
+                                .lines = {0, pass.lines()},
+                                .prefetch = {},
+                                .tables = tables.starts,
+                                .fine_bits = tables.fine_bits,
+                                .folded_length = step_.length,
+                                .edge_lane = pass.edge_lane,
+                                .sign = sign()};
+  if (pass.line.uses_bluestein()) info_.algorithm = FftAlgorithm::bluestein;
+  return {pass, arguments, upload(device, bytes_of_table(tables.values)),
+          upload(device, {reinterpret_cast<const char*>(tables.bin_places.data()),
+                          std::span(tables.bin_places).size_bytes()})};
 }
 
 cl::Buffer NativeStep::upload(Device& device, std::string_view bytes) {

@@ -5,24 +5,25 @@
 
 namespace gpucompute::detail::native {
 
-/// What both kinds of native step need: programs, tables and the scale, in the step's precision,
-/// and a bound on scratch.
+/// A pass with its tables on the device.
+struct LoadedPass {
+  Pass pass;
+  PassArguments arguments;  // For the whole batch, at no offset.
+  cl::Buffer tables, bin_places;
+
+  PassArguments arguments_for(const Tensor& from, const Tensor& to) const;
+};
+
+/// What all kinds of native step need: programs, tables and the scale, in the step's precision.
 class NativeStep : public CompiledStep {
  public:
   const StepInfo& info() const final { return info_; }
-  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) final;
-  /// The same for `arrays` in place of the step's `outer`, all at once.
-  virtual void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
-                             double factor, std::int64_t arrays) const = 0;
 
  protected:
   explicit NativeStep(const Step& step);
 
-  /// Makes `encode` take few enough arrays at a time, if each needs this many complex values in a
-  /// scratch buffer. Throws BufferTooLarge.
-  void bound_scratch(const Device& device, std::int64_t values_per_array);
-
   std::shared_ptr<CompiledProgram> build(Device& device, const ProgramSource& source);
+  LoadedPass load(Device& device, const Pass& pass, const Machine& machine);
   cl::Buffer upload(Device& device, std::string_view bytes);
   /// Rounded to the step's precision.
   std::string bytes_of_table(const Table& table) const;
@@ -40,6 +41,22 @@ class NativeStep : public CompiledStep {
   Step step_;
   std::string label_;
   StepInfo info_;
+};
+
+/// A step that may take its batch in parts, to bound its scratch.
+class DivisibleStep : public NativeStep {
+ public:
+  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) final;
+  /// The same for `arrays` in place of the step's `outer`, all at once.
+  virtual void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
+                             double factor, std::int64_t arrays) const = 0;
+
+ protected:
+  using NativeStep::NativeStep;
+
+  /// Makes `encode` take few enough arrays at a time, if each needs this many complex values in a
+  /// scratch buffer. Throws BufferTooLarge.
+  void bound_scratch(const Device& device, std::int64_t values_per_array);
 
  private:
   std::int64_t arrays_at_once_ = step_.outer;

@@ -1,25 +1,40 @@
 #include "fft/native/pass_step.hpp"
 
+#include <cmath>
+
 #include "fft/native/source.hpp"
 
 namespace gpucompute::detail::native {
 namespace {
 
-class PassStep final : public NativeStep {
+constexpr double least_ahead = 0.13;  // Of the cache.
+constexpr double most_ahead = 0.2;
+
+/// Work-groups go through the arrays in order, so memory is fetched in order too, far enough ahead
+/// to hide its latency and not so far that the cache drops it again. A pass that crosses its
+/// arrays needs each whole at once.
+Prefetch prefetch_for(const Pass& pass, const PassArguments& arguments, const Machine& machine) {
+  const auto& [arrays, middle, lanes] = arguments.counts;
+  const auto array = arguments.input.strides[OUTER_AXIS];
+  const auto cache = static_cast<double>(2 * machine.cache_bytes / machine.value_bytes);
+  const double ahead = std::max(least_ahead * cache, static_cast<double>(array) + cache / 32);
+  if (ahead > most_ahead * cache || static_cast<double>(arrays * array) < cache / 2) return {};
+  return {.first = arguments.input.offset + std::llround(ahead),
+          .stop = arguments.input.offset + arrays * array,
+          .share = divide_up(array * pass.group.lanes, middle * lanes)};
+}
+
+class PassStep final : public DivisibleStep {
  public:
-  PassStep(Device& device, const Step& step, const Split& split, const Machine& machine);
+  PassStep(Device& device, const Step& step, const Passes& layout, const Machine& machine);
   void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output, double factor,
                      std::int64_t arrays) const override;
 
  private:
-  struct CompiledPass {
-    Pass pass;
-    PassArguments arguments;
+  struct CompiledPass : LoadedPass {
     std::shared_ptr<CompiledKernel> kernel;
-    cl::Buffer tables, bin_places;
   };
 
-  CompiledPass compile(Device& device, const Pass& pass);
   void launch(Encoder& encoder, const CompiledPass& compiled, const Tensor& from, const Tensor& to,
               double factor, std::int64_t arrays) const;
 
@@ -28,37 +43,14 @@ class PassStep final : public NativeStep {
   std::int64_t scratch_values_;
 };
 
-PassStep::PassStep(Device& device, const Step& step, const Split& split, const Machine& machine)
-    : NativeStep(step), machine_(machine) {
-  const auto layout = lay_out_passes(step, split, machine);
-  scratch_values_ = layout.scratch_values;
+PassStep::PassStep(Device& device, const Step& step, const Passes& layout, const Machine& machine)
+    : DivisibleStep(step), machine_(machine), scratch_values_(layout.scratch_values) {
   if (scratch_values_ != 0) bound_scratch(device, scratch_values_);
   for (const auto& pass : layout.passes) {
-    passes_.push_back(compile(device, pass));
+    const auto program = build(device, passes_source({&pass, 1}, machine));
+    passes_.push_back({load(device, pass, machine), program->kernel("transform")});
     ++info_.passes;
-    if (pass.line.uses_bluestein()) info_.algorithm = FftAlgorithm::bluestein;
   }
-}
-
-PassStep::CompiledPass PassStep::compile(Device& device, const Pass& pass) {
-  const auto tables = make_tables(pass, machine_);
-  const auto& [outer, middle, lanes] = pass.counts;
-  const PassArguments arguments{.counts = {outer, middle, lanes},
-                                .bundle = pass.bundle,
-                                .input = pass.input.placement,
-                                .output = pass.output.placement,
-                                .groups_of_lanes = 0,
-                                .first_group = 0,
-                                .tables = tables.starts,
-                                .fine_bits = tables.fine_bits,
-                                .folded_length = step_.length,
-                                .edge_lane = pass.edge_lane,
-                                .sign = sign()};
-  return {pass, arguments,
-          build(device, pass_source(pass, machine_, step_.is_double))->kernel("transform"),
-          upload(device, bytes_of_table(tables.values)),
-          upload(device, {reinterpret_cast<const char*>(tables.bin_places.data()),
-                          std::span(tables.bin_places).size_bytes()})};
 }
 
 void PassStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
@@ -75,14 +67,10 @@ void PassStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor
 
 void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tensor& from,
                       const Tensor& to, double factor, std::int64_t arrays) const {
-  auto arguments = compiled.arguments;
+  const GroupShape& group = compiled.pass.group;
+  auto arguments = compiled.arguments_for(from, to);
   arguments.counts[compiled.pass.array_axis] = arrays;
   const auto [outer, middle, lanes] = arguments.counts;
-  const auto groups = arguments.groups_of_lanes =
-      outer * middle * divide_up(lanes * arguments.bundle, compiled.pass.lanes);
-  const auto part_bytes = size_of(real_of(complex_dtype()));
-  arguments.input.offset = static_cast<long>(byte_offset(from) / part_bytes);
-  arguments.output.offset = static_cast<long>(byte_offset(to) / part_bytes);
   const auto scale = scale_argument(factor);
   const std::array bindings{as_input(from),
                             as_output(to),
@@ -91,25 +79,31 @@ void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tens
                             by_value(arguments),
                             as_value(scale)};
   if (machine_.has_vectors()) {
+    arguments.groups_of_lanes = outer * middle * divide_up(lanes * arguments.bundle, group.lanes);
     // A work-item takes a stretch of them. Several for each core keep the cores evenly busy.
     const std::int64_t items = 32L * encoder.device().info().compute_units;
-    return encoder.launch(compiled.kernel, linear_range(std::min(groups, items), 1), bindings,
+    return encoder.launch(compiled.kernel,
+                          linear_range(std::min(arguments.groups_of_lanes, items), 1), bindings,
                           label_);
   }
-  const auto group_size = compiled.pass.lanes * compiled.pass.workers;
-  const auto most = (encoder.device().limits().launch_size - 1) / group_size;
-  for (; arguments.first_group < groups; arguments.first_group += most) {
+  const auto most = (encoder.device().limits().launch_size - 1) / group.size;
+  auto& [first, stop] = arguments.lines;
+  for (stop = outer * middle * lanes; first < stop; first += most * group.lanes) {
+    if (first == 0)
+      arguments.prefetch = prefetch_for(compiled.pass, arguments, machine_);
+    else
+      arguments.prefetch.first += most * arguments.prefetch.share;
     encoder.launch(compiled.kernel,
-                   linear_range(std::min(groups - arguments.first_group, most), group_size),
+                   linear_range(std::min(divide_up(stop - first, group.lanes), most), group.size),
                    bindings, label_);
   }
 }
 
 }  // namespace
 
-std::shared_ptr<NativeStep> compile_passes(Device& device, const Step& step, const Split& split,
-                                           const Machine& machine) {
-  return std::make_shared<PassStep>(device, step, split, machine);
+std::shared_ptr<DivisibleStep> compile_passes(Device& device, const Step& step,
+                                              const Passes& layout, const Machine& machine) {
+  return std::make_shared<PassStep>(device, step, layout, machine);
 }
 
 }  // namespace gpucompute::detail::native

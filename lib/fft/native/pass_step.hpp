@@ -4,8 +4,8 @@
 
 namespace gpucompute::detail::native {
 
-/// A step as one kernel for each length of `split`.
-std::shared_ptr<NativeStep> compile_passes(Device& device, const Step& step, const Split& split,
-                                           const Machine& machine);
+/// A step as one kernel for each of its passes.
+std::shared_ptr<DivisibleStep> compile_passes(Device& device, const Step& step,
+                                              const Passes& layout, const Machine& machine);
 
 }  // namespace gpucompute::detail::native

@@ -1,10 +1,9 @@
 #include "fft/native/passes.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
-#include "core/shape.hpp"
+#include "core/errors.hpp"
 
 namespace gpucompute::detail::native {
 namespace {
@@ -61,9 +60,9 @@ std::vector<Pass> forward_passes(const Step& step, const Split& split, const Mac
       pass.output.placement.strides[MIDDLE_AXIS] = parts * first;
       pass.output.placement.step = parts * step.length / length;
       pass.edge_lane = first % 2 == 0 ? first / 2 : 0;
-    } else if (machine.is_narrow(inner) && columns > 1) {
+    } else if (machine.has_vectors() && machine.is_narrow(inner) && columns > 1) {
       swap_with_lanes(pass, MIDDLE_AXIS);
-    } else if (columns == 1 && inner < machine.columns) {
+    } else if (machine.has_vectors() && columns == 1 && inner < machine.columns) {
       pass.bundle = std::exchange(pass.counts[LANE_AXIS], 1);
       swap_with_lanes(pass, OUTER_AXIS);
     }
@@ -97,43 +96,54 @@ void assign_buffers(std::vector<Pass>& passes, const Step& step) {
   }
 }
 
-/// Not where the line needs more work first or afterwards, or where too few neighbouring work-items
-/// would share a cache line.
-void join_stages_to_memory(Pass& pass) {
-  const auto& line = pass.line;
-  if (line.uses_bluestein() || line.radices.size() < 2) return;
-  const auto is_coalesced = [&](const Operand& operand, std::int64_t radix) {
-    return operand.access() != Access::along || line.points / radix >= 8;
-  };
-  pass.first_stage_reads = !pass.output.is_real() && is_coalesced(pass.input, line.radices.front());
-  pass.last_stage_writes =
-      pass.input.values != Values::pairs && is_coalesced(pass.output, line.radices.back());
-}
-
-void shape_work_group(Pass& pass, const Machine& machine) {
-  pass.lanes = machine.vector_width;
-  if (machine.has_vectors()) return;
-  join_stages_to_memory(pass);
-  const auto floor_power = [](std::int64_t count) {
-    return static_cast<std::int64_t>(
-        std::bit_floor(static_cast<std::uint64_t>(std::max(count, 1L))));
-  };
-  const auto& line = pass.line;
-  const auto butterflies = line.radices.empty() ? 1 : line.work_points / line.radices[0];
-  const bool needs_columns =
-      pass.input.access() != Access::along || pass.output.access() != Access::along;
-  // Short lines share a work-group until it has a few warps.
-  pass.lanes = std::max(needs_columns ? machine.columns : 1, floor_power(128 / butterflies));
-  pass.lanes = std::min({pass.lanes, floor_power(machine.local_values / line.pitch()),
-                         floor_power(machine.group_size)});
-  const auto rounds = divide_up(butterflies, machine.group_size / pass.lanes);
-  pass.workers = divide_up(butterflies, rounds);
+void shape_group(Pass& pass, const Machine& machine) {
+  if (machine.has_vectors()) {
+    pass.group = {.lanes = machine.vector_width, .pitch = pass.line.pitch()};
+    return;
+  }
+  auto fit = fit_group(pass.demand(machine), machine);
+  if (!fit) fail<Unsupported>("no work-group holds {} points", pass.line.points);
+  pass.line = std::move(fit->line);
+  pass.group = fit->group;
 }
 
 }  // namespace
 
+LineDemand Pass::demand(const Machine& machine) const {
+  const bool has_reals_across = (input.is_real() && input.access() == Access::across) ||
+                                (output.is_real() && output.access() == Access::across);
+  const bool goes_across = input.access() == Access::across || output.access() == Access::across;
+  return {.points = line.points,
+          .rows = line.rows,
+          .lane_bytes = goes_across ? machine.value_bytes / (has_reals_across ? parts : 1) : 0};
+}
+
+// Work-items that each took a whole contiguous line would not read or write side by side.
+bool Pass::first_stage_reads() const {
+  return !output.is_real() &&
+         line.radices.size() > (input.access() == Access::along || line.uses_bluestein() ? 1 : 0);
+}
+bool Pass::last_stage_writes() const {
+  return input.values != Values::pairs && line.radices.size() > 1;
+}
+
 Access Operand::access() const {
   return placement.step == (is_real() ? 1 : parts) ? Access::along : Access::across;
+}
+
+std::optional<Pass> lay_out_image(const Step& rows, const Step& columns, const Machine& machine) {
+  if (rows.kind != StepKind::c2c || columns.kind != StepKind::c2c || rows.inner != 1 ||
+      columns.inner != rows.length)
+    return std::nullopt;
+  const auto points = rows.length * columns.length;
+  auto fit = fit_group({.points = points, .rows = columns.length}, machine);
+  if (!fit) return std::nullopt;
+  const Placement images{.offset = 0, .strides = {parts * points, 0, 0}, .step = parts};
+  return Pass{.line = std::move(fit->line),
+              .counts = {columns.outer, 1, 1},
+              .input = {Buffer::input, Values::complex, points, images},
+              .output = {Buffer::output, Values::complex, points, images},
+              .group = fit->group};
 }
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine) {
@@ -142,7 +152,7 @@ Passes lay_out_passes(const Step& step, const Split& split, const Machine& machi
       passes[0].output.count * step.inner * (step.length / split.lengths[0]);
   if (step.kind == StepKind::c2r) run_backward(passes);
   assign_buffers(passes, step);
-  for (auto& pass : passes) shape_work_group(pass, machine);
+  for (auto& pass : passes) shape_group(pass, machine);
   const bool has_scratch = std::ranges::any_of(
       passes, [](const Pass& pass) { return pass.output.buffer == Buffer::scratch; });
   return {std::move(passes), has_scratch ? between_passes : 0};

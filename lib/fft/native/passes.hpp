@@ -12,7 +12,7 @@
 
 #include <array>
 
-#include "fft/native/line_plan.hpp"
+#include "fft/native/group_fit.hpp"
 #include "fft/native/pass.h"
 #include "fft/native/split.hpp"
 
@@ -52,9 +52,14 @@ struct Pass {
   std::size_t column_axis = MIDDLE_AXIS;   // The one that counts the matrix's columns.
   std::size_t array_axis = OUTER_AXIS;     // The one that is the step's `outer`.
   std::int64_t edge_lane = 0, bundle = 1;  // As in PassArguments.
-  std::int64_t lanes = 1, workers = 1;     // Lines in a work-group, and work-items for each.
+  GroupShape group = {};
+  bool streams_output = false;  // Nothing will read it soon.
+
+  std::int64_t lines() const { return counts[0] * counts[1] * counts[2]; }
+  LineDemand demand(const Machine& machine) const;
   /// Whether the first stage reads global memory itself, and whether the last writes it.
-  bool first_stage_reads = false, last_stage_writes = false;
+  bool first_stage_reads() const;
+  bool last_stage_writes() const;
 };
 
 struct Passes {
@@ -62,6 +67,10 @@ struct Passes {
   std::int64_t
       scratch_values;  // Complex ones, for each of `outer` in a scratch buffer; 0 if there is none.
 };
+
+/// Two complex steps, along the rows and down the columns, as one pass that holds a whole image.
+/// Nothing if that does not fit a work-group.
+std::optional<Pass> lay_out_image(const Step& rows, const Step& columns, const Machine& machine);
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine);
 

@@ -1,11 +1,13 @@
 #include "fft/native/source.hpp"
 
+#include <deque>
 #include <numeric>
 #include <set>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "fft/native/tables.hpp"
+#include "opencl/driver.hpp"
 
 namespace gpucompute::detail::native {
 namespace {
@@ -19,27 +21,83 @@ constexpr std::array<std::string_view, 4> values_names{"COMPLEX", "REAL", "PAIRS
 constexpr std::array<std::string_view, 2> access_names{"ALONG", "ACROSS"};
 constexpr std::array<std::string_view, 3> twiddles_names{"NO_TWIDDLES", "ON_INPUT", "ON_OUTPUT"};
 
-std::string constants_file(const Pass& pass, bool is_double) {
+struct Definitions {
+  void operator()(std::string_view name, const auto& value) {
+    text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  }
   std::string text;
-  const auto define = [&](std::string_view name, const auto& value) {
-    text += fmt::format("#define {} {}\n", name, value);
-  };
-  define("T", is_double ? "double" : "float");
-  define("LANES", pass.lanes);
-  define("WORKERS", pass.workers);
-  define("POINTS", pass.line.points);
-  define("WORK_POINTS", pass.line.work_points);
+};
+
+/// Those that work in local memory alone, as macros of line.cl.
+std::string list_stages(const Pass& pass, const Machine& machine) {
+  const LinePlan& line = pass.line;
+  std::deque<std::string> stages, way_back;
+  auto stretch = line.work_points;
+  for (const auto radix : line.radices) {
+    const auto operands =
+        fmt::format("({}, {}, {})", radix, stretch / radix, line.work_points - stretch);
+    stretch /= radix;
+    if (line.uses_bluestein() && stretch == 1) {
+      stages.push_back(fmt::format("FILTER({})", radix));
+    } else {
+      stages.push_back("FORWARD" + operands);
+      if (line.uses_bluestein()) way_back.push_front("TRANSPOSED" + operands);
+    }
+  }
+  stages.insert(stages.end(), way_back.begin(), way_back.end());
+  if (!machine.has_vectors() && pass.first_stage_reads()) stages.pop_front();
+  if (!machine.has_vectors() && pass.last_stage_writes()) stages.pop_back();
+  return fmt::format("{}", fmt::join(stages, " "));
+}
+
+std::string pass_file(const Pass& pass, const Machine& machine, bool fetches_neighbours) {
+  const LinePlan& line = pass.line;
+  const auto radices = line.radices.empty() ? std::vector{1L} : line.radices;
+  Definitions define;
+  define("LANES", pass.group.lanes);
+  define("POINTS", line.points);
+  define("WORK_POINTS", line.work_points);
+  define("ROW_POINTS", line.row_points());
   define("INPUTS", pass.input.count);
   define("OUTPUTS", pass.output.count);
-  define("GAP_EVERY", pass.line.gap_every());
-  define("LINE_PITCH", pass.line.pitch());
+  define("GAP_EVERY", line.gap_every());
+  define("LINE_PITCH", pass.group.pitch);
   define("INPUT_VALUES", name_of(pass.input.values, values_names));
   define("OUTPUT_VALUES", name_of(pass.output.values, values_names));
   define("INPUT_ACCESS", name_of(pass.input.access(), access_names));
   define("OUTPUT_ACCESS", name_of(pass.output.access(), access_names));
   define("TWIDDLES", name_of(pass.twiddles, twiddles_names));
   define("COLUMN_AXIS", pass.column_axis);
-  return text;
+  define("FIRST_RADIX", radices.front());
+  define("LAST_RADIX", line.uses_bluestein() ? radices.front() : radices.back());
+  define("FIRST_STAGE_READS", int{pass.first_stage_reads()});
+  define("LAST_STAGE_WRITES", int{pass.last_stage_writes()});
+  define("FETCHES_NEIGHBOURS", int{fetches_neighbours});
+  define("STREAMS_OUTPUT", int{pass.streams_output});
+  define("STAGES", list_stages(pass, machine));
+  return define.text;
+}
+
+std::string constants_file(std::span<const Pass> passes, const Machine& machine) {
+  std::int64_t local_values = 0;
+  for (const auto& pass : passes)
+    local_values =
+        std::max(local_values, pass.group.lanes / machine.vector_width * pass.group.pitch);
+  Definitions define;
+  define("T", machine.is_double() ? "double" : "float");
+  define("VECTOR_WIDTH", machine.vector_width);
+  define("GROUP_SIZE", passes[0].group.size);
+  define("LOCAL_VALUES", local_values);
+  define("REUSES_SLOTS", int{passes.size() > 1 && passes[0].output.buffer == Buffer::scratch});
+  define("HAS_PTX", int{machine.has_ptx});
+  return "#pragma once\n" + define.text;
+}
+
+std::string describe(const Pass& pass) {
+  return lowercase(fmt::format(
+      "{}: {} {} to {} {}", pass.line.points, name_of(pass.input.values, values_names),
+      name_of(pass.input.access(), access_names), name_of(pass.output.values, values_names),
+      name_of(pass.output.access(), access_names)));
 }
 
 /// The height of a composite butterfly's matrix: sides that are coprime if there are any, and as
@@ -56,29 +114,15 @@ class RadicesWriter {
  public:
   explicit RadicesWriter(bool is_double) : is_double_(is_double) {}
 
-  std::string write(const Pass& pass) {
-    const LinePlan& line = pass.line;
-    for (const auto radix : std::set(line.radices.begin(), line.radices.end())) {
+  std::string write(std::span<const Pass> passes) {
+    std::set<std::int64_t> radices;
+    for (const auto& pass : passes)
+      radices.insert(pass.line.radices.begin(), pass.line.radices.end());
+    for (const auto radix : radices) {
       add_butterfly(radix);
       include("stage", radix);
     }
-    std::vector<std::string> stages;
-    auto stretch = line.work_points;
-    for (const auto radix : line.radices) {
-      stages.push_back(
-          fmt::format("X({}, {}, {})", radix, stretch / radix, line.work_points - stretch));
-      stretch /= radix;
-    }
-    if (pass.first_stage_reads) {
-      text_ += fmt::format("#define FIRST_RADIX {}\n", line.radices.front());
-      stages.erase(stages.begin());
-    }
-    if (pass.last_stage_writes) {
-      text_ += fmt::format("#define LAST_RADIX {}\n", line.radices.back());
-      stages.pop_back();
-    }
-    return fmt::format("{}#define EACH_STAGE(X) {}\n#define EACH_STAGE_BACKWARD(X) {}\n", text_,
-                       fmt::join(stages, " "), fmt::join(stages.rbegin(), stages.rend(), " "));
+    return text_;
   }
 
  private:
@@ -119,21 +163,28 @@ class RadicesWriter {
 
   bool is_double_;
   std::set<std::int64_t> butterflies_{2, 4};  // These are in arithmetic.cl.
-  std::string text_;
+  std::string text_ = "#pragma once\n";
 };
 
 }  // namespace
 
-ProgramSource pass_source(const Pass& pass, const Machine& machine, bool is_double) {
-  auto source = library_source(
-      machine.has_vectors() ? "fft/native/vector_frame.cl" : "fft/native/group_frame.cl", {},
-      {{"fft/native/constants.cl", constants_file(pass, is_double)},
-       {"fft/native/radices.cl", RadicesWriter(is_double).write(pass)}});
-  source.name = fmt::format(
-      "fft {} {}: {} {} to {} {}", is_double ? "f64" : "f32", pass.line.points,
-      name_of(pass.input.values, values_names), name_of(pass.input.access(), access_names),
-      name_of(pass.output.values, values_names), name_of(pass.output.access(), access_names));
-  source.name = lowercase(source.name);
+ProgramSource passes_source(std::span<const Pass> passes, const Machine& machine) {
+  const auto* frame = machine.has_vectors() ? "fft/native/vector_frame.cl"
+                      : passes.size() == 1  ? "fft/native/group_frame.cl"
+                                            : "fft/native/chain_frame.cl";
+  BuildOptions options;
+  if (passes[0].group.resident != 0)
+    options.flags = fmt::format("{}{}", resident_groups_flag, passes[0].group.resident);
+  auto source =
+      library_source(frame, options,
+                     {{"fft/native/constants.cl", constants_file(passes, machine)},
+                      {"fft/native/first_pass.cl",
+                       pass_file(passes.front(), machine,
+                                 passes.size() == 1 && passes[0].input.access() == Access::across)},
+                      {"fft/native/second_pass.cl", pass_file(passes.back(), machine, false)},
+                      {"fft/native/radices.cl", RadicesWriter(machine.is_double()).write(passes)}});
+  source.name = fmt::format("fft {} {}", machine.is_double() ? "f64" : "f32", describe(passes[0]));
+  if (passes.size() > 1) source.name += ", then " + describe(passes[1]);
   return source;
 }
 

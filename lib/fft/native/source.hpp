@@ -5,8 +5,8 @@
 
 namespace gpucompute::detail::native {
 
-/// A frame of kernels/fft/native around a generated constants.cl and radices.cl. No count, stride
-/// or offset is in it, and neither is the direction.
-ProgramSource pass_source(const Pass& pass, const Machine& machine, bool is_double);
+/// A frame of kernels/fft/native around generated constants and butterflies, for one pass or for a
+/// chain of two. No count, stride or offset is in it, and neither is the direction.
+ProgramSource passes_source(std::span<const Pass> passes, const Machine& machine);
 
 }  // namespace gpucompute::detail::native

@@ -12,7 +12,7 @@ namespace gpucompute::detail::native {
 struct Split {
   /// One for each pass; their product is the step's length. Of a real step, the first is real.
   std::vector<std::int64_t> lengths;
-  /// An estimate for each element, in additions.
+  /// An estimate for each element, to compare with others on the same machine.
   double cost;
 };
 

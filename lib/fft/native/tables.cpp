@@ -53,8 +53,11 @@ void add_stage_twiddles(const LinePlan& line, TableWriter& writer) {
   auto stretch = line.work_points;
   for (const auto radix : line.radices) {
     const auto span = stretch / radix;
-    writer.append(stretch - span,
-                  [&](auto at) { return root_of_unity((at / span + 1) * (at % span), stretch); });
+    // Down the columns of an image, a whole row shares one twiddle.
+    const auto shared = line.rows > 1 && span >= line.row_points() ? line.row_points() : 1;
+    writer.append(stretch - span, [&](auto at) {
+      return root_of_unity((at / span + 1) * (at % span / shared), stretch / shared);
+    });
     stretch = span;
   }
 }
@@ -64,7 +67,11 @@ void add_bluestein(const LinePlan& line, TableWriter& writer, TableStarts& start
   const auto filter = chirp_filter(values, line.work_points);
   const auto spectrum = run_stages({filter.begin(), filter.end()}, line);
   starts.chirp = writer.append(line.points, [&](auto j) { return values[to_size(j)]; });
-  starts.filter = writer.append(line.work_points, [&](auto k) { return spectrum[to_size(k)]; });
+  const auto radix = line.radices.back();
+  const auto butterflies = line.work_points / radix;
+  starts.filter = writer.append(line.work_points, [&](auto at) {
+    return spectrum[to_size(at % butterflies * radix + at / butterflies)];
+  });
 }
 
 void add_pass_twiddles(const Pass& pass, TableWriter& writer, PassTables& tables) {
@@ -79,7 +86,7 @@ void add_pass_twiddles(const Pass& pass, TableWriter& writer, PassTables& tables
 
 /// Must come first in the buffer, where it is aligned for vectors.
 void add_lane_steps(const Pass& pass, TableWriter& writer) {
-  const auto lanes = pass.lanes;
+  const auto lanes = pass.group.lanes;
   for (std::int64_t k = 0; k < std::max(pass.input.count, pass.output.count); ++k) {
     std::vector<long double> parts(to_size(2 * lanes));
     for (std::int64_t lane = 0; lane < lanes; ++lane) {
@@ -138,7 +145,7 @@ PassTables make_tables(const Pass& pass, const Machine& machine) {
     tables.starts.real =
         writer.append(line.points + 1, [&](auto k) { return root_of_unity(k, 2 * line.points); });
   if (line.uses_bluestein()) add_bluestein(line, writer, tables.starts);
-  for (std::int64_t bin = 0; bin < line.points; ++bin)
+  for (std::int64_t bin = 0; bin < line.points && !line.uses_bluestein(); ++bin)
     tables.bin_places.push_back(static_cast<std::uint32_t>(line.place(line.index_of_bin(bin))));
   return tables;
 }

@@ -72,6 +72,7 @@ class ScheduleBuilder {
 
   Schedule build() {
     auto result = transform();
+    pair_fastest_axes();
     return {std::move(stages_), std::move(result)};
   }
 
@@ -147,13 +148,14 @@ class ScheduleBuilder {
     return result;
   }
 
-  /// Runs the steps of all axes but the real one, fastest first. Returns where the data then is.
+  /// Runs the steps of all axes but the real one, so that the two fastest come side by side.
+  /// Returns where the data then is.
   const Tensor& other_axes(const Tensor& source, const Tensor& work) {
     const auto& layout = layout_of(work);
     const Tensor* current = &source;
     const Dims order = request_.axes.size() == 1 ? request_.axes : memory_order(layout);
-    for (int at = rank_of(order) - 1; at >= 0; --at) {
-      const auto axis = static_cast<int>(order[at]);
+    for (int at = 0; at < rank_of(order); ++at) {
+      const auto axis = static_cast<int>(order[ends_with_reals() ? at : -1 - at]);
       if (axis == real_axis_ || layout.shape[axis] == 1 || !has(request_.axes, axis)) continue;
       Step step =
           step_along(axis, layout, call_.kind >= StepKind::dct1 ? call_.kind : StepKind::c2c);
@@ -235,6 +237,18 @@ class ScheduleBuilder {
       if (shape[axis] < target.shape()[axis]) assign(target.slice(axis, shape[axis], {}), 0);
     }
   }
+
+  void pair_fastest_axes() {
+    const auto is_step = [](const auto& stage) {
+      return std::holds_alternative<AxisTransform>(stage);
+    };
+    const auto steps = std::ranges::count_if(stages_, is_step);
+    if (steps < 2) return;
+    const auto at = std::ranges::find_if(stages_, is_step) + (ends_with_reals() ? steps - 2 : 0);
+    std::get<AxisTransform>(*at).may_join_next = is_step(at[1]);
+  }
+
+  bool ends_with_reals() const { return real_axis_ >= 0 && call_.kind == StepKind::c2r; }
 
   Tensor new_result() const {
     return placeholder(contiguous_layout(request_.output_shape, request_.output_dtype));

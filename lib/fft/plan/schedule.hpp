@@ -21,6 +21,9 @@ struct AxisTransform {
   Step step;
   Tensor input, output;
   double factor = 1;  // Of the result.
+  /// Whether the next stage is the step of the other of the two fastest axes, and the only one to
+  /// read what this one writes.
+  bool may_join_next = false;
 };
 
 /// A transform on any views as stages on dense memory, with as few copies as the steps allow. A

@@ -49,7 +49,7 @@ class VkfftEngine : public FftEngine {
  public:
   FftBackend backend() const override { return FftBackend::vkfft; }
   bool supports(const Step&) const override { return true; }
-  bool is_preferred(const Device& device) const override { return !device.is_cpu(); }
+  bool is_preferred(const Device&, const Step&) const override { return true; }
   std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
                                         const Settings& settings) const override {
     return vkfft::compile_step(stream, step, settings);

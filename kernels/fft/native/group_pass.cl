@@ -1,0 +1,187 @@
+// A work-group's part of a pass on a GPU: the first LANES of some lines, which its work-items
+// share.
+//
+// Where it can, the first stage takes its values straight from global memory, and the last gives
+// them straight back, which saves two trips through local memory and two barriers.
+#include "fft/native/line.cl"
+
+// A work-item's part in reading or writing `count` items of each line: those from `first` on, in
+// steps of `workers`.
+typedef struct {
+  Line line;
+  LaneGroup group;
+  uint first, workers, rounds, count;
+  bool has_work;
+} Share;
+
+// Lines are numbered in C order of their coordinates. Most passes count 1 on one axis or two.
+INLINE LaneGroup locate(const PassArguments* pass, long number) {
+  const bool has_columns =
+      TWIDDLES != NO_TWIDDLES || INPUT_VALUES == FOLDED || OUTPUT_VALUES == FOLDED;
+  const long lanes =
+      INPUT_ACCESS == ACROSS && OUTPUT_ACCESS == ACROSS ? pass->counts[LANE_AXIS] : 1;
+  const long columns = has_columns ? pass->counts[MIDDLE_AXIS] : 1;
+  const long row = (ulong)number / lanes, outer = (ulong)row / columns;
+  return (LaneGroup){{outer, row - outer * columns, number - row * lanes}, 1, 0, 0, 0};
+}
+
+// Neighbouring work-items take neighbours in memory, so the input and the output may each give a
+// work-item another line.
+INLINE Share share_out(const Line* first_line, Lines lines, int access, uint count) {
+  const uint rounds = DIVIDE_UP(count, GROUP_SIZE / LANES), workers = DIVIDE_UP(count, rounds);
+  const uint item = get_local_id(0), lane = access == ALONG ? item / workers : item % LANES;
+  Share share = {*first_line,
+                 locate(first_line->pass, lines.first + lane),
+                 access == ALONG ? item % workers : item / LANES,
+                 workers,
+                 rounds,
+                 count,
+                 item < LANES * workers && lines.first + lane < lines.stop};
+  share.line.values += lane * LINE_PITCH;
+  share.line.column = share.group.coordinates[COLUMN_AXIS];
+  return share;
+}
+
+INLINE uint item_in(const Share* share, uint round) {
+  return share->first + round * share->workers;
+}
+INLINE bool has_item_in(const Share* share, uint round) {
+  return (round + 1) * share->workers <= share->count || item_in(share, round) < share->count;
+}
+
+// pass_twiddle(first + times * step). Its lookups are scattered, so a work-item makes few: the
+// compiler shares these three among all `times`, and the last two are the same for a whole line.
+INLINE Complex stepped_twiddle(const Line* line, uint first, uint times, uint step) {
+  Complex twiddle = pass_twiddle(line, first);
+  if (times >= 4) twiddle = multiply(twiddle, pass_twiddle(line, times / 4 * 4 * step));
+  return times % 4 == 0 ? twiddle : multiply(twiddle, pass_twiddle(line, times % 4 * step));
+}
+
+// pass_twiddle(POINTS - k), from that of k.
+INLINE Complex opposite_twiddle(const Line* line, Complex twiddle) {
+  return multiply(pass_twiddle(line, POINTS), conjugate(twiddle));
+}
+
+INLINE Complex read_input(global const T* input, const Share* share, long j) {
+  return spread(read_value(input, share->line.pass, INPUT_VALUES, INPUT_ACCESS, share->group, 0, j,
+                           FETCHES_NEIGHBOURS));
+}
+
+INLINE void write_output(global T* output, const Share* share, long k, Complex value,
+                         Complex twiddle) {
+  value = as_output(&share->line, k, value, twiddle);
+  write_value(output, share->line.pass, OUTPUT_VALUES, OUTPUT_ACCESS, share->group, 0, k,
+              (T2)(value.re, value.im), STREAMS_OUTPUT);
+}
+
+#if FIRST_STAGE_READS
+INLINE void read_lines(global const T* input, const Line* first_line, Lines lines) {
+  const uint span = WORK_POINTS / FIRST_RADIX;
+  const Share share = share_out(first_line, lines, INPUT_ACCESS, span);
+  const Line* line = &share.line;
+  if (!share.has_work) return;
+  KEEP_LOOP for (uint round = 0; round < share.rounds; ++round) {
+    if (!has_item_in(&share, round)) break;
+    const uint first = item_in(&share, round);
+    Complex x[FIRST_RADIX];
+    UNROLL for (uint q = 0; q < FIRST_RADIX; ++q) {
+      const long j = (long)first + q * span;
+      const bool is_padding = q * span >= POINTS || ((q + 1) * span > POINTS && j >= POINTS);
+      const uint known = is_padding ? 0 : j;
+      const Complex value = as_input(line, read_input(input, &share, is_padding ? 0 : j),
+                                     stepped_twiddle(line, first, q, span));
+      x[q] = is_padding ? make(0, 0) : as_point(line, known, value);
+    }
+    DFT(FIRST_RADIX)(x);
+    JOIN(twiddle_, FIRST_RADIX)(x, TABLE_AT(stages) + first, span);
+    UNROLL for (uint q = 0; q < FIRST_RADIX; ++q) line->values[first + q * place(span)] = x[q];
+  }
+}
+#else
+// As many values as a butterfly keeps in registers.
+#define LOADS_AT_ONCE ((FIRST_RADIX < 8 ? 8 : FIRST_RADIX) / (OUTPUT_VALUES == PAIRS ? 2 : 1) + 1)
+
+INLINE void read_lines(global const T* input, const Line* first_line, Lines lines) {
+  pad_with_zeros(first_line);
+  const Share share =
+      share_out(first_line, lines, INPUT_ACCESS, GIVES_REALS ? POINTS / 2 + 1 : POINTS);
+  const Line* line = &share.line;
+  if (!share.has_work) return;
+  UNROLL for (uint start = 0; start < share.rounds; start += LOADS_AT_ONCE) {
+    // No branch stands between the loads, so that they all wait for memory together.
+    Complex values[LOADS_AT_ONCE], opposites[LOADS_AT_ONCE];
+    UNROLL for (uint at = 0; at < LOADS_AT_ONCE; ++at) {
+      if (start + at >= share.rounds) break;
+      const long j =
+          (long)share.first + (has_item_in(&share, start + at) ? (start + at) * share.workers : 0);
+      values[at] = opposites[at] = read_input(input, &share, j);
+      if (OUTPUT_VALUES == PAIRS) opposites[at] = read_input(input, &share, POINTS - j);
+    }
+    UNROLL for (uint at = 0; at < LOADS_AT_ONCE; ++at) {
+      if (start + at >= share.rounds || !has_item_in(&share, start + at)) break;
+      const uint j = item_in(&share, start + at);
+      const Complex twiddle = stepped_twiddle(line, share.first, start + at, share.workers);
+      const Complex value = as_input(line, values[at], twiddle);
+      if (GIVES_REALS) {
+        put_bins(line, j, value, as_input(line, opposites[at], opposite_twiddle(line, twiddle)));
+      } else {
+        line->values[place(j)] = as_point(line, j, value);
+      }
+    }
+  }
+}
+#endif
+
+#if LAST_STAGE_WRITES
+// Butterflies are taken in the order of their bins, so that neighbours write side by side.
+INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
+  const uint step = (USES_BLUESTEIN ? WORK_POINTS : ROW_POINTS) / LAST_RADIX;
+  const Share share = share_out(first_line, lines, OUTPUT_ACCESS, WORK_POINTS / LAST_RADIX);
+  const Line* line = &share.line;
+  if (!share.has_work) return;
+  KEEP_LOOP for (uint round = 0; round < share.rounds; ++round) {
+    if (!has_item_in(&share, round)) break;
+    const uint item = item_in(&share, round);
+    const uint first = ROW_POINTS == POINTS ? item : item / step * ROW_POINTS + item % step;
+    Complex x[LAST_RADIX];
+    if (USES_BLUESTEIN) {
+      UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = line->values[first + q * place(step)];
+      JOIN(twiddle_, LAST_RADIX)(x, TABLE_AT(stages) + first, step);
+    } else {
+      local const Complex* values = line->values + line->bin_places[first];
+      UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = values[q];
+    }
+    DFT(LAST_RADIX)(x);
+    UNROLL for (uint q = 0; q < LAST_RADIX; ++q) {
+      const long k = (long)first + q * step;
+      if ((q + 1) * step <= OUTPUTS || (q * step < OUTPUTS && k < OUTPUTS))
+        write_output(output, &share, k, as_bin(line, k, x[q]),
+                     stepped_twiddle(line, first, q, step));
+    }
+  }
+}
+#else
+INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
+  const Share share =
+      share_out(first_line, lines, OUTPUT_ACCESS, INPUT_VALUES == PAIRS ? POINTS / 2 + 1 : OUTPUTS);
+  const Line* line = &share.line;
+  if (!share.has_work) return;
+  UNROLL for (uint round = 0; round < share.rounds; ++round) {
+    if (!has_item_in(&share, round)) break;
+    const uint k = item_in(&share, round);
+    const Complex twiddle = stepped_twiddle(line, share.first, round, share.workers);
+    if (INPUT_VALUES == PAIRS) {
+      const Bins bins = real_bins(line, k);
+      write_output(output, &share, k, bins.bin, twiddle);
+      if (2 * k != POINTS)
+        write_output(output, &share, POINTS - (long)k, bins.opposite,
+                     opposite_twiddle(line, twiddle));
+    } else {
+      write_output(output, &share, k, complex_bin(line, k), twiddle);
+    }
+  }
+}
+#endif
+
+// In place, one work-item writes what another has read.
+#define AWAIT_READS barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

@@ -1,0 +1,64 @@
+#include "fft/native/chain.hpp"
+
+#include <cmath>
+
+namespace gpucompute::detail::native {
+namespace {
+
+// All as shares of the cache, of which about half holds distinct data.
+constexpr double chunk_share = 0.02;
+constexpr double slack_share = 0.19;  // About what the work-groups in flight hold of one pass.
+constexpr double scratch_slack_share = 0.12;
+constexpr double largest_array_share = 0.33;
+constexpr double largest_scratch_array_share = 0.08;
+constexpr double least_batch_share = 0.6;
+
+// What a pass may lose to sharing its kernel, in the terms of GroupFit.
+constexpr double most_loss = 22;
+constexpr double most_scratch_loss = 12;
+
+}  // namespace
+
+std::optional<Chain> plan_chain(std::array<Pass, 2> passes, std::int64_t arrays,
+                                const Machine& machine) {
+  if (machine.has_vectors() || !machine.groups_may_wait || machine.cache_bytes == 0)
+    return std::nullopt;
+  auto& [first, second] = passes;
+  const auto values =
+      first.output.placement.strides[OUTER_AXIS] / 2 * (first.counts[OUTER_AXIS] / arrays);
+  const double array =
+      static_cast<double>(values * machine.value_bytes) / static_cast<double>(machine.cache_bytes);
+  const bool has_scratch = first.output.buffer == Buffer::scratch;
+  if (array > (has_scratch ? largest_scratch_array_share : largest_array_share))
+    return std::nullopt;
+
+  const auto fits = fit_shared_group(first.demand(machine), second.demand(machine), machine);
+  if (!fits) return std::nullopt;
+  double loss = 0;
+  for (std::size_t at = 0; at < passes.size(); ++at) {
+    Pass& pass = passes.at(at);
+    const GroupFit& fit = fits->at(at);
+    loss += (fit.cost - fit_group(pass.demand(machine), machine).value_or(fit).cost) / 2;
+    pass.line = fit.line;
+    pass.group = fit.group;
+    // Such a pass waits for arithmetic, and not for memory.
+    if (pass.line.uses_bluestein()) return std::nullopt;
+  }
+  if (loss > (has_scratch ? most_scratch_loss : most_loss)) return std::nullopt;
+  second.streams_output = true;
+
+  const double chunk_arrays = std::max(std::floor(chunk_share / array), 1.);
+  const double slack = has_scratch
+                           ? scratch_slack_share
+                           : std::clamp(largest_array_share - array, slack_share / 3, slack_share);
+  const double slack_chunks = slack / (chunk_arrays * array);
+  return Chain{.passes = std::move(passes),
+               .arrays = arrays,
+               .values_between = values,
+               .chunk_arrays = std::llround(chunk_arrays),
+               .lead = 1 + slack_chunks,
+               .slots = std::llround(std::ceil(2 + 2 * slack_chunks)),
+               .is_needed = array * static_cast<double>(arrays) > least_batch_share};
+}
+
+}  // namespace gpucompute::detail::native

@@ -1,0 +1,209 @@
+// The weights were fitted to some 2,500 timings of random shapes on an H100. Other GPUs have about
+// as many registers for each compute unit, and gain from the same things.
+#include "fft/native/group_fit.hpp"
+
+#include <bit>
+#include <cmath>
+#include <set>
+
+#include "core/shape.hpp"
+
+namespace gpucompute::detail::native {
+namespace {
+
+constexpr std::int64_t warp = 32, most_warps = 64, most_groups = 32;
+// A compute unit has four schedulers, each with registers of its own for its warps.
+constexpr std::int64_t schedulers = 4, registers_per_lane = 512;
+
+constexpr double stage_cost = 8;
+constexpr double idle_cost = 12;       // For each halving of the share of work-items that are busy.
+constexpr double prime_cost = 0.5;     // For each unit of a prime radix over 7.
+constexpr double few_warps_cost = 8;   // For each halving.
+constexpr double lone_group_cost = 7;  // Nothing computes while it loads.
+constexpr double small_cache_cost =
+    9;  // Local memory takes from the L1 cache, which holds the loads in flight.
+constexpr double narrow_cost =
+    6;  // Of stretches of 64 bytes, and four times that for each halving.
+constexpr double ticket_cost = 3;  // Of a chain's work-group that takes 16 KiB.
+
+/// The butterfly's values, and about as many others as it takes to avoid spills.
+constexpr double spare_float_registers = 32;
+constexpr double spare_double_registers = 44;
+
+double real(std::int64_t number) { return static_cast<double>(number); }
+std::int64_t floor_power(std::int64_t count) {
+  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::max(count, 1L))));
+}
+
+std::int64_t largest_radix(const LinePlan& line) {
+  return line.radices.empty() ? 1 : std::ranges::max(line.radices);
+}
+
+/// The best radices under each of several bounds. Larger ones take fewer stages and more registers.
+std::vector<LinePlan> line_plans(const LineDemand& demand, Machine machine) {
+  std::vector<LinePlan> plans;
+  if (demand.points > machine.longest_line) return plans;
+  const auto most = machine.largest_radix;
+  for (const std::int64_t bound : {32, 25, 20, 16, 12, 10, 8}) {
+    machine.largest_radix = std::min(bound, most);
+    const auto plan = demand.rows == 1
+                          ? plan_line(demand.points, machine)
+                          : plan_image(demand.rows, demand.points / demand.rows, machine);
+    if (plan && (plans.empty() || plans.back().radices != plan->radices)) plans.push_back(*plan);
+  }
+  return plans;
+}
+
+/// Work-items of neighbouring lines spread evenly over the banks, and leave those between to their
+/// neighbours in the same line.
+std::int64_t pitch_for(const LinePlan& line, std::int64_t lanes, const Machine& machine) {
+  const auto banks = 128 / machine.value_bytes;
+  const auto apart = lanes > 1 ? floor_power(banks / lanes) : 1;
+  const auto pitch = (divide_up(line.pitch() - 1, apart) | 1) * apart;
+  return pitch * lanes <= machine.local_values ? pitch : line.pitch();
+}
+
+double cost_of_stages(const LinePlan& line, const GroupShape& group) {
+  const auto stages = real(std::ssize(line.radices));
+  double cost = 0;
+  for (const auto radix : line.radices) {
+    const auto butterflies = group.lanes * line.work_points / radix;
+    const double busy = real(butterflies) / real(round_up(butterflies, round_up(group.size, warp)));
+    cost += stage_cost - idle_cost * std::log2(busy) / stages;
+    if (radix > 7 && smallest_factor(radix) == radix) cost += prime_cost * real(radix - 7);
+  }
+  return line.uses_bluestein() ? 2 * cost * real(line.work_points) / real(line.points) : cost;
+}
+
+/// Of the stretches of memory that neighbouring work-items take.
+double cost_of_access(const LineDemand& demand, const LinePlan& line, const GroupShape& group,
+                      const Machine& machine) {
+  if (demand.lane_bytes != 0)
+    return narrow_cost * std::pow(64 / real(group.lanes * demand.lane_bytes), 2);
+  const auto workers =
+      std::min(group.size / group.lanes,
+               line.radices.size() > 1 ? line.work_points / largest_radix(line) : line.points);
+  return workers < line.points ? narrow_cost * std::pow(32 / real(workers * machine.value_bytes), 2)
+                               : 0;
+}
+
+/// A way to fill a work-group of some size, with the part of the cost that is its own.
+struct Filling {
+  const LinePlan* line;
+  GroupShape group;
+  double cost;
+
+  std::int64_t values() const { return group.lanes * group.pitch; }
+};
+
+std::set<std::int64_t> lane_counts(const LineDemand& demand, const LinePlan& line,
+                                   std::int64_t size, const Machine& machine) {
+  std::set<std::int64_t> counts;
+  if (demand.lane_bytes != 0) {
+    for (auto lanes = machine.columns; lanes * demand.lane_bytes <= 512; lanes *= 2)
+      counts.insert(lanes);
+    return counts;
+  }
+  // A butterfly of some stage for each work-item, or for every fourth.
+  counts.insert(std::max(size / 4, 1L));
+  for (const auto radix : line.radices)
+    counts.insert(std::max(size * radix / line.work_points, 1L));
+  return counts;
+}
+
+std::vector<Filling> list_fillings(const LineDemand& demand, const std::vector<LinePlan>& lines,
+                                   std::int64_t size, const Machine& machine) {
+  std::vector<Filling> fillings;
+  for (const auto& line : lines) {
+    for (const auto lanes : lane_counts(demand, line, size, machine)) {
+      const GroupShape group{lanes, size, pitch_for(line, lanes, machine)};
+      if (lanes <= size && lanes * group.pitch <= machine.local_values)
+        fillings.push_back(
+            {&line, group,
+             cost_of_stages(line, group) + cost_of_access(demand, line, group, machine)});
+    }
+  }
+  return fillings;
+}
+
+struct Occupancy {
+  std::int64_t groups;
+  double cost;
+};
+
+/// Nothing if the work-group needs more registers than there are.
+std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
+                                   const Machine& machine) {
+  const auto radix = std::max(largest_radix(*first.line), largest_radix(*second.line));
+  const auto registers = round_up(
+      radix * machine.value_bytes / 4 +
+          std::llround(machine.is_double() ? spare_double_registers : spare_float_registers),
+      8);
+  const auto warps = divide_up(first.group.size, warp);
+  // The driver keeps 1 KiB for each work-group.
+  const auto reserved = 1024 / machine.value_bytes;
+  const auto values = std::max(first.values(), second.values()) + reserved;
+  const auto groups =
+      std::min({schedulers * (registers_per_lane / registers) / warps, most_warps / warps,
+                (machine.local_values + reserved) / values, most_groups});
+  if (groups == 0) return std::nullopt;
+  const bool has_small_cache = 7 * groups * values > 6 * machine.local_values;
+  return Occupancy{groups, 80 + few_warps_cost * std::log2(real(32) / real(groups * warps)) +
+                               (groups == 1 ? lone_group_cost : 0) +
+                               (has_small_cache ? small_cache_cost : 0)};
+}
+
+std::vector<std::int64_t> group_sizes(const Machine& machine) {
+  std::vector<std::int64_t> sizes{std::min(2 * warp, machine.group_size)};
+  while (sizes.back() + warp <= machine.group_size) sizes.push_back(sizes.back() + warp);
+  return sizes;
+}
+
+GroupFit as_fit(const Filling& filling, const Occupancy& occupancy) {
+  GroupFit fit{*filling.line, filling.group, filling.cost + occupancy.cost};
+  fit.group.resident = occupancy.groups;
+  return fit;
+}
+
+}  // namespace
+
+std::optional<GroupFit> fit_group(const LineDemand& demand, const Machine& machine) {
+  const auto lines = line_plans(demand, machine);
+  std::optional<GroupFit> best;
+  for (const auto size : group_sizes(machine)) {
+    for (const auto& filling : list_fillings(demand, lines, size, machine)) {
+      const auto held = occupancy(filling, filling, machine);
+      if (held && (!best || filling.cost + held->cost < best->cost)) best = as_fit(filling, *held);
+    }
+  }
+  return best;
+}
+
+std::optional<std::array<GroupFit, 2>> fit_shared_group(const LineDemand& first,
+                                                        const LineDemand& second,
+                                                        const Machine& machine) {
+  const std::array lines{line_plans(first, machine), line_plans(second, machine)};
+  const auto fillings_with_tickets = [&](const LineDemand& demand, const auto& plans,
+                                         std::int64_t size) {
+    auto fillings = list_fillings(demand, plans, size, machine);
+    for (auto& filling : fillings)
+      filling.cost += ticket_cost * 16384 / real(filling.values() * machine.value_bytes);
+    return fillings;
+  };
+  std::optional<std::array<GroupFit, 2>> best;
+  double least = HUGE_VAL;
+  for (const auto size : group_sizes(machine)) {
+    const auto seconds = fillings_with_tickets(second, lines[1], size);
+    for (const auto& one : fillings_with_tickets(first, lines[0], size)) {
+      for (const auto& other : seconds) {
+        const auto held = occupancy(one, other, machine);
+        if (!held || one.cost + other.cost + 2 * held->cost >= least) continue;
+        least = one.cost + other.cost + 2 * held->cost;
+        best = {as_fit(one, *held), as_fit(other, *held)};
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace gpucompute::detail::native
