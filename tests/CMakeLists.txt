@@ -36,7 +36,7 @@ set(GPUCOMPUTE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Where the
 file(CONFIGURE OUTPUT discover.cmake CONTENT [[
 set(BUILD_DIR "@PROJECT_BINARY_DIR@")
 set(TEST_CACHE "@GPUCOMPUTE_TEST_CACHE@")
-set(DEVICES pocl mock-gpu modest-gpu intel oclgrind)
+set(DEVICES pocl mock-gpu modest-gpu intel intel-gpu oclgrind)
 include("@CMAKE_CURRENT_SOURCE_DIR@/discover.cmake")
 ]])
 set_directory_properties(PROPERTIES TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

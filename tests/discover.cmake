@@ -3,6 +3,7 @@
 # A label on a suite or a case changes that:
 #   host    it uses no device, so once is enough
 #   modest  it runs on modest-gpu, where nothing else does
+#   waits   its work-groups wait for each other, on a card or on intel-gpu, where nothing else runs
 #   alone   it fills the device's memory
 cmake_policy(VERSION 3.25)
 set(tests ${CMAKE_CURRENT_LIST_DIR})
@@ -26,8 +27,10 @@ foreach(line IN LISTS cases)
     set(devices ${first_device})
   elseif("modest" IN_LIST labels)
     list(FILTER devices INCLUDE REGEX modest-gpu)
+  elseif("waits" IN_LIST labels)
+    list(FILTER devices INCLUDE REGEX "^(intel-)?gpu")
   else()
-    list(REMOVE_ITEM devices modest-gpu)
+    list(REMOVE_ITEM devices modest-gpu intel-gpu)
   endif()
   foreach(device IN LISTS devices)
     add_isolated_test(${device}/${case} ${device} ${BUILD_DIR}/unit_tests --run_test=${case})
