@@ -8,6 +8,7 @@
 #define KEEP_LOOP _Pragma("unroll 1")
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
 
 typedef JOIN(T, 2) T2;

@@ -8,7 +8,7 @@ constant T2 roots_3[RADIX] = {0};
 
 // A large one would not fit the registers, and would take long to compile.
 #undef PRIME_LOOP
-#if RADIX <= 19 || (VECTOR_WIDTH == 1 && RADIX <= 31)
+#if RADIX <= (VECTOR_WIDTH == 1 ? 61 : 19)
 #define PRIME_LOOP UNROLL
 #else
 #define PRIME_LOOP KEEP_LOOP

@@ -12,15 +12,15 @@
 #include "fft/native/counters.cl"
 #include "fft/native/pass_names.cl"
 
-#define PASS first
 #include "fft/native/first_pass.cl"
+#define PASS first
 #include "fft/native/group_pass.cl"
 enum { FIRST_LANES = LANES };
 #undef PASS
 
+#include "fft/native/second_pass.cl"
 #define PASS second
 #include "fft/native/group_pass.cl"
-#include "fft/native/second_pass.cl"
 enum { SECOND_LANES = LANES };
 
 typedef struct {
@@ -60,8 +60,7 @@ INLINE void wait_until_ready(const ChainArguments* chain, global uint* counters,
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(
     global const T* input, global T* between, global T* output, global uint* counters,
-    global const T2* restrict first_tables, global const uint* restrict first_places,
-    global const T2* restrict second_tables, global const uint* restrict second_places,
+    global const T2* restrict first_tables, global const T2* restrict second_tables,
     const ChainArguments given, const T2 first_scale, const T2 second_scale) {
   local Complex values[LOCAL_VALUES];
   local Job drawn;
@@ -77,8 +76,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(
   const uint slots = chain.slots;
   if (REUSES_SLOTS) between -= job.chunk / slots * slots * chain.slot_size;
   if (job.is_second) {
-    const Line_of_second line = {values,        0,           &chain.second.pass, second_tables,
-                                 second_places, second_scale};
+    const Line_of_second line = {values, 0, &chain.second.pass, second_tables, second_scale};
     const Lines lines = lines_of(&chain.second, job, SECOND_LANES);
     read_lines_of_second(between, &line, lines);
     AWAIT_READS;
@@ -87,8 +85,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(
     run_stages_of_second(&line);
     write_lines_of_second(output, &line, lines);
   } else {
-    const Line_of_first line = {values,       0,          &chain.first.pass, first_tables,
-                                first_places, first_scale};
+    const Line_of_first line = {values, 0, &chain.first.pass, first_tables, first_scale};
     const Lines lines = lines_of(&chain.first, job, FIRST_LANES);
     read_lines_of_first(input, &line, lines);
     AWAIT_READS;

@@ -6,8 +6,9 @@
 #define ROW_POINTS 24   // Fewer than POINTS if a line is a whole image.
 #define INPUTS 24       // Values that are read from a line, and written to it.
 #define OUTPUTS 24
-#define GAP_EVERY 4    // In local memory, a gap follows this many values.
-#define LINE_PITCH 31  // Local memory for a line, in values.
+#define GAP_EVERY 4                          // In local memory, a gap follows this many values.
+#define LINE_PITCH 31                        // Local memory for a line, in values.
+#define PLACE_OF_BIN(k) (k % 6 * 5 + k / 6)  // Where the stages leave it.
 #define INPUT_VALUES COMPLEX
 #define OUTPUT_VALUES COMPLEX
 #define INPUT_ACCESS ALONG

@@ -11,16 +11,17 @@ INLINE void prefetch_share(global const T* input, Prefetch ahead) {
       prefetch_line(input + first + at);
 }
 
+// `output` is null if it is the same buffer, because a launch takes longer for each buffer.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(
-    global const T* input, global T* output, global const T2* restrict tables,
-    global const uint* restrict bin_places, const PassArguments given, const T2 scale) {
+    global T* input, global T* output, global const T2* restrict tables, const PassArguments given,
+    const T2 scale) {
   local Complex values[LOCAL_VALUES];
   const PassArguments pass = given;
   const Lines lines = {pass.lines.first + (long)get_group_id(0) * LANES, pass.lines.stop};
-  const Line line = {values, 0, &pass, tables, bin_places, scale};
+  const Line line = {values, 0, &pass, tables, scale};
   read_lines(input, &line, lines);
   prefetch_share(input, pass.prefetch);
   AWAIT_READS;
   run_stages(&line);
-  write_lines(output, &line, lines);
+  write_lines(output != 0 ? output : input, &line, lines);
 }

@@ -5,12 +5,12 @@
 // them straight back, which saves two trips through local memory and two barriers.
 #include "fft/native/line.cl"
 
-// A work-item's part in reading or writing `count` items of each line: those from `first` on, in
-// steps of `workers`.
+// A work-item's part in reading or writing a line: the items from `first` on, in steps of
+// `workers`.
 typedef struct {
   Line line;
   LaneGroup group;
-  uint first, workers, rounds, count;
+  uint first, workers;
   bool has_work;
 } Share;
 
@@ -25,28 +25,59 @@ INLINE LaneGroup locate(const PassArguments* pass, long number) {
   return (LaneGroup){{outer, row - outer * columns, number - row * lanes}, 1, 0, 0, 0};
 }
 
-// Neighbouring work-items take neighbours in memory, so the input and the output may each give a
-// work-item another line.
-INLINE Share share_out(const Line* first_line, Lines lines, int access, uint count) {
-  const uint rounds = DIVIDE_UP(count, GROUP_SIZE / LANES), workers = DIVIDE_UP(count, rounds);
-  const uint item = get_local_id(0), lane = access == ALONG ? item / workers : item % LANES;
-  Share share = {*first_line,
-                 locate(first_line->pass, lines.first + lane),
-                 access == ALONG ? item % workers : item / LANES,
-                 workers,
-                 rounds,
-                 count,
-                 item < LANES * workers && lines.first + lane < lines.stop};
+INLINE Share share_of_line(const Line* first_line, Lines lines, uint lane, uint first, uint workers,
+                           bool has_work) {
+  Share share = {*first_line, locate(first_line->pass, lines.first + lane), first, workers,
+                 has_work};
   share.line.values += lane * LINE_PITCH;
   share.line.column = share.group.coordinates[COLUMN_AXIS];
   return share;
 }
 
+// Of `count` items in each line.
+#define ROUNDS(count) DIVIDE_UP(count, GROUP_SIZE / LANES)
+
+// Neighbouring work-items take neighbours in memory, so the input and the output may each give a
+// work-item another line.
+INLINE Share share_out(const Line* first_line, Lines lines, int access, uint count) {
+  const uint workers = DIVIDE_UP(count, ROUNDS(count)), item = get_local_id(0);
+  const uint lane = access == ALONG ? item / workers : item % LANES;
+  return share_of_line(first_line, lines, lane, access == ALONG ? item % workers : item / LANES,
+                       workers, item < LANES * workers && lines.first + lane < lines.stop);
+}
+
 INLINE uint item_in(const Share* share, uint round) {
   return share->first + round * share->workers;
 }
-INLINE bool has_item_in(const Share* share, uint round) {
-  return (round + 1) * share->workers <= share->count || item_in(share, round) < share->count;
+INLINE bool has_item_in(const Share* share, uint round, uint count) {
+  return (round + 1) * share->workers <= count || item_in(share, round) < count;
+}
+
+// Short rows give each work-item too few neighbours. Where no butterfly and no twiddle ties it to
+// one line, the work-group goes through all its lines as through one.
+#define IS_FLAT(access) \
+  ((access) == ALONG && TWIDDLES == NO_TWIDDLES && LANES > 1 && GROUP_SIZE / LANES <= 32)
+#define VALUE_ROUNDS(access, count) \
+  (IS_FLAT(access) ? DIVIDE_UP(LANES * (count), GROUP_SIZE) : ROUNDS(count))
+
+// For a work-item that has any work. If it has none in this round, it is still at a value that
+// exists.
+INLINE Share share_in_round(const Line* first_line, Lines lines, int access, uint count,
+                            uint round) {
+  if (IS_FLAT(access)) {
+    const uint item = get_local_id(0) + round * GROUP_SIZE;
+    const bool has_work = item / count < (uint)min(lines.stop - lines.first, (long)LANES);
+    return share_of_line(first_line, lines, has_work ? item / count : 0, item % count, 0, has_work);
+  }
+  Share share = share_out(first_line, lines, access, count);
+  share.has_work = has_item_in(&share, round, count);
+  if (!share.has_work) share.workers = 0;
+  return share;
+}
+
+INLINE bool has_any_work(const Line* first_line, Lines lines, int access, uint count) {
+  return IS_FLAT(access) ? lines.first < lines.stop
+                         : share_out(first_line, lines, access, count).has_work;
 }
 
 // pass_twiddle(first + times * step). Its lookups are scattered, so a work-item makes few: the
@@ -80,8 +111,8 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
   const Share share = share_out(first_line, lines, INPUT_ACCESS, span);
   const Line* line = &share.line;
   if (!share.has_work) return;
-  KEEP_LOOP for (uint round = 0; round < share.rounds; ++round) {
-    if (!has_item_in(&share, round)) break;
+  KEEP_LOOP for (uint round = 0; round < ROUNDS(span); ++round) {
+    if (!has_item_in(&share, round, span)) break;
     const uint first = item_in(&share, round);
     Complex x[FIRST_RADIX];
     UNROLL for (uint q = 0; q < FIRST_RADIX; ++q) {
@@ -99,26 +130,29 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
 }
 #else
 // As many values as a butterfly keeps in registers.
-#define LOADS_AT_ONCE ((FIRST_RADIX < 8 ? 8 : FIRST_RADIX) / (OUTPUT_VALUES == PAIRS ? 2 : 1) + 1)
+#define LOADS_AT_ONCE \
+  (LARGER(LARGER(FIRST_RADIX, LAST_RADIX), 8) / (OUTPUT_VALUES == PAIRS ? 2 : 1) + 1)
 
 INLINE void read_lines(global const T* input, const Line* first_line, Lines lines) {
   pad_with_zeros(first_line);
-  const Share share =
-      share_out(first_line, lines, INPUT_ACCESS, GIVES_REALS ? POINTS / 2 + 1 : POINTS);
-  const Line* line = &share.line;
-  if (!share.has_work) return;
-  UNROLL for (uint start = 0; start < share.rounds; start += LOADS_AT_ONCE) {
+  const uint count = GIVES_REALS ? POINTS / 2 + 1 : POINTS,
+             rounds = VALUE_ROUNDS(INPUT_ACCESS, count);
+  if (!has_any_work(first_line, lines, INPUT_ACCESS, count)) return;
+  UNROLL for (uint start = 0; start < rounds; start += LOADS_AT_ONCE) {
     // No branch stands between the loads, so that they all wait for memory together.
     Complex values[LOADS_AT_ONCE], opposites[LOADS_AT_ONCE];
     UNROLL for (uint at = 0; at < LOADS_AT_ONCE; ++at) {
-      if (start + at >= share.rounds) break;
-      const long j =
-          (long)share.first + (has_item_in(&share, start + at) ? (start + at) * share.workers : 0);
+      if (start + at >= rounds) break;
+      const Share share = share_in_round(first_line, lines, INPUT_ACCESS, count, start + at);
+      const long j = (long)share.first + (start + at) * share.workers;
       values[at] = opposites[at] = read_input(input, &share, j);
       if (OUTPUT_VALUES == PAIRS) opposites[at] = read_input(input, &share, POINTS - j);
     }
     UNROLL for (uint at = 0; at < LOADS_AT_ONCE; ++at) {
-      if (start + at >= share.rounds || !has_item_in(&share, start + at)) break;
+      if (start + at >= rounds) break;
+      const Share share = share_in_round(first_line, lines, INPUT_ACCESS, count, start + at);
+      if (!share.has_work) continue;
+      const Line* line = &share.line;
       const uint j = item_in(&share, start + at);
       const Complex twiddle = stepped_twiddle(line, share.first, start + at, share.workers);
       const Complex value = as_input(line, values[at], twiddle);
@@ -136,11 +170,12 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
 // Butterflies are taken in the order of their bins, so that neighbours write side by side.
 INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
   const uint step = (USES_BLUESTEIN ? WORK_POINTS : ROW_POINTS) / LAST_RADIX;
-  const Share share = share_out(first_line, lines, OUTPUT_ACCESS, WORK_POINTS / LAST_RADIX);
+  const uint butterflies = WORK_POINTS / LAST_RADIX;
+  const Share share = share_out(first_line, lines, OUTPUT_ACCESS, butterflies);
   const Line* line = &share.line;
   if (!share.has_work) return;
-  KEEP_LOOP for (uint round = 0; round < share.rounds; ++round) {
-    if (!has_item_in(&share, round)) break;
+  KEEP_LOOP for (uint round = 0; round < ROUNDS(butterflies); ++round) {
+    if (!has_item_in(&share, round, butterflies)) break;
     const uint item = item_in(&share, round);
     const uint first = ROW_POINTS == POINTS ? item : item / step * ROW_POINTS + item % step;
     Complex x[LAST_RADIX];
@@ -148,7 +183,7 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
       UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = line->values[first + q * place(step)];
       JOIN(twiddle_, LAST_RADIX)(x, TABLE_AT(stages) + first, step);
     } else {
-      local const Complex* values = line->values + line->bin_places[first];
+      local const Complex* values = line->values + PLACE_OF_BIN(first);
       UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = values[q];
     }
     DFT(LAST_RADIX)(x);
@@ -162,12 +197,12 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
 }
 #else
 INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
-  const Share share =
-      share_out(first_line, lines, OUTPUT_ACCESS, INPUT_VALUES == PAIRS ? POINTS / 2 + 1 : OUTPUTS);
-  const Line* line = &share.line;
-  if (!share.has_work) return;
-  UNROLL for (uint round = 0; round < share.rounds; ++round) {
-    if (!has_item_in(&share, round)) break;
+  const uint count = INPUT_VALUES == PAIRS ? POINTS / 2 + 1 : OUTPUTS;
+  if (!has_any_work(first_line, lines, OUTPUT_ACCESS, count)) return;
+  UNROLL for (uint round = 0; round < VALUE_ROUNDS(OUTPUT_ACCESS, count); ++round) {
+    const Share share = share_in_round(first_line, lines, OUTPUT_ACCESS, count, round);
+    if (!share.has_work) continue;
+    const Line* line = &share.line;
     const uint k = item_in(&share, round);
     const Complex twiddle = stepped_twiddle(line, share.first, round, share.workers);
     if (INPUT_VALUES == PAIRS) {

@@ -22,8 +22,7 @@ typedef struct {
   long column;  // Of a long transform's matrix; in a vector, the first lane's.
   const PassArguments* pass;
   global const T2* tables;
-  global const uint* bin_places;  // Where the stages leave each bin.
-  T2 scale;                       // Of the outputs' real and imaginary parts.
+  T2 scale;  // Of the outputs' real and imaginary parts.
 } Line;
 
 #define TABLE_AT(name) (line->tables + line->pass->tables.name)
@@ -146,7 +145,7 @@ INLINE Complex as_bin(const Line* line, uint k, Complex value) {
 }
 
 INLINE Complex complex_bin(const Line* line, uint k) {
-  return as_bin(line, k, line->values[USES_BLUESTEIN ? place(k) : line->bin_places[k]]);
+  return as_bin(line, k, line->values[USES_BLUESTEIN ? place(k) : PLACE_OF_BIN(k)]);
 }
 
 // Of a signal that was taken in pairs.

@@ -29,3 +29,6 @@
 #define write_output OF_PASS(write_output)
 #define read_lines OF_PASS(read_lines)
 #define write_lines OF_PASS(write_lines)
+#define share_of_line OF_PASS(share_of_line)
+#define share_in_round OF_PASS(share_in_round)
+#define has_any_work OF_PASS(has_any_work)

@@ -179,16 +179,18 @@ INLINE void write_lines(global T* output, const Line* line, LaneGroup group) {
 #endif
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(
-    global const T* input, global T* output, global const T2* tables, global const uint* bin_places,
-    const PassArguments given, const T2 scale) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(global const T* input,
+                                                                     global T* output,
+                                                                     global const T2* tables,
+                                                                     const PassArguments given,
+                                                                     const T2 scale) {
   local Complex values[LOCAL_VALUES];
   const PassArguments pass = given;
   const long share = DIVIDE_UP(pass.groups_of_lanes, get_num_groups(0));
   const long first = share * get_group_id(0), stop = min(first + share, pass.groups_of_lanes);
   for (long number = first; number < stop; ++number) {
     const LaneGroup group = lane_group(&pass, number);
-    const Line line = {values, group.coordinates[COLUMN_AXIS], &pass, tables, bin_places, scale};
+    const Line line = {values, group.coordinates[COLUMN_AXIS], &pass, tables, scale};
     read_lines(input, &line, group);
     if (GIVES_REALS) complete_spectrum(&line);
     pad_with_zeros(&line);

@@ -10,7 +10,7 @@ constexpr double chunk_share = 0.02;
 constexpr double slack_share = 0.19;  // About what the work-groups in flight hold of one pass.
 constexpr double scratch_slack_share = 0.12;
 constexpr double largest_array_share = 0.33;
-constexpr double largest_scratch_array_share = 0.08;
+constexpr double largest_scratch_array_share = 0.17;
 constexpr double least_batch_share = 0.6;
 
 // What a pass may lose to sharing its kernel, in the terms of GroupFit.
@@ -42,7 +42,8 @@ std::optional<Chain> plan_chain(std::array<Pass, 2> passes, std::int64_t arrays,
     pass.line = fit.line;
     pass.group = fit.group;
     // Such a pass waits for arithmetic, and not for memory.
-    if (pass.line.uses_bluestein()) return std::nullopt;
+    const bool is_real = pass.input.is_real() || pass.output.is_real();
+    if (pass.line.uses_bluestein() || (is_real && pass.group.resident == 1)) return std::nullopt;
   }
   if (loss > (has_scratch ? most_scratch_loss : most_loss)) return std::nullopt;
   second.streams_output = true;

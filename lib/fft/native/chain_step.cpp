@@ -59,8 +59,7 @@ void ChainStep::encode(Encoder& encoder, const Tensor& input, const Tensor& outp
   encoder.launch(
       kernel_, linear_range(tickets, first_.pass.group.size),
       std::array{as_input(input), as_output(between), as_output(output), as_output(counters),
-                 by_value(first_.tables()), by_value(first_.bin_places()),
-                 by_value(second_.tables()), by_value(second_.bin_places()), by_value(arguments),
+                 by_value(first_.tables()), by_value(second_.tables()), by_value(arguments),
                  as_value(first_scale), as_value(second_scale)},
       label_);
 }

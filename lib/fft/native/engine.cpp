@@ -44,7 +44,7 @@ Machine default_machine(Stream& stream, bool is_double) {
             .group_size = 1024,
             .longest_line = local_values,
             .largest_radix = is_double ? 25 : 32,
-            .largest_prime = is_double ? 23 : 31,
+            .largest_prime = is_double ? 43 : 61,
             .value_bytes = value_bytes,
             .cache_bytes = capabilities.shared_cache_bytes,
             .groups_may_wait = capabilities.groups_may_wait,
@@ -76,14 +76,27 @@ Machine machine_for(Stream& stream, const Step& step, const Settings& settings) 
   return machine;
 }
 
+/// As measured on an H100. GPUs that are not of its kind keep VkFFT until tuning has compared the
+/// two there.
+bool is_faster_on_gpu(const Capabilities& gpu, const Step& step) {
+  if (!gpu.has_ptx || gpu.shared_cache_bytes == 0) return false;
+  const std::int64_t value_bytes = step.is_double ? 16 : 8;
+  const auto local_values = static_cast<std::int64_t>(gpu.unreported_local_memory) / value_bytes;
+  // Bluestein's algorithm doubles a prime. VkFFT needs fewer passes for one that no pass holds.
+  const bool is_short_row = step.inner == 1 && 2 * step.length < local_values;
+  if (!is_short_row && step.has_prime_factor_over(local_values * value_bytes / 64)) return false;
+  // Two passes over little data wait for their launches, and VkFFT's take a buffer less.
+  const bool is_long_row =
+      step.kind == StepKind::c2c && step.inner == 1 && step.length > local_values;
+  return !is_long_row || step.outer * step.length * value_bytes > gpu.shared_cache_bytes / 8;
+}
+
 class NativeEngine : public FftEngine {
  public:
   FftBackend backend() const override { return FftBackend::native; }
   bool supports(const Step& step) const override { return !step.is_trigonometric(); }
-  // Other GPUs keep VkFFT until tuning has compared the two there.
-  bool is_preferred(const Device& device, const Step&) const override {
-    return device.is_cpu() ||
-           (device.capabilities().has_ptx && device.capabilities().shared_cache_bytes != 0);
+  bool is_preferred(const Device& device, const Step& step) const override {
+    return device.is_cpu() || is_faster_on_gpu(device.capabilities(), step);
   }
 
   std::shared_ptr<CompiledStep> compile(Stream& stream, const Step& step,
@@ -132,9 +145,13 @@ class NativeEngine : public FftEngine {
       for (const auto value : values) moves.push_back({{name, value}});
     };
     vary("largestRadix", {8, 16, 12, 32, 25});
-    vary("columns", {machine.columns / 2, std::min(machine.columns * 2, 16L), machine.columns});
+    if (machine.has_vectors()) {
+      vary("columns", {machine.columns / 2, std::min(machine.columns * 2, 16L), machine.columns});
+    } else {
+      vary("groupSize", {256, 512, 128, 1024});
+      vary("columns", {8, 16, machine.columns});
+    }
     vary("longestLine", {1024, 4096, 16384});
-    if (!machine.has_vectors()) vary("groupSize", {256, 1024, 128, 512});
     if (step.has_large_prime_factor()) vary("largestPrime", {13, 31, 127});
     return moves;
   }

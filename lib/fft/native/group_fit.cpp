@@ -15,13 +15,17 @@ constexpr std::int64_t warp = 32, most_warps = 64, most_groups = 32;
 // A compute unit has four schedulers, each with registers of its own for its warps.
 constexpr std::int64_t schedulers = 4, registers_per_lane = 512;
 
-constexpr double stage_cost = 8;
-constexpr double idle_cost = 12;       // For each halving of the share of work-items that are busy.
-constexpr double prime_cost = 0.5;     // For each unit of a prime radix over 7.
-constexpr double few_warps_cost = 8;   // For each halving.
-constexpr double lone_group_cost = 7;  // Nothing computes while it loads.
-constexpr double small_cache_cost =
-    9;  // Local memory takes from the L1 cache, which holds the loads in flight.
+constexpr double stage_cost = 11;
+constexpr double idle_cost = 12;      // For each halving of the share of work-items that are busy.
+constexpr double prime_cost = 0.5;    // For each unit of a prime radix over 7.
+constexpr double few_warps_cost = 8;  // For each halving.
+constexpr double lone_group_cost =
+    10;  // Nothing computes while it loads columns. Rows are prefetched.
+constexpr double round_cost =
+    2;  // For each butterfly after the first that a work-item takes in every stage.
+constexpr double tile_cost = 3;  // For 64 KiB: small batches spread better in small work-groups.
+// Local memory takes from the L1 cache, which holds the loads in flight.
+constexpr double small_cache_cost = 9;
 constexpr double narrow_cost =
     6;  // Of stretches of 64 bytes, and four times that for each halving.
 constexpr double ticket_cost = 3;  // Of a chain's work-group that takes 16 KiB.
@@ -46,9 +50,11 @@ std::vector<LinePlan> line_plans(const LineDemand& demand, Machine machine) {
   const auto most = machine.largest_radix;
   for (const std::int64_t bound : {32, 25, 20, 16, 12, 10, 8}) {
     machine.largest_radix = std::min(bound, most);
-    const auto plan = demand.rows == 1
-                          ? plan_line(demand.points, machine)
-                          : plan_image(demand.rows, demand.points / demand.rows, machine);
+    auto plan = demand.rows == 1 ? plan_line(demand.points, machine)
+                                 : plan_image(demand.rows, demand.points / demand.rows, machine);
+    // A short real row gains from a small first radix, with its long span.
+    if (plan && demand.is_real && demand.lane_bytes == 0 && demand.points < 128)
+      std::ranges::reverse(plan->radices);
     if (plan && (plans.empty() || plans.back().radices != plan->radices)) plans.push_back(*plan);
   }
   return plans;
@@ -69,7 +75,8 @@ double cost_of_stages(const LinePlan& line, const GroupShape& group) {
   for (const auto radix : line.radices) {
     const auto butterflies = group.lanes * line.work_points / radix;
     const double busy = real(butterflies) / real(round_up(butterflies, round_up(group.size, warp)));
-    cost += stage_cost - idle_cost * std::log2(busy) / stages;
+    const auto extra_rounds = divide_up(butterflies, group.size) - 1;
+    cost += stage_cost + (round_cost * real(extra_rounds) - idle_cost * std::log2(busy)) / stages;
     if (radix > 7 && smallest_factor(radix) == radix) cost += prime_cost * real(radix - 7);
   }
   return line.uses_bluestein() ? 2 * cost * real(line.work_points) / real(line.points) : cost;
@@ -92,6 +99,7 @@ struct Filling {
   const LinePlan* line;
   GroupShape group;
   double cost;
+  bool goes_across;
 
   std::int64_t values() const { return group.lanes * group.pitch; }
 };
@@ -120,7 +128,8 @@ std::vector<Filling> list_fillings(const LineDemand& demand, const std::vector<L
       if (lanes <= size && lanes * group.pitch <= machine.local_values)
         fillings.push_back(
             {&line, group,
-             cost_of_stages(line, group) + cost_of_access(demand, line, group, machine)});
+             cost_of_stages(line, group) + cost_of_access(demand, line, group, machine),
+             demand.lane_bytes != 0});
     }
   }
   return fillings;
@@ -148,9 +157,11 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
                 (machine.local_values + reserved) / values, most_groups});
   if (groups == 0) return std::nullopt;
   const bool has_small_cache = 7 * groups * values > 6 * machine.local_values;
-  return Occupancy{groups, 80 + few_warps_cost * std::log2(real(32) / real(groups * warps)) +
-                               (groups == 1 ? lone_group_cost : 0) +
-                               (has_small_cache ? small_cache_cost : 0)};
+  return Occupancy{
+      groups, 80 + few_warps_cost * std::log2(real(32) / real(groups * warps)) +
+                  (groups == 1 && (first.goes_across || second.goes_across) ? lone_group_cost : 0) +
+                  tile_cost * real(values * machine.value_bytes) / 65536 +
+                  (has_small_cache ? small_cache_cost : 0)};
 }
 
 std::vector<std::int64_t> group_sizes(const Machine& machine) {

@@ -13,6 +13,7 @@ struct LineDemand {
   std::int64_t rows = 1;  // As in LinePlan.
   /// What each line adds to a contiguous stretch, where memory is crossed; 0 if it never is.
   std::int64_t lane_bytes = 0;
+  bool is_real = false;
 };
 
 struct GroupShape {

@@ -7,8 +7,8 @@
 namespace gpucompute::detail::native {
 namespace {
 
-/// Of loading a value from local memory, twiddling it and storing it.
-constexpr double stage_cost = 9;
+/// Of loading a value from local memory, twiddling it and storing it, and on a GPU of the barrier.
+double cost_of_stage(const Machine& machine) { return machine.has_vectors() ? 9 : 25; }
 
 double butterfly_cost(std::int64_t radix) {
   const auto prime = smallest_factor(radix);
@@ -27,7 +27,8 @@ std::optional<LinePlan> factorize(std::int64_t points, std::int64_t bound, const
     auto plan = factorize(points / radix, radix, machine);
     if (!plan) continue;
     // The square prefers two middling radices to a large and a small one.
-    plan->cost += stage_cost + butterfly_cost(radix) + static_cast<double>(radix * radix) / 128;
+    plan->cost +=
+        cost_of_stage(machine) + butterfly_cost(radix) + static_cast<double>(radix * radix) / 128;
     plan->radices.insert(plan->radices.begin(), radix);
     plan->points = plan->work_points = points;
     if (!best || plan->cost < best->cost) best = std::move(plan);
@@ -42,16 +43,6 @@ std::int64_t LinePlan::gap_every() const {
   return first_span % 2 == 0 ? first_span : std::numeric_limits<std::int32_t>::max();
 }
 
-std::int64_t LinePlan::index_of_bin(std::int64_t bin) const {
-  if (rows > 1) bin = bin / row_points() + bin % row_points() * rows;
-  std::int64_t index = 0;
-  for (const auto radix : radices) {
-    index = index * radix + bin % radix;
-    bin /= radix;
-  }
-  return index;
-}
-
 LinePlan plan_line(std::int64_t points, const Machine& machine) {
   const auto bound = std::max(machine.largest_prime, machine.largest_radix);
   if (auto direct = factorize(points, bound, machine)) return std::move(*direct);
@@ -60,8 +51,8 @@ LinePlan plan_line(std::int64_t points, const Machine& machine) {
     auto plan = factorize(length, bound, machine);
     if (!plan) continue;
     plan->points = points;
-    plan->cost =
-        2 * (plan->cost + stage_cost) * static_cast<double>(length) / static_cast<double>(points);
+    plan->cost = 2 * (plan->cost + cost_of_stage(machine)) * static_cast<double>(length) /
+                 static_cast<double>(points);
     if (plan->cost < best.cost) best = std::move(*plan);
   }
   return best;

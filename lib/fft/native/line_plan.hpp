@@ -25,8 +25,6 @@ struct LinePlan {
   std::int64_t place(std::int64_t index) const { return index + index / gap_every(); }
   /// The local memory of a line, in values, with room for the extra bin of a real signal.
   std::int64_t pitch() const { return (place(work_points) + 1) | 1; }
-  /// Where the stages leave each bin, before the gaps.
-  std::int64_t index_of_bin(std::int64_t bin) const;
 };
 
 LinePlan plan_line(std::int64_t points, const Machine& machine);

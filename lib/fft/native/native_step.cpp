@@ -63,9 +63,7 @@ LoadedPass NativeStep::load(Device& device, const Pass& pass, const Machine& mac
                                 .edge_lane = pass.edge_lane,
                                 .sign = sign()};
   if (pass.line.uses_bluestein()) info_.algorithm = FftAlgorithm::bluestein;
-  return {pass, arguments, upload(device, bytes_of_table(tables.values)),
-          upload(device, {reinterpret_cast<const char*>(tables.bin_places.data()),
-                          std::span(tables.bin_places).size_bytes()})};
+  return {pass, arguments, upload(device, bytes_of_table(tables.values))};
 }
 
 cl::Buffer NativeStep::upload(Device& device, std::string_view bytes) {

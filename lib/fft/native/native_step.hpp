@@ -9,7 +9,7 @@ namespace gpucompute::detail::native {
 struct LoadedPass {
   Pass pass;
   PassArguments arguments;  // For the whole batch, at no offset.
-  cl::Buffer tables, bin_places;
+  cl::Buffer tables;
 
   PassArguments arguments_for(const Tensor& from, const Tensor& to) const;
 };

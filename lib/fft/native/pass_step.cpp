@@ -72,12 +72,10 @@ void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tens
   arguments.counts[compiled.pass.array_axis] = arrays;
   const auto [outer, middle, lanes] = arguments.counts;
   const auto scale = scale_argument(factor);
-  const std::array bindings{as_input(from),
-                            as_output(to),
-                            by_value(compiled.tables()),
-                            by_value(compiled.bin_places()),
-                            by_value(arguments),
-                            as_value(scale)};
+  const bool has_one_buffer = !machine_.has_vectors() && &allocation_of(from) == &allocation_of(to);
+  const std::array bindings{has_one_buffer ? as_output(to) : as_input(from),
+                            has_one_buffer ? Binding{Binding::Role::output} : as_output(to),
+                            by_value(compiled.tables()), by_value(arguments), as_value(scale)};
   if (machine_.has_vectors()) {
     arguments.groups_of_lanes = outer * middle * divide_up(lanes * arguments.bundle, group.lanes);
     // A work-item takes a stretch of them. Several for each core keep the cores evenly busy.

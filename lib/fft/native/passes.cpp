@@ -8,7 +8,8 @@
 namespace gpucompute::detail::native {
 namespace {
 
-constexpr std::int64_t parts = 2;  // Of a complex value.
+constexpr double most_image_cost = 150;  // A chain costs about as much.
+constexpr std::int64_t parts = 2;        // Of a complex value.
 
 void swap_with_lanes(Pass& pass, std::size_t axis) {
   std::swap(pass.counts[axis], pass.counts[LANE_AXIS]);
@@ -115,7 +116,8 @@ LineDemand Pass::demand(const Machine& machine) const {
   const bool goes_across = input.access() == Access::across || output.access() == Access::across;
   return {.points = line.points,
           .rows = line.rows,
-          .lane_bytes = goes_across ? machine.value_bytes / (has_reals_across ? parts : 1) : 0};
+          .lane_bytes = goes_across ? machine.value_bytes / (has_reals_across ? parts : 1) : 0,
+          .is_real = input.is_real() || output.is_real()};
 }
 
 // Work-items that each took a whole contiguous line would not read or write side by side.
@@ -124,7 +126,8 @@ bool Pass::first_stage_reads() const {
          line.radices.size() > (input.access() == Access::along || line.uses_bluestein() ? 1 : 0);
 }
 bool Pass::last_stage_writes() const {
-  return input.values != Values::pairs && line.radices.size() > 1;
+  return input.values != Values::pairs && line.radices.size() > 1 &&
+         (line.rows == 1 || line.row_points() >= 4 * line.radices.back());
 }
 
 Access Operand::access() const {
@@ -137,7 +140,7 @@ std::optional<Pass> lay_out_image(const Step& rows, const Step& columns, const M
     return std::nullopt;
   const auto points = rows.length * columns.length;
   auto fit = fit_group({.points = points, .rows = columns.length}, machine);
-  if (!fit) return std::nullopt;
+  if (!fit || fit->cost > most_image_cost) return std::nullopt;
   const Placement images{.offset = 0, .strides = {parts * points, 0, 0}, .step = parts};
   return Pass{.line = std::move(fit->line),
               .counts = {columns.outer, 1, 1},

@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 3> twiddles_names{"NO_TWIDDLES", "ON_INPU
 
 struct Definitions {
   void operator()(std::string_view name, const auto& value) {
-    text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+    text += fmt::format("#undef {}\n#define {} {}\n", name.substr(0, name.find('(')), name, value);
   }
   std::string text;
 };
@@ -50,6 +50,23 @@ std::string list_stages(const Pass& pass, const Machine& machine) {
   return fmt::format("{}", fmt::join(stages, " "));
 }
 
+/// The stages leave the digits of a bin's number in reverse, those of an image's row and column
+/// each on their own.
+std::string place_of_bin(const LinePlan& line) {
+  std::vector<std::string> terms{"0"};
+  auto span = line.work_points;
+  auto unit = line.rows > 1 ? line.row_points() : 1;
+  for (const auto radix : line.radices) {
+    if (unit == line.work_points) unit = 1;
+    span /= radix;
+    const auto digit = unit * radix == line.work_points ? fmt::format("k / {}", unit)
+                                                        : fmt::format("k / {} % {}", unit, radix);
+    terms.push_back(fmt::format("{} * {}", digit, line.place(span)));
+    unit *= radix;
+  }
+  return fmt::format("({})", fmt::join(terms, " + "));
+}
+
 std::string pass_file(const Pass& pass, const Machine& machine, bool fetches_neighbours) {
   const LinePlan& line = pass.line;
   const auto radices = line.radices.empty() ? std::vector{1L} : line.radices;
@@ -74,6 +91,7 @@ std::string pass_file(const Pass& pass, const Machine& machine, bool fetches_nei
   define("LAST_STAGE_WRITES", int{pass.last_stage_writes()});
   define("FETCHES_NEIGHBOURS", int{fetches_neighbours});
   define("STREAMS_OUTPUT", int{pass.streams_output});
+  define("PLACE_OF_BIN(k)", place_of_bin(line));
   define("STAGES", list_stages(pass, machine));
   return define.text;
 }

@@ -13,6 +13,8 @@ namespace {
 /// Of reading an element from global memory and writing it.
 constexpr double trip_cost = 80;
 constexpr double misaligned_waste = 1.08;
+/// For each doubling of one pass's length over the other's, as a chain gives both one work-group.
+constexpr double imbalance_cost = 5;
 
 double ratio(std::int64_t a, std::int64_t b) {
   return static_cast<double>(a) / static_cast<double>(b);
@@ -40,6 +42,8 @@ class Splitter {
       plan->cost =
           *first_cost * ratio(first_points, first) * (is_narrow ? waste(step.length / first) : 1) +
           plan->cost * ratio(bins, first) * (is_narrow ? waste(bins) : 1);
+      if (!machine_.has_vectors() && !is_real)
+        plan->cost += imbalance_cost * std::abs(std::log2(ratio(first * first, step.length)));
       plan->lengths.insert(plan->lengths.begin(), first);
       if (!best || plan->cost < best->cost) best = std::move(plan);
     }

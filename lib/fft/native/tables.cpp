@@ -145,8 +145,6 @@ PassTables make_tables(const Pass& pass, const Machine& machine) {
     tables.starts.real =
         writer.append(line.points + 1, [&](auto k) { return root_of_unity(k, 2 * line.points); });
   if (line.uses_bluestein()) add_bluestein(line, writer, tables.starts);
-  for (std::int64_t bin = 0; bin < line.points && !line.uses_bluestein(); ++bin)
-    tables.bin_places.push_back(static_cast<std::uint32_t>(line.place(line.index_of_bin(bin))));
   return tables;
 }
 

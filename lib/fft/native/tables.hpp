@@ -23,7 +23,6 @@ struct PassTables {
   Table values;
   TableStarts starts;
   std::int64_t fine_bits;
-  std::vector<std::uint32_t> bin_places;
 };
 
 PassTables make_tables(const Pass& pass, const Machine& machine);

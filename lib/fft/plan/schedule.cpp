@@ -108,8 +108,9 @@ class ScheduleBuilder {
     if (can_read(with_rows(layout_of(spectrum), real_axis_, length, source.dtype()), spectrum) &&
         starts_at_a_pair(*given_)) {
       source = *given_;
-    } else {
-      load(source);  // Nothing to do in place.
+    } else if (given_ == nullptr || given_->dtype() != source.dtype() ||
+               !is_same_view(*given_, source)) {
+      load(source);
     }
     add_step(real_axis_, real_step(StepKind::r2c, spectrum), source, spectrum);
     return other_axes(spectrum, spectrum);
