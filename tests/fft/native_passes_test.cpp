@@ -9,8 +9,8 @@ using namespace gc::detail::native;
 namespace {
 
 constexpr Machine cpu{16, 16, 160'000, 1, 4096, 16, 61};
-constexpr Machine large_gpu{1, 8, 28'928, 512, 28'928, 16, 19};
-constexpr Machine small_gpu{1, 4, 2048, 64, 2048, 12, 19};
+constexpr Machine large_gpu{1, 4, 28'928, 1024, 28'928, 32, 61};
+constexpr Machine small_gpu{1, 2, 2048, 64, 2048, 25, 43, 16};
 
 /// One past the last real number that a pass reaches, unless it is folded.
 std::int64_t end_of(const Pass& pass, const Operand& operand) {

@@ -167,8 +167,10 @@ BOOST_AUTO_TEST_CASE(the_call_the_device_and_tuning_choose_the_engine) {
         .axes.at(0)
         .backend;
   };
-  const bool is_cpu = context.device().type == gc::DeviceType::cpu;
-  BOOST_CHECK(backend_of({}) == (is_cpu ? FftBackend::native : FftBackend::vkfft));
+  const Capabilities& known = device_of(context).capabilities();
+  const bool is_measured = context.device().type == gc::DeviceType::cpu ||
+                           (known.has_ptx && known.shared_cache_bytes != 0);
+  BOOST_CHECK(backend_of({}) == (is_measured ? FftBackend::native : FftBackend::vkfft));
   BOOST_CHECK(backend_of({.tuning = {{"useLUT", 1}}}) == FftBackend::vkfft);
   for (const auto tuned : {FftBackend::vkfft, FftBackend::native}) {
     keep_fft_engine(device_of(gc::Context({.cache = {.dir = folder / "cache"}})),

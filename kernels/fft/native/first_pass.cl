@@ -20,7 +20,7 @@
 // On a GPU, whether the first stage reads global memory itself, and whether the last writes it.
 #define FIRST_STAGE_READS 0
 #define LAST_STAGE_WRITES 0
-#define FETCHES_NEIGHBOURS 0  // See cache_hints.cl for these two.
-#define STREAMS_OUTPUT 0
+#define FETCHES_NEIGHBOURS 1  // See cache_hints.cl for these two.
+#define STREAMS_OUTPUT 1
 // The other stages, each with its radix, its span and the first of its twiddles.
 #define STAGES FORWARD(6, 4, 0) FORWARD(4, 1, 20)

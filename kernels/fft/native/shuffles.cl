@@ -13,23 +13,25 @@ INLINE void store(global T* to, Real values) { *(global Unaligned*)to = values; 
 #define LIST_4(INDEX, from) LIST_2(INDEX, from), LIST_2(INDEX, from + 2)
 #define LIST_8(INDEX, from) LIST_4(INDEX, from), LIST_4(INDEX, from + 4)
 #define LIST_16(INDEX, from) LIST_8(INDEX, from), LIST_8(INDEX, from + 8)
-#define SHUFFLE(a, b, INDEX) __builtin_shufflevector(a, b, JOIN(LIST_, LANES)(INDEX, 0))
+#define SHUFFLE(a, b, INDEX) __builtin_shufflevector(a, b, JOIN(LIST_, VECTOR_WIDTH)(INDEX, 0))
 
 #define EVENS(i) (2 * (i))
 #define ODDS(i) (2 * (i) + 1)
-#define ZIP_LOW(i) ((i) / 2 + (i) % 2 * LANES)
-#define ZIP_HIGH(i) (ZIP_LOW(i) + LANES / 2)
-#define BACKWARD(i) (LANES - 1 - (i))
+#define ZIP_LOW(i) ((i) / 2 + (i) % 2 * VECTOR_WIDTH)
+#define ZIP_HIGH(i) (ZIP_LOW(i) + VECTOR_WIDTH / 2)
+#define BACKWARD(i) (VECTOR_WIDTH - 1 - (i))
 
 INLINE Complex unzip(Real low, Real high) {
   return make(SHUFFLE(low, high, EVENS), SHUFFLE(low, high, ODDS));
 }
 
-INLINE Complex load_complex(global const T* from) { return unzip(load(from), load(from + LANES)); }
+INLINE Complex load_complex(global const T* from) {
+  return unzip(load(from), load(from + VECTOR_WIDTH));
+}
 
 INLINE void store_complex(global T* to, Complex values) {
   store(to, SHUFFLE(values.re, values.im, ZIP_LOW));
-  store(to + LANES, SHUFFLE(values.re, values.im, ZIP_HIGH));
+  store(to + VECTOR_WIDTH, SHUFFLE(values.re, values.im, ZIP_HIGH));
 }
 
 INLINE Complex reversed(Complex values) {
@@ -37,13 +39,13 @@ INLINE Complex reversed(Complex values) {
 }
 
 // An element's row and column together are one binary number. Each round rotates it by one bit.
-INLINE void transpose(Real rows[LANES]) {
-  UNROLL for (int round = 1; round < LANES; round *= 2) {
-    Real next[LANES];
-    UNROLL for (int pair = 0; pair < LANES / 2; ++pair) {
+INLINE void transpose(Real rows[VECTOR_WIDTH]) {
+  UNROLL for (int round = 1; round < VECTOR_WIDTH; round *= 2) {
+    Real next[VECTOR_WIDTH];
+    UNROLL for (int pair = 0; pair < VECTOR_WIDTH / 2; ++pair) {
       next[pair] = SHUFFLE(rows[2 * pair], rows[2 * pair + 1], EVENS);
-      next[pair + LANES / 2] = SHUFFLE(rows[2 * pair], rows[2 * pair + 1], ODDS);
+      next[pair + VECTOR_WIDTH / 2] = SHUFFLE(rows[2 * pair], rows[2 * pair + 1], ODDS);
     }
-    UNROLL for (int row = 0; row < LANES; ++row) rows[row] = next[row];
+    UNROLL for (int row = 0; row < VECTOR_WIDTH; ++row) rows[row] = next[row];
   }
 }

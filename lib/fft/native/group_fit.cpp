@@ -1,4 +1,4 @@
-// The weights were fitted to some 2,500 timings of random shapes on an H100. Other GPUs have about
+// The weights come from timings of random shapes and settings on an H100. Other GPUs have about
 // as many registers for each compute unit, and gain from the same things.
 #include "fft/native/group_fit.hpp"
 
@@ -15,24 +15,18 @@ constexpr std::int64_t warp = 32, most_warps = 64, most_groups = 32;
 // A compute unit has four schedulers, each with registers of its own for its warps.
 constexpr std::int64_t schedulers = 4, registers_per_lane = 512;
 
+// In percent of a copy's time.
+constexpr double base_cost = 80;
 constexpr double stage_cost = 11;
-constexpr double idle_cost = 12;      // For each halving of the share of work-items that are busy.
-constexpr double prime_cost = 0.5;    // For each unit of a prime radix over 7.
-constexpr double few_warps_cost = 8;  // For each halving.
-constexpr double lone_group_cost =
-    10;  // Nothing computes while it loads columns. Rows are prefetched.
-constexpr double round_cost =
-    2;  // For each butterfly after the first that a work-item takes in every stage.
-constexpr double tile_cost = 3;  // For 64 KiB: small batches spread better in small work-groups.
-// Local memory takes from the L1 cache, which holds the loads in flight.
-constexpr double small_cache_cost = 9;
-constexpr double narrow_cost =
-    6;  // Of stretches of 64 bytes, and four times that for each halving.
-constexpr double ticket_cost = 3;  // Of a chain's work-group that takes 16 KiB.
-
-/// The butterfly's values, and about as many others as it takes to avoid spills.
-constexpr double spare_float_registers = 32;
-constexpr double spare_double_registers = 44;
+constexpr double round_cost = 2;        // Each further butterfly that a work-item takes in a stage.
+constexpr double idle_cost = 12;        // Each halving of the share of work-items that are busy.
+constexpr double prime_cost = 0.5;      // Each unit of a prime radix over 7.
+constexpr double narrow_cost = 6;       // Stretches of 64 bytes; each halving multiplies it by 4.
+constexpr double few_warps_cost = 8;    // Each halving of the warps on a compute unit.
+constexpr double lone_group_cost = 10;  // Nothing computes while the only group loads columns.
+constexpr double small_cache_cost = 9;  // Local memory leaves little L1 for the loads in flight.
+constexpr double tile_cost = 3;    // Each 64 KiB: a small batch spreads better in small groups.
+constexpr double ticket_cost = 3;  // A chain's group of 16 KiB; larger ones draw fewer.
 
 double real(std::int64_t number) { return static_cast<double>(number); }
 std::int64_t floor_power(std::int64_t count) {
@@ -144,10 +138,8 @@ struct Occupancy {
 std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
                                    const Machine& machine) {
   const auto radix = std::max(largest_radix(*first.line), largest_radix(*second.line));
-  const auto registers = round_up(
-      radix * machine.value_bytes / 4 +
-          std::llround(machine.is_double() ? spare_double_registers : spare_float_registers),
-      8);
+  // The butterfly's values, and as many others as it takes to avoid spills.
+  const auto registers = round_up(machine.is_double() ? 4 * radix + 44 : 2 * radix + 32, 8);
   const auto warps = divide_up(first.group.size, warp);
   // The driver keeps 1 KiB for each work-group.
   const auto reserved = 1024 / machine.value_bytes;
@@ -156,12 +148,11 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
       std::min({schedulers * (registers_per_lane / registers) / warps, most_warps / warps,
                 (machine.local_values + reserved) / values, most_groups});
   if (groups == 0) return std::nullopt;
-  const bool has_small_cache = 7 * groups * values > 6 * machine.local_values;
-  return Occupancy{
-      groups, 80 + few_warps_cost * std::log2(real(32) / real(groups * warps)) +
-                  (groups == 1 && (first.goes_across || second.goes_across) ? lone_group_cost : 0) +
-                  tile_cost * real(values * machine.value_bytes) / 65536 +
-                  (has_small_cache ? small_cache_cost : 0)};
+  double cost = base_cost + few_warps_cost * std::log2(32 / real(groups * warps)) +
+                tile_cost * real(values * machine.value_bytes) / 65536;
+  if (groups == 1 && (first.goes_across || second.goes_across)) cost += lone_group_cost;
+  if (7 * groups * values > 6 * machine.local_values) cost += small_cache_cost;
+  return Occupancy{groups, cost};
 }
 
 std::vector<std::int64_t> group_sizes(const Machine& machine) {
