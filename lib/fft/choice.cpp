@@ -32,12 +32,13 @@ FftEngines choose_fft_engines(Device& device, FftEngines engines, const Step& st
 }
 
 const FftEngine* choose_joining_engine(const Device& device, const FftEngines& engines,
-                                       const Step& first, const Step& second, FftBackend wanted) {
+                                       const PlannedStep& first, const PlannedStep& second,
+                                       FftBackend wanted) {
   const auto found = std::ranges::find_if(engines, [&](const auto& engine) {
-    const auto takes = [&](const Step& step) {
-      return engine->supports(step) &&
-             (wanted == FftBackend::automatic ? engine->is_preferred(device, step)
-                                              : wanted == engine->backend());
+    const auto takes = [&](const PlannedStep& planned) {
+      return planned.compiled->info().backend == engine->backend() ||
+             (wanted == FftBackend::automatic && engine->supports(planned.step) &&
+              engine->is_preferred(device, planned.step));
     };
     return takes(first) && takes(second);
   });

@@ -9,10 +9,11 @@ namespace gpucompute::detail {
 /// there is none.
 FftEngines choose_fft_engines(Device& device, FftEngines engines, const Step& step,
                               FftBackend wanted);
-/// The one to ask for two steps in one, or null. Tuning has no say: it times steps one by one, and
-/// joining gains far more than it finds between engines.
+/// The one to ask for two steps in one, or null. Tuning cannot take a join from an engine: it times
+/// steps one by one, and joining gains far more than it finds between engines.
 const FftEngine* choose_joining_engine(const Device& device, const FftEngines& engines,
-                                       const Step& first, const Step& second, FftBackend wanted);
+                                       const PlannedStep& first, const PlannedStep& second,
+                                       FftBackend wanted);
 Settings choose_fft_settings(Stream& stream, const FftEngine& engine, const Step& step);
 
 /// These store what tuning found, and throw IoError.

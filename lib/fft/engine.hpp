@@ -14,6 +14,8 @@ struct StepInfo {
   StepTraits traits = {};
   std::uint64_t table_bytes = 0;
   std::string code_digest = {};  // Equal for equal kernels.
+  /// A few lines would take a different way, so they can prove nothing of this one.
+  bool is_for_large_batches = false;
 };
 
 /// An engine's kernels and tables for one step. Threads and queues may share one.
@@ -32,6 +34,8 @@ struct PlannedStep {
   int axis;
   Step step;
   std::shared_ptr<CompiledStep> compiled;
+  /// What runs in its place and in that of a neighbour, or null.
+  std::shared_ptr<CompiledStep> joined = {};
 };
 
 /// A step needs a buffer over the device's limit, so freeing memory cannot help. Another engine

@@ -77,9 +77,10 @@ FftInfo FftPlanner::explain(Stream& stream, const FftCall& call) {
                                                     request.lengths[at], FftAlgorithm::none, 0});
     const auto step = std::ranges::find(planned->steps, axis.axis, &PlannedStep::axis);
     if (step == planned->steps.end()) continue;
-    axis.algorithm = step->compiled->info().algorithm;
-    axis.backend = step->compiled->info().backend;
-    axis.passes = step->compiled->info().passes;
+    const StepInfo& running = (step->joined ? step->joined : step->compiled)->info();
+    axis.algorithm = running.algorithm;
+    axis.backend = running.backend;
+    axis.passes = step->joined ? 1 : running.passes;
   }
   return info;
 }
@@ -121,30 +122,30 @@ FftPlan FftPlanner::build(Stream& stream, const FftCall& call, PlanBuilder& buil
   };
   const auto schedule = make_schedule(
       request, [&](int axis, const Step& step) { return compile(axis, step)->info().traits; });
-  FftPlan plan;
-  const auto plan_step = [&](const AxisTransform& stage) {
-    return PlannedStep{stage.axis, stage.step, compile(stage.axis, stage.step)};
-  };
+  std::vector<PlannedStep> steps;
+  for (const auto& stage : schedule.stages) {
+    if (const auto* along = std::get_if<AxisTransform>(&stage))
+      steps.push_back({along->axis, along->step, compile(along->axis, along->step)});
+  }
+
+  auto step = steps.begin();
   for (auto stage = schedule.stages.begin(); stage != schedule.stages.end(); ++stage) {
     if (const auto* assignment = std::get_if<Assignment>(&*stage)) {
       assign(builder, assignment->out, assignment->value, call.name());
       continue;
     }
     const auto& first = std::get<AxisTransform>(*stage);
-    const auto& planned = plan.steps.emplace_back(plan_step(first));
-    const auto* next = first.may_join_next ? &std::get<AxisTransform>(stage[1]) : nullptr;
-    if (auto joined = next != nullptr ? steps_.join(stream, planned, plan_step(*next), call.backend)
-                                      : nullptr) {
-      joined->encode(builder, first.input, next->output, next->factor);
-      plan.steps.push_back(plan_step(*next));
-      plan.joined_steps = std::move(joined);
-      ++stage;
+    if (first.may_join_next)
+      step[0].joined = step[1].joined = steps_.join(stream, step[0], step[1], call.backend);
+    if (step->joined) {
+      const auto& second = std::get<AxisTransform>(*++stage);
+      step->joined->encode(builder, first.input, second.output, second.factor);
+      step += 2;
     } else {
-      planned.compiled->encode(builder, first.input, first.output, first.factor);
+      (step++)->compiled->encode(builder, first.input, first.output, first.factor);
     }
   }
-  plan.commands = builder.finish(call.out ? Tensor() : schedule.result);
-  return plan;
+  return {builder.finish(call.out ? Tensor() : schedule.result), std::move(steps)};
 }
 
 }  // namespace gpucompute::detail

@@ -8,9 +8,7 @@ namespace gpucompute::detail {
 
 struct FftPlan {
   Plan commands;
-  // These own the tables that the commands use.
-  std::vector<PlannedStep> steps;
-  std::shared_ptr<CompiledStep> joined_steps;  // Runs in the place of two of them, or is null.
+  std::vector<PlannedStep> steps;  // They own the tables that the commands use.
 };
 
 /// A context's transforms. Each call becomes a plan, which can serve later calls that differ

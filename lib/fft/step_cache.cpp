@@ -111,6 +111,7 @@ std::shared_ptr<CompiledStep> compile_and_check(Stream& stream, const FftEngine&
   } catch (const OutOfMemory&) {
     // There is no room for a second copy of the data, so a step of fewer lines must pass instead.
     // The verdict is that step's alone: this one is checked when a later process has the room.
+    if (compiled->info().is_for_large_batches) fail<Unsupported>("there is no room to check it");
     Step smaller = step;
     smaller.outer = std::min<std::int64_t>(step.outer, 2);
     smaller.inner = std::min<std::int64_t>(step.inner, 64);
@@ -153,8 +154,7 @@ std::shared_ptr<CompiledStep> StepCache::get(Stream& stream, const Step& step, c
 
 std::shared_ptr<CompiledStep> StepCache::join(Stream& stream, const PlannedStep& first,
                                               const PlannedStep& second, FftBackend wanted) {
-  const auto* engine =
-      choose_joining_engine(stream.device(), engines_, first.step, second.step, wanted);
+  const auto* engine = choose_joining_engine(stream.device(), engines_, first, second, wanted);
   if (engine == nullptr) return nullptr;
   KeyBuilder key;
   key.add(bytes_of(first.step), bytes_of(second.step), engine->backend());

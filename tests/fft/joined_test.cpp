@@ -119,7 +119,27 @@ BOOST_AUTO_TEST_CASE(a_batch_that_outgrows_the_cache_compiles_nothing) {
   BOOST_CHECK_EQUAL(programs(), before);
 }
 
-// Each has a context of its own, as two processes would, and two queues in it.
+BOOST_AUTO_TEST_CASE(a_chain_that_fails_leaves_its_passes_apart) {
+  const auto length = long_length({8192, 36'864}, Transform::fft, DType::c64);
+  const ScopedVariable damage("SPY_REPLACE", "local Job drawn;");
+  for (const char* replacement : {"does not compile", "local Job drawn; return;"}) {
+    const ScopedVariable with("SPY_WITH", replacement);
+    const TestFolder folder;
+    gc::Queue own{gc::Context({.cache = {.dir = folder / "cache"}})};
+    for (const auto& shape : {Dims{length}, Dims{160, 192}}) {
+      const gc::FftOptions options{.axes = axis_range(1, rank_of(shape) + 1),
+                                   .backend = FftBackend::native};
+      // Ones have all their energy at 0.
+      const auto x = own.zeros(large_batch_of(shape, DType::c64), DType::c64);
+      const auto spectrum = own.fft(x + 1, options);
+      const auto points = static_cast<float>(product(shape));
+      BOOST_CHECK_CLOSE(own.item<float>(own.max(abs(spectrum))), points, 1e-3);
+      BOOST_CHECK_CLOSE(own.item<float>(own.mean(abs(spectrum))), 1, 1e-1);
+    }
+  }
+}
+
+// Two contexts stand for two processes, and each has two queues.
 BOOST_AUTO_TEST_CASE(several_users_share_the_device) {
   const gc::FftOptions options{.axes = {1, 2}, .backend = FftBackend::native};
   const Dims shape = large_batch_of({160, 192}, DType::c64);

@@ -32,8 +32,8 @@ INLINE Job job_of(const ChainArguments* chain, uint ticket) {
   const uint first = chain->first.groups_in_chunk, second = chain->second.groups_in_chunk;
   const uint past_lead = sub_sat(ticket, (uint)chain->lead);
   const uint rounds = past_lead / (first + second), rest = past_lead % (first + second);
-  const uint before = rest * second / (first + second);
-  if (ticket >= chain->lead && (rest + 1) * second / (first + second) > before)
+  const uint before = (ulong)rest * second / (first + second);
+  if (ticket >= chain->lead && (ulong)(rest + 1) * second / (first + second) > before)
     return (Job){1, rounds, before};
   const uint number = ticket - rounds * second - before;
   return (Job){0, number / first, number % first};

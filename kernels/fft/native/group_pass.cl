@@ -218,5 +218,6 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
 }
 #endif
 
-// In place, one work-item writes what another has read.
+// A frame calls read_lines, this, run_stages and write_lines. In place, one work-item writes what
+// another has read.
 #define AWAIT_READS barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

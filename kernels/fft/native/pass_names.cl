@@ -1,5 +1,5 @@
 // Lets a program hold two passes. Each name that depends on a pass's constants gets the value that
-// PASS has where the name is used.
+// PASS has where the name is used. One that is missing here fails to compile, as a redefinition.
 #define OF_PASS(name) JOIN(name##_of_, PASS)
 
 #define Line OF_PASS(Line)

@@ -21,8 +21,7 @@ constexpr double most_scratch_loss = 12;
 
 std::optional<Chain> plan_chain(std::array<Pass, 2> passes, std::int64_t arrays,
                                 const Machine& machine) {
-  if (machine.has_vectors() || !machine.groups_may_wait || machine.cache_bytes == 0)
-    return std::nullopt;
+  if (machine.has_vectors() || machine.chains == 0 || machine.cache_bytes == 0) return std::nullopt;
   auto& [first, second] = passes;
   const auto values =
       first.output.placement.strides[OUTER_AXIS] / 2 * (first.counts[OUTER_AXIS] / arrays);

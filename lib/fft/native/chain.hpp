@@ -11,6 +11,7 @@ struct Chain {
   std::int64_t arrays;
   std::int64_t values_between;  // Complex ones, of each array.
   std::int64_t chunk_arrays;
+  // No work-group waits for a later ticket as long as lead >= 1 and slots >= lead + 1.
   double lead;         // How far the first pass runs ahead, in chunks.
   std::int64_t slots;  // Chunks of scratch, if that is what lies between the passes.
   /// Whether the batch is too large for the cache, which separate launches would else enjoy too.

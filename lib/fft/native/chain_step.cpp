@@ -20,6 +20,7 @@ class ChainStep final : public NativeStep {
         first_(load(device, chain.passes[0], machine)),
         second_(load(device, chain.passes[1], machine)) {
     info_.passes = 2;
+    info_.is_for_large_batches = true;
   }
 
   void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override;

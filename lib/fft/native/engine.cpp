@@ -21,7 +21,8 @@ struct Tunable {
   std::int64_t least, most;
 };
 
-constexpr std::array<Tunable, 5> tunables{{
+constexpr std::array<Tunable, 6> tunables{{
+    {"chains", &Machine::chains, 0, 1},
     {"columns", &Machine::columns, 2, 16},
     {"groupSize", &Machine::group_size, 16, 1024},
     {"largestPrime", &Machine::largest_prime, 7, 127},
@@ -37,17 +38,18 @@ Machine default_machine(Stream& stream, bool is_double) {
                                 device.capabilities().local_bytes_of_any_kernel) /
       value_bytes;
   if (!device.is_cpu()) {
+    constexpr std::int64_t chain_job_bytes = 32;  // Room for `drawn` in chain_frame.cl.
     const Capabilities& capabilities = device.capabilities();
     return {.vector_width = 1,
             .columns = 32 / value_bytes,
-            .local_values = local_values - 32 / value_bytes,  // Less a chain's ticket.
+            .local_values = local_values - chain_job_bytes / value_bytes,
             .group_size = 1024,
             .longest_line = local_values,
             .largest_radix = is_double ? 25 : 32,
             .largest_prime = is_double ? 43 : 61,
             .value_bytes = value_bytes,
             .cache_bytes = capabilities.shared_cache_bytes,
-            .groups_may_wait = capabilities.groups_may_wait,
+            .chains = capabilities.groups_may_wait ? 1 : 0,
             .has_ptx = capabilities.has_ptx};
   }
   const auto width =
@@ -71,6 +73,7 @@ Machine machine_for(Stream& stream, const Step& step, const Settings& settings) 
   machine.columns =
       static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(machine.columns)));
   if (machine.has_vectors()) machine.vector_width = machine.columns;
+  if (!stream.device().capabilities().groups_may_wait) machine.chains = 0;
   machine.group_size =
       stream.device().group_size_up_to(static_cast<std::size_t>(machine.group_size));
   return machine;
@@ -133,9 +136,10 @@ class NativeEngine : public FftEngine {
   Settings settings_for_axis(Settings settings, int) const override { return settings; }
   Settings default_settings(Stream&, const Step&) const override { return {}; }
 
-  // For a driver that has too few registers for the work-group.
+  // The second is for a driver that has too few registers for the work-group.
   std::vector<Settings> fallbacks(const Step&) const override {
-    return {{{"groupSize", 64}, {"largestRadix", 8}, {"largestPrime", 7}}};
+    return {{{"chains", 0}},
+            {{"chains", 0}, {"groupSize", 64}, {"largestRadix", 8}, {"largestPrime", 7}}};
   }
 
   std::vector<Settings> tuning_moves(Stream& stream, const Step& step) const override {
@@ -148,6 +152,7 @@ class NativeEngine : public FftEngine {
     if (machine.has_vectors()) {
       vary("columns", {machine.columns / 2, std::min(machine.columns * 2, 16L), machine.columns});
     } else {
+      if (machine.chains != 0) vary("chains", {0, 1});
       vary("groupSize", {256, 512, 128, 1024});
       vary("columns", {8, 16, machine.columns});
     }

@@ -65,7 +65,6 @@ std::optional<LinePlan> plan_image(std::int64_t rows, std::int64_t row_points,
   if (image.uses_bluestein() || row.uses_bluestein()) return std::nullopt;
   image.points = image.work_points = rows * row_points;
   image.radices.insert(image.radices.end(), row.radices.begin(), row.radices.end());
-  image.cost += row.cost;
   image.rows = rows;
   return image;
 }

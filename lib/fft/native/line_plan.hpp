@@ -20,7 +20,7 @@ struct LinePlan {
 
   std::int64_t row_points() const { return points / rows; }
   bool uses_bluestein() const { return work_points > points; }
-  /// See `place` in kernels/fft/native/arithmetic.cl.
+  /// See `place` in kernels/fft/native/line.cl.
   std::int64_t gap_every() const;
   std::int64_t place(std::int64_t index) const { return index + index / gap_every(); }
   /// The local memory of a line, in values, with room for the extra bin of a real signal.

@@ -20,7 +20,9 @@ struct Machine {
   std::int64_t value_bytes = 8;  // Of a complex value.
   /// The cache that all work-groups share, or 0 if that is not known.
   std::int64_t cache_bytes = 0;
-  bool groups_may_wait = false, has_ptx = false;  // As in Capabilities.
+  /// 1 if two passes may share a launch, which needs Capabilities::groups_may_wait, and else 0.
+  std::int64_t chains = 0;
+  bool has_ptx = false;  // As in Capabilities.
 
   /// Whether so few neighbouring lines would leave most lanes of a first pass empty.
   bool is_narrow(std::int64_t lines) const { return lines == 1 || 2 * lines < columns; }

@@ -72,6 +72,7 @@ void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tens
   arguments.counts[compiled.pass.array_axis] = arrays;
   const auto [outer, middle, lanes] = arguments.counts;
   const auto scale = scale_argument(factor);
+  // The GPU's frame then takes it as its input, and null as its output.
   const bool has_one_buffer = !machine_.has_vectors() && &allocation_of(from) == &allocation_of(to);
   const std::array bindings{has_one_buffer ? as_output(to) : as_input(from),
                             has_one_buffer ? Binding{Binding::Role::output} : as_output(to),
