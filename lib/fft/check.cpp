@@ -131,10 +131,13 @@ bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled
 bool gives_same_answer(Stream& stream, const PlannedStep& first, const PlannedStep& second,
                        CompiledStep& joined) {
   Checker checker(stream, first.step);
+  // One step may take offsets that the other was not compiled for.
+  std::array steps{first.step, second.step};
+  for (auto& step : steps) step.offsets = Offsets::none;
   const auto run = [&](bool is_joined) {
-    const auto input = checker.input_of(first.step);
-    const auto between = checker.output_of(first.step, input);
-    const auto output = checker.output_of(second.step, between);
+    const auto input = checker.input_of(steps[0]);
+    const auto between = checker.output_of(steps[0], input);
+    const auto output = checker.output_of(steps[1], between);
     if (is_joined) {
       joined.encode(stream, input, output, 1);
     } else {

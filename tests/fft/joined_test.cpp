@@ -84,6 +84,7 @@ BOOST_AUTO_TEST_CASE(a_complex_image_is_one_launch) {
   check_complex({5, 36, 50}, 1);
   check_complex({70, 3, 4}, 1, DType::c128);
   check_complex({2, 5, 22, 13}, 2);
+  check(Transform::fft, random_tensor({6, 36, 50}, DType::c64).slice(0, 1, {}), {}, 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

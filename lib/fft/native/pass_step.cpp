@@ -87,14 +87,12 @@ void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tens
   }
   const auto most = (encoder.device().limits().launch_size - 1) / group.size;
   auto& [first, stop] = arguments.lines;
+  arguments.prefetch = prefetch_for(compiled.pass, arguments, machine_);
   for (stop = outer * middle * lanes; first < stop; first += most * group.lanes) {
-    if (first == 0)
-      arguments.prefetch = prefetch_for(compiled.pass, arguments, machine_);
-    else
-      arguments.prefetch.first += most * arguments.prefetch.share;
     encoder.launch(compiled.kernel,
                    linear_range(std::min(divide_up(stop - first, group.lanes), most), group.size),
                    bindings, label_);
+    arguments.prefetch.first += most * arguments.prefetch.share;
   }
 }
 
