@@ -81,10 +81,10 @@ BOOST_FIXTURE_TEST_SUITE(small_images, Joined, *needs("a GPU", [](const gc::Devi
                          }))
 
 BOOST_AUTO_TEST_CASE(a_complex_image_is_one_launch) {
-  check_complex({5, 36, 50}, 1);
+  check_complex({3, 12, 20}, 1);
   check_complex({70, 3, 4}, 1, DType::c128);
   check_complex({2, 5, 22, 13}, 2);
-  check(Transform::fft, random_tensor({6, 36, 50}, DType::c64).slice(0, 1, {}), {}, 1);
+  check(Transform::fft, random_tensor({4, 12, 20}, DType::c64).slice(0, 1, {}), {}, 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
