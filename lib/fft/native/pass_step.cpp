@@ -16,7 +16,8 @@ constexpr double most_ahead = 0.2;
 Prefetch prefetch_for(const Pass& pass, const PassArguments& arguments, const Machine& machine) {
   const auto& [arrays, middle, lanes] = arguments.counts;
   const auto array = arguments.input.strides[OUTER_AXIS];
-  const auto cache = static_cast<double>(2 * machine.cache_bytes / machine.value_bytes);
+  const auto cached_values = machine.cache_bytes / machine.value_bytes;
+  const auto cache = static_cast<double>(2 * cached_values);
   const double ahead = std::max(least_ahead * cache, static_cast<double>(array) + cache / 32);
   if (ahead > most_ahead * cache || static_cast<double>(arrays * array) < cache / 2) return {};
   return {.first = arguments.input.offset + std::llround(ahead),
