@@ -216,6 +216,7 @@ FoundDevice select_device(const ContextOptions& options) {
 }
 
 FoundDevice find_device(const DeviceInfo& info) {
+  refuse_forked_child();  // Even copying the handle calls the driver.
   for (const auto& device : all_devices()) {
     if (same_model(device.info, info) && device.info.ordinal == info.ordinal) return device;
   }

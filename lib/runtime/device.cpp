@@ -38,7 +38,6 @@ Device::Device(cl::Context context, const FoundDevice& device, const CacheOption
           }) {}
 
 std::shared_ptr<Device> Device::open(const FoundDevice& device, const CacheOptions& cache) {
-  refuse_forked_child();
   const std::array<cl_context_properties, 3> properties{
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_of(device.handle)()),
       0};

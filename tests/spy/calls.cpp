@@ -68,6 +68,8 @@ COUNT_REFERENCES(Program, cl_program, program)
 COUNT_REFERENCES(Kernel, cl_kernel, kernel)
 COUNT_REFERENCES(Event, cl_event, event)
 
+cl_int clRetainDevice(cl_device_id device) { return REAL(clRetainDevice)(device); }
+
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,
                            const cl_device_id* devices,
                            void (*notify)(const char*, const void*, size_t, void*), void* data,
