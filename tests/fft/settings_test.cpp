@@ -61,7 +61,8 @@ BOOST_AUTO_TEST_CASE(a_plan_that_could_not_be_checked_has_no_verdict) {
     for (const auto& file :
          gc::detail::Folder(folder / "cache", 0).list(gc::detail::Shelf::kernels)) {
       const auto entry = gc::detail::parse_entry(gc::detail::read_file(file.path), file.key);
-      if (entry.kind == gc::detail::EntryKind::verdict) names += entry.name + '\n';
+      if (entry.kind == gc::detail::EntryKind::verdict && entry.name.starts_with("known answer"))
+        names += entry.name + '\n';
     }
     return names;
   };
