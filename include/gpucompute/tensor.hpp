@@ -80,6 +80,15 @@ class GPUCOMPUTE_API Tensor {
   /// Repeats axes of length 1, and adds leading ones. A view that repeats elements cannot be
   /// written. Throws InvalidArgument if the shape does not broadcast.
   Tensor broadcast_to(const Dims& shape) const;
+  /// Adds an axis of length 1, which is `axis` of the result. Throws InvalidArgument if that is out
+  /// of range, or if there are eight axes already.
+  Tensor expand_dims(int axis) const;
+  /// Drops an axis of length 1. Throws InvalidArgument for any other.
+  Tensor squeeze(int axis) const;
+  /// The windows of `length` elements that start `step` apart: `axis` counts them, and a new last
+  /// axis runs along each. Windows that share elements cannot be written. Throws InvalidArgument
+  /// for an axis out of range, a length that does not fit it, a step under 1, or a ninth axis.
+  Tensor sliding_window(int axis, std::int64_t length, std::int64_t step = 1) const;
   /// The same bytes as another type; rescales the last axis. For a type of another size, throws
   /// InvalidArgument unless there is a contiguous last axis, and its length, the offset and the
   /// strides come to whole elements. It also refuses adopted host memory that is not aligned for

@@ -8,19 +8,6 @@
 #include "core/errors.hpp"
 
 namespace gpucompute::detail {
-namespace {
-
-/// The lowest and highest element positions of a view that is not empty.
-std::pair<std::int64_t, std::int64_t> extent(const Layout& layout) {
-  std::pair bounds{layout.offset, layout.offset};
-  for (int axis = 0; axis < rank_of(layout.shape); ++axis) {
-    const auto reach = (layout.shape[axis] - 1) * layout.strides[axis];
-    (reach < 0 ? bounds.first : bounds.second) += reach;
-  }
-  return bounds;
-}
-
-}  // namespace
 
 Layout contiguous_layout(const Dims& shape, DType dtype) {
   return {dtype, shape, contiguous_strides(shape), 0};
@@ -140,6 +127,38 @@ Layout at(const Layout& layout, int axis, std::int64_t index) {
           layout.offset + (index < 0 ? index + length : index) * layout.strides[axis]};
 }
 
+Layout expand_dims(const Layout& layout, int axis) {
+  const int rank = rank_of(layout.shape);
+  check_rank(rank + 1, "expand_dims");
+  axis = normalize_axis(axis, rank + 1, "expand_dims");
+  const auto stride = axis < rank ? layout.strides[axis] * layout.shape[axis] : 1;
+  return {layout.dtype, replaced(layout.shape, axis, axis, {1}),
+          replaced(layout.strides, axis, axis, {stride}), layout.offset};
+}
+
+Layout squeeze(const Layout& layout, int axis) {
+  axis = normalize_axis(axis, rank_of(layout.shape), "squeeze");
+  if (layout.shape[axis] != 1)
+    fail("squeeze: axis {} of {} must have the length 1", axis, layout.shape);
+  return at(layout, axis, 0);
+}
+
+Layout sliding_window(Layout layout, int axis, std::int64_t length, std::int64_t step) {
+  check_rank(rank_of(layout.shape) + 1, "sliding_window");
+  axis = normalize_axis(axis, rank_of(layout.shape), "sliding_window");
+  if (length < 0 || length > layout.shape[axis]) {
+    fail("sliding_window: a window of length {} does not fit axis {} of {}", length, axis,
+         layout.shape);
+  }
+  if (step < 1) fail("sliding_window: the step is {}, and must be at least 1", step);
+  layout.shape[axis] -= length - 1;
+  layout.shape.push_back(length);
+  layout.strides.push_back(layout.strides[axis]);
+  layout = slice(layout, axis, {}, {}, step);
+  check_shape(layout.shape, layout.dtype, "sliding_window");
+  return layout;
+}
+
 Layout broadcast_to(const Layout& layout, const Dims& shape, std::string_view operation) {
   if (layout.shape == shape) return layout;
   check_shape(shape, layout.dtype, operation);
@@ -176,24 +195,6 @@ Layout reinterpret(Layout layout, DType dtype) {
                                : rescale(layout.strides[axis], "a stride");
   }
   return layout;
-}
-
-std::int64_t end_byte(const Layout& layout) {
-  return product(layout.shape) == 0 ? 0 : (extent(layout).second + 1) * item_bytes(layout.dtype);
-}
-
-bool may_overlap(const Layout& a, const Layout& b) {
-  return extent(a).first * item_bytes(a.dtype) < end_byte(b) &&
-         extent(b).first * item_bytes(b.dtype) < end_byte(a) && product(a.shape) != 0 &&
-         product(b.shape) != 0;
-}
-
-bool overlaps_itself(const Layout& layout) {
-  // Broadcasting is the only way to make such a view.
-  for (int axis = 0; axis < rank_of(layout.shape); ++axis) {
-    if (layout.shape[axis] > 1 && layout.strides[axis] == 0) return product(layout.shape) != 0;
-  }
-  return false;
 }
 
 }  // namespace gpucompute::detail

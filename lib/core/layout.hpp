@@ -23,14 +23,10 @@ Layout transpose(const Layout& layout, const Dims& axes);
 Layout slice(Layout layout, int axis, std::optional<std::int64_t> start,
              std::optional<std::int64_t> stop, std::int64_t step);
 Layout at(const Layout& layout, int axis, std::int64_t index);
+Layout expand_dims(const Layout& layout, int axis);
+Layout squeeze(const Layout& layout, int axis);
+Layout sliding_window(Layout layout, int axis, std::int64_t length, std::int64_t step);
 Layout broadcast_to(const Layout& layout, const Dims& shape, std::string_view operation);
 Layout reinterpret(Layout layout, DType dtype);
-
-/// One past the last byte that the view touches.
-std::int64_t end_byte(const Layout& layout);
-/// For two views of one allocation. May say yes for views that interleave without touching.
-bool may_overlap(const Layout& a, const Layout& b);
-/// Whether several indices name one element, which makes a view useless as an output.
-bool overlaps_itself(const Layout& layout);
 
 }  // namespace gpucompute::detail

@@ -30,8 +30,16 @@ void check_shape(const Dims& shape, DType dtype, std::string_view operation) {
   }
 }
 
-Dims without(const Dims& dims, int axis) {
-  return pick(dims, concatenate(axis_range(0, axis), axis_range(axis + 1, rank_of(dims))));
+void check_rank(int rank, std::string_view operation) {
+  if (rank > static_cast<int>(Dims::capacity))
+    fail("{}: the result would have {} axes, and may have {}", operation, rank, Dims::capacity);
+}
+
+Dims without(const Dims& dims, int axis) { return replaced(dims, axis, axis + 1, {}); }
+
+Dims replaced(const Dims& dims, int first, int stop, const Dims& others) {
+  return concatenate(concatenate(pick(dims, axis_range(0, first)), others),
+                     pick(dims, axis_range(stop, rank_of(dims))));
 }
 
 int normalize_axis(std::int64_t axis, int rank, std::string_view operation) {

@@ -30,6 +30,9 @@ inline bool has(const Dims& dims, std::int64_t value) {
 /// Refuses negative lengths, and shapes whose size in bytes would overflow.
 void check_shape(const Dims& shape, DType dtype, std::string_view operation);
 
+/// Refuses a result with more axes than a tensor can have.
+void check_rank(int rank, std::string_view operation);
+
 inline Dims filled(int rank, std::int64_t value) {
   Dims dims;
   for (int axis = 0; axis < rank; ++axis) dims.push_back(value);
@@ -51,6 +54,8 @@ inline Dims pick(const Dims& dims, const Dims& axes) {
 }
 
 Dims without(const Dims& dims, int axis);
+/// With `others` in place of the entries from `first` up to `stop`.
+Dims replaced(const Dims& dims, int first, int stop, const Dims& others);
 inline Dims with(Dims dims, int axis, std::int64_t value) {
   dims[axis] = value;
   return dims;

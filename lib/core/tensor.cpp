@@ -29,6 +29,15 @@ Tensor Tensor::broadcast_to(const Dims& shape) const {
   return {allocation_, detail::broadcast_to(layout(), shape, "broadcast_to")};
 }
 
+Tensor Tensor::expand_dims(int axis) const {
+  return {allocation_, detail::expand_dims(layout(), axis)};
+}
+Tensor Tensor::squeeze(int axis) const { return {allocation_, detail::squeeze(layout(), axis)}; }
+
+Tensor Tensor::sliding_window(int axis, std::int64_t length, std::int64_t step) const {
+  return {allocation_, detail::sliding_window(layout(), axis, length, step)};
+}
+
 Tensor Tensor::view(DType dtype) const {
   Tensor result(allocation_, detail::reinterpret(layout(), dtype));
   detail::check_alignment(result, "view");

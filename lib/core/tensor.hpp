@@ -4,7 +4,7 @@
 #include "core/dtypes.hpp"
 #include "core/errors.hpp"
 #include "core/internals.hpp"
-#include "core/layout.hpp"
+#include "core/overlap.hpp"
 
 namespace gpucompute::detail {
 

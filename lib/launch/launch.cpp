@@ -53,7 +53,7 @@ class CheckedArgument {
                          tensor->dtype()));
     }
     if (!parameter_.is_const && overlaps_itself(layout_of(*tensor)))
-      refuse("a broadcast view cannot be written; declare the pointer const");
+      refuse("a broadcast view or a sliding window cannot be written; declare the pointer const");
   }
 
   void bind(LocalMemory memory) {

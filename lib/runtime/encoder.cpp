@@ -13,8 +13,10 @@ void Encoder::check_input(const Tensor& tensor, std::string_view operation) cons
 void Encoder::check_output(const Tensor& tensor, std::string_view operation) const {
   check_input(tensor, operation);
   if (overlaps_itself(layout_of(tensor))) {
-    fail("{}: the output, of shape {} and strides {}, is a broadcast view, so it overlaps itself",
-         operation, tensor.shape(), tensor.strides());
+    fail(
+        "{}: the output, of shape {} and strides {}, is a broadcast view or a sliding window, so "
+        "it overlaps itself",
+        operation, tensor.shape(), tensor.strides());
   }
 }
 

@@ -1,6 +1,9 @@
 #include "core/layout.hpp"
 
+#include <set>
+
 #include "core/dtypes.hpp"
+#include "core/overlap.hpp"
 #include "core/text.hpp"
 #include "support/support.hpp"
 
@@ -48,6 +51,59 @@ BOOST_AUTO_TEST_CASE(a_view_as_another_type_rescales_the_last_axis) {
   CHECK_FAILS(InvalidArgument, "not a whole number", reinterpret(spectrum, DType::c128));
   CHECK_FAILS(InvalidArgument, "contiguous last axis",
               reinterpret(transpose(spectrum, {}), DType::f32));
+}
+
+BOOST_AUTO_TEST_CASE(windows_are_counted_along_the_axis_and_run_along_a_new_one) {
+  const auto rows = contiguous_layout({10, 3}, DType::f32);
+  const auto windows = sliding_window(rows, 0, 4, 3);
+  BOOST_CHECK_EQUAL(windows.shape, (Dims{3, 3, 4}));
+  BOOST_CHECK_EQUAL(windows.strides, (Dims{9, 1, 3}));
+  BOOST_CHECK(overlaps_itself(windows));
+  BOOST_CHECK(!overlaps_itself(sliding_window(rows, 0, 4, 4)));
+  CHECK_FAILS(InvalidArgument, "length 11 does not fit", sliding_window(rows, 0, 11, 1));
+  CHECK_FAILS(InvalidArgument, "the step is 0", sliding_window(rows, 0, 2, 0));
+  CHECK_FAILS(InvalidArgument, "would have 9 axes",
+              sliding_window(contiguous_layout(filled(8, 2), DType::u8), 0, 2, 1));
+  BOOST_CHECK_EQUAL(expand_dims(rows, -1).shape, (Dims{10, 3, 1}));
+  BOOST_CHECK(squeeze(expand_dims(rows, 1), 1) == rows);
+  CHECK_FAILS(InvalidArgument, "must have the length 1", squeeze(rows, 1));
+}
+
+BOOST_AUTO_TEST_CASE(seeded_views_overlap_exactly_if_they_share_a_byte) {
+  std::mt19937 random(5);
+  const auto below = [&](std::int64_t stop) { return static_cast<std::int64_t>(random()) % stop; };
+  const auto draw = [&] {
+    const DType dtype = std::array{DType::u8, DType::f32, DType::c64}.at(random() % 3);
+    auto view = reinterpret(contiguous_layout({5, 7, 6}, DType::c64), dtype);
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto first = below(view.shape[axis]);
+      view = slice(view, axis, first, {}, std::array{1, 2, 3, -1, -2}.at(random() % 5));
+      view = slice(view, axis, 0, 1 + below(4), 1);
+    }
+    return random() % 2 == 0 ? view : transpose(view, {});
+  };
+  const auto bytes_of = [](const Layout& view) {
+    std::set<std::int64_t> bytes;
+    for (const auto& index : indices(view.shape)) {
+      const auto at =
+          std::inner_product(index.begin(), index.end(), view.strides.begin(), view.offset);
+      for (int byte = 0; byte < item_bytes(view.dtype); ++byte)
+        bytes.insert(at * item_bytes(view.dtype) + byte);
+    }
+    return bytes;
+  };
+  for (int round = 0; round < 3000; ++round) {
+    const auto a = draw();
+    const auto b = draw();
+    const auto of_b = bytes_of(b);
+    BOOST_REQUIRE_EQUAL(may_overlap(a, b), std::ranges::any_of(bytes_of(a), [&](std::int64_t byte) {
+                          return of_b.contains(byte);
+                        }));
+    BOOST_REQUIRE(!overlaps_itself(a));
+  }
+  const auto image = contiguous_layout({40000, 30000}, DType::f32);
+  BOOST_CHECK(!may_overlap(slice(image, 1, 0, 15000, 1), slice(image, 1, 15000, {}, 1)));
+  BOOST_CHECK(!may_overlap(slice(image, 1, 0, {}, 2), slice(image, 1, 1, {}, 4)));
 }
 
 BOOST_AUTO_TEST_CASE(dtypes_keep_the_numbers_that_were_released) {
