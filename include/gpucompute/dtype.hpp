@@ -54,6 +54,10 @@ template <class T>
 concept Integer = OneOf<T, signed char, unsigned char, short, unsigned short, int, unsigned, long,
                         unsigned long, long long, unsigned long long>;
 
+/// An Integer, a `float` or a `double`.
+template <class T>
+concept RealNumber = Integer<T> || OneOf<T, float, double>;
+
 /// A C++ type that matches a DType.
 template <class T>
 concept Element =

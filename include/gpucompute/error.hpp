@@ -13,7 +13,8 @@ struct GPUCOMPUTE_API Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A bad shape, dtype, axis, argument or option. No tensor has changed.
+/// A bad shape, dtype, axis, argument or option. No tensor has changed, unless it reports a bad
+/// index, which only the device could find.
 struct GPUCOMPUTE_API InvalidArgument : Error {
   using Error::Error;
 };

@@ -17,7 +17,7 @@ class GPUCOMPUTE_API Event {
   /// Already done.
   Event() = default;
   /// Blocks until the work before this point is done. Throws DeviceError or OutOfMemory if it
-  /// failed.
+  /// failed, and InvalidArgument for a bad index in it that no other wait has reported.
   void wait() const;
   /// Whether that work has ended, even by failing. It never blocks.
   bool is_done() const;

@@ -19,8 +19,8 @@ namespace detail {
 struct Node;
 }
 
-/// An elementwise formula. Building one runs nothing; a Queue runs it as a single kernel, which
-/// reads the tensors as they are then.
+/// A formula. Building one runs nothing; a Queue runs it, and reads the tensors as they are then.
+/// Elementwise work, views and indexing make a single kernel.
 /// Scalars take the tensor's precision and travel as arguments, so new values never recompile.
 /// One departure from NumPy: an integer tensor with a `float` scalar gives f32, not f64.
 class GPUCOMPUTE_API Expr {
@@ -40,6 +40,24 @@ class GPUCOMPUTE_API Expr {
   /// The shape of the result, after broadcasting.
   Dims shape() const;
 
+  /// As Tensor::reshape, but it never needs a copy. All these views stay part of the formula.
+  Expr reshape(const Dims& shape) const;
+  /// As Tensor::transpose.
+  Expr transpose(const Dims& axes = {}) const;
+  /// As Tensor::slice.
+  Expr slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
+             std::int64_t step = 1) const;
+  /// As Tensor::at.
+  Expr at(int axis, std::int64_t index) const;
+  /// As Tensor::broadcast_to.
+  Expr broadcast_to(const Dims& shape) const;
+  /// As Tensor::expand_dims.
+  Expr expand_dims(int axis) const;
+  /// As Tensor::squeeze.
+  Expr squeeze(int axis) const;
+  /// As Tensor::sliding_window.
+  Expr sliding_window(int axis, std::int64_t length, std::int64_t step = 1) const;
+
  private:
   friend detail::Internals;
   explicit Expr(const detail::Scalar& scalar);
@@ -52,6 +70,8 @@ class GPUCOMPUTE_API Expr {
 
 /// The negative. Throws InvalidArgument for booleans.
 Expr operator-(const Expr& a);
+/// The value itself. Throws InvalidArgument for booleans.
+Expr operator+(const Expr& a);
 /// Bitwise not, and logical not of booleans. Throws InvalidArgument for floating or complex values.
 Expr operator~(const Expr& a);
 /// The sum; of two booleans, their or.
@@ -62,6 +82,8 @@ Expr operator-(const Expr& a, const Expr& b);
 Expr operator*(const Expr& a, const Expr& b);
 /// True division: integers and booleans give f64.
 Expr operator/(const Expr& a, const Expr& b);
+/// The same as mod(): unlike C's, it takes the sign of `b`.
+Expr operator%(const Expr& a, const Expr& b);
 /// Whether `a` is less than `b`. In all comparisons, integers compare exactly whatever their types,
 /// and complex values by real part and then by imaginary part.
 Expr operator<(const Expr& a, const Expr& b);
@@ -88,12 +110,34 @@ Expr operator<<(const Expr& a, const Expr& b);
 /// out. Throws as `&` does.
 Expr operator>>(const Expr& a, const Expr& b);
 
+/// Whether the value is zero.
+Expr logical_not(const Expr& a);
+/// Whether neither is zero.
+Expr logical_and(const Expr& a, const Expr& b);
+/// Whether either is not zero.
+Expr logical_or(const Expr& a, const Expr& b);
+/// Whether just one is not zero.
+Expr logical_xor(const Expr& a, const Expr& b);
+/// logical_not() of a formula. Of a Tensor, `!` asks whether the handle is unset.
+template <std::same_as<Expr> E>
+Expr operator!(const E& a) {
+  return logical_not(a);
+}
+
 /// The square root. NaN for a negative real value.
 Expr sqrt(const Expr& a);
 /// e to the power `a`.
 Expr exp(const Expr& a);
 /// The natural logarithm. NaN for a negative real value.
 Expr log(const Expr& a);
+/// `exp(a) - 1`, accurate near 0.
+Expr expm1(const Expr& a);
+/// `log(1 + a)`, accurate near 0.
+Expr log1p(const Expr& a);
+/// The logarithm to the base 2.
+Expr log2(const Expr& a);
+/// The logarithm to the base 10.
+Expr log10(const Expr& a);
 /// The sine of radians.
 Expr sin(const Expr& a);
 /// The cosine of radians.
@@ -102,19 +146,47 @@ Expr cos(const Expr& a);
 Expr tan(const Expr& a);
 /// The hyperbolic tangent.
 Expr tanh(const Expr& a);
+/// The hyperbolic sine.
+Expr sinh(const Expr& a);
+/// The hyperbolic cosine.
+Expr cosh(const Expr& a);
+/// The inverse of sin(). NaN for a real value outside -1 to 1.
+Expr asin(const Expr& a);
+/// The inverse of cos(). NaN for a real value outside -1 to 1.
+Expr acos(const Expr& a);
+/// The inverse of tan().
+Expr atan(const Expr& a);
+/// The inverse of sinh().
+Expr asinh(const Expr& a);
+/// The inverse of cosh(). NaN for a real value under 1.
+Expr acosh(const Expr& a);
+/// The inverse of tanh(). NaN for a real value outside -1 to 1.
+Expr atanh(const Expr& a);
 /// Rounds down, and keeps the dtype. Throws InvalidArgument for complex values.
 Expr floor(const Expr& a);
 /// Rounds up, and keeps the dtype. Throws InvalidArgument for complex values.
 Expr ceil(const Expr& a);
+/// Rounds towards zero, and keeps the dtype. Throws InvalidArgument for complex values.
+Expr trunc(const Expr& a);
 /// Rounds to a whole number, each part of a complex one, and keeps the dtype. Halves go to the even
 /// neighbour.
 Expr round(const Expr& a);
 /// Whether the value, or either part of it, is NaN.
 Expr isnan(const Expr& a);
+/// Whether the value, or either part of it, is infinite.
+Expr isinf(const Expr& a);
 /// Whether no part of the value is infinite or NaN.
 Expr isfinite(const Expr& a);
 /// The magnitude, which is real for a complex value.
 Expr abs(const Expr& a);
+/// -1, 0, 1 or NaN; of a complex value, `a / abs(a)`. Throws InvalidArgument for booleans.
+Expr sign(const Expr& a);
+/// Whether the sign is negative, as that of -0.0 is. Throws InvalidArgument for complex values.
+Expr signbit(const Expr& a);
+/// `a * a`; booleans give i8.
+Expr square(const Expr& a);
+/// `1 / a`, keeping the dtype: for integers it is 0, but for 1 and -1.
+Expr reciprocal(const Expr& a);
 /// The complex conjugate. Real values stay as they are.
 Expr conj(const Expr& a);
 /// The real part. Real values stay as they are.
@@ -133,6 +205,12 @@ Expr pow(const Expr& a, const Expr& b);
 Expr atan2(const Expr& a, const Expr& b);
 /// `sqrt(a * a + b * b)`, with no overflow on the way. Throws InvalidArgument for complex values.
 Expr hypot(const Expr& a, const Expr& b);
+/// The magnitude of `a` with the sign of `b`. Throws InvalidArgument for complex values.
+Expr copysign(const Expr& a, const Expr& b);
+/// `log(exp(a) + exp(b))`, with no overflow on the way. Throws InvalidArgument for complex values.
+Expr logaddexp(const Expr& a, const Expr& b);
+/// The value next to `a` on the side of `b`. Throws InvalidArgument for complex values.
+Expr nextafter(const Expr& a, const Expr& b);
 /// The smaller of each pair, or NaN if either is.
 Expr minimum(const Expr& a, const Expr& b);
 /// The larger of each pair, or NaN if either is.
@@ -143,30 +221,59 @@ Expr floor_divide(const Expr& a, const Expr& b);
 /// The remainder of floor_divide(), which takes the sign of `b`. An integer modulo zero gives 0.
 /// Throws InvalidArgument for complex values.
 Expr mod(const Expr& a, const Expr& b);
+/// `minimum(maximum(x, low), high)`. An integer scalar beyond the range of `x` is no bound.
+Expr clip(const Expr& x, const Expr& low, const Expr& high);
 /// `a` where the condition is not zero, and `b` elsewhere.
 Expr where(const Expr& condition, const Expr& a, const Expr& b);
 /// Converts as NumPy's `astype` does: floats to integers towards zero, complex values to their real
 /// part, and to boolean whether the value is not zero.
 Expr cast(const Expr& a, DType dtype);
 
+namespace detail {
+Expr stepped(const Scalar& start, const Scalar& stop, const Scalar& step,
+             std::optional<DType> dtype);
+}
+
 /// 0, 1, ..., n - 1, and empty if `n` is not positive. Throws InvalidArgument if the size
 /// overflows.
 Expr arange(std::int64_t n, DType dtype = DType::i64);
+/// `start`, `start + step`, ... up to `stop`, which is left out. With no dtype, it is i64 if all
+/// three are integers, and otherwise f64. Throws InvalidArgument for a step of 0, a number that is
+/// not finite, or a size that overflows.
+template <RealNumber Start, RealNumber Stop, RealNumber Step = int>
+Expr arange(Start start, Stop stop, Step step = 1, std::optional<DType> dtype = {}) {
+  return detail::stepped(detail::Scalar(start), detail::Scalar(stop), detail::Scalar(step), dtype);
+}
+/// The same with a step of 1.
+template <RealNumber Start, RealNumber Stop>
+Expr arange(Start start, Stop stop, DType dtype) {
+  return arange(start, stop, 1, dtype);
+}
+/// `n` evenly spaced values, with both ends. Integers are rounded down. Throws InvalidArgument if
+/// `n` is negative.
+Expr linspace(double start, double stop, std::int64_t n, DType dtype = DType::f64);
+/// `value`, broadcast to the shape and converted as by cast(). Throws InvalidArgument for a
+/// negative length, or an integer scalar that is out of range.
+Expr full(const Dims& shape, const Expr& value, DType dtype);
+
+/// A taper, as scipy.signal.windows defines it.
+enum class Window {
+  hann,             ///< The usual choice: sidelobes of -31 dB that fall fast.
+  hamming,          ///< Sidelobes of -43 dB.
+  blackman,         ///< Sidelobes of -58 dB.
+  blackman_harris,  ///< Sidelobes of -92 dB.
+  flat_top          ///< A wide, level peak, for reading amplitudes.
+};
+/// `n` values of a window. A periodic one suits spectra, and a symmetric one the design of filters.
+/// Throws InvalidArgument if `n` is negative, or unless the dtype is floating or complex.
+Expr window(Window kind, std::int64_t n, DType dtype = DType::f32, bool periodic = true);
+
 /// The frequency of each bin of Queue::fft, for `n` samples that lie `spacing` apart. Throws
 /// InvalidArgument unless `n` is positive, the spacing finite and not 0, and the dtype floating or
 /// complex.
 Expr fftfreq(std::int64_t n, double spacing = 1, DType dtype = DType::f32);
 /// The same for the n / 2 + 1 bins of Queue::rfft. Throws as fftfreq() does.
 Expr rfftfreq(std::int64_t n, double spacing = 1, DType dtype = DType::f32);
-/// Moves frequency 0 to the middle of the axes, by default of all. Throws InvalidArgument for an
-/// axis that is out of range or named twice.
-Expr fftshift(const Tensor& x, const Dims& axes = {});
-/// Undoes fftshift(), for odd lengths too, and throws as it does.
-Expr ifftshift(const Tensor& x, const Dims& axes = {});
-/// Shifts elements towards higher indices, wrapping around. With no axes, it shifts them as if `x`
-/// were flat. Throws InvalidArgument for an axis out of range, for no shifts, or unless shifts and
-/// axes pair up or one of them has a single entry.
-Expr roll(const Tensor& x, const Dims& shifts, const Dims& axes);
 
 /// In [0, 1), each part of a complex number. Counter-based: the same seed gives the same values on
 /// every device. Throws InvalidArgument for an integer or boolean dtype, a negative length, or a
@@ -185,16 +292,8 @@ Expr apply(std::string_view formula, DType result, const std::vector<Expr>& argu
 
 #pragma GCC visibility pop
 
-/// Options of Queue::sum and the other reductions.
-struct ReduceOptions {
-  DesignatedOnly _ = {};  ///< Leave it out, and name the other fields.
-  /// The axes to reduce. Empty: all.
-  Dims axes = {};
-  /// Keeps each reduced axis with length 1, so that the result broadcasts against the input.
-  bool keepdims = false;
-  /// Where to write, if not to a new tensor. It needs the result's shape, and converts as in
-  /// Queue::assign.
-  Tensor out = {};
-};
-
 }  // namespace gpucompute
+
+// Programs that include only this header expect roll() and ReduceOptions too.
+#include <gpucompute/indexing.hpp>
+#include <gpucompute/statistics.hpp>

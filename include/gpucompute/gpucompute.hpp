@@ -8,4 +8,5 @@
 #include <gpucompute/context.hpp>
 #include <gpucompute/error.hpp>
 #include <gpucompute/npy.hpp>
+#include <gpucompute/operator_names.hpp>
 #include <gpucompute/queue.hpp>

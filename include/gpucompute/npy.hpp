@@ -16,5 +16,7 @@ GPUCOMPUTE_API Tensor load_npy(Queue& queue, const std::filesystem::path& file);
 /// beside the old first, so a failure until then leaves the old ones. Throws IoError if the file
 /// cannot be written or is not a regular one, and otherwise as any call of a Queue may.
 GPUCOMPUTE_API void save_npy(Queue& queue, const std::filesystem::path& file, const Tensor& tensor);
+/// save_npy() of a formula's values.
+GPUCOMPUTE_API void save_npy(Queue& queue, const std::filesystem::path& file, const Expr& values);
 
 }  // namespace gpucompute

@@ -9,6 +9,8 @@
 #include <gpucompute/expr.hpp>
 #include <gpucompute/fft.hpp>
 #include <gpucompute/gemm.hpp>
+#include <gpucompute/indexing.hpp>
+#include <gpucompute/statistics.hpp>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -60,6 +62,7 @@ using HostTarget = HostSpan<void>;
 /// Besides what its own comment says, any call may throw:
 /// - InvalidArgument for a tensor that refers to nothing or belongs to another Context, an output
 ///   that is a broadcast view, or a Queue that was moved from;
+/// - InvalidArgument, if it waits, for a bad index that earlier work met (see IndexMode::check);
 /// - OutOfMemory;
 /// - Unsupported for f64 or c128 arithmetic on a device without it, or in a forked child;
 /// - what Context::build throws, such as CacheMiss, if it needs a new kernel;
@@ -106,6 +109,11 @@ class GPUCOMPUTE_API Queue {
   void read(const Tensor& from, R&& host) {
     read_span(from, detail::HostTarget(host));
   }
+  /// read() of a formula's values.
+  template <HostRange R>
+  void read(const Expr& from, R&& host) {
+    read_span(to_read(from), detail::HostTarget(host));
+  }
   /// As read(), into a new vector. Throws InvalidArgument unless `T` matches the dtype.
   template <Element T>
   std::vector<T> download(const Tensor& from) {
@@ -126,6 +134,11 @@ class GPUCOMPUTE_API Queue {
                         to_string(from.shape()));
     }
   }
+  /// download() of a formula's values.
+  template <Element T>
+  std::vector<T> download(const Expr& from) {
+    return download<T>(to_read(from));
+  }
   /// Waits for the value of a tensor with one element. Throws InvalidArgument for another size, or
   /// unless `T` matches the dtype.
   template <Element T>
@@ -133,6 +146,11 @@ class GPUCOMPUTE_API Queue {
     T value{};
     read_span(from, {&value, 1, dtype_of<T>()});
     return value;
+  }
+  /// item() of a formula.
+  template <Element T>
+  T item(const Expr& from) {
+    return item<T>(to_read(from));
   }
 
   /// As write(), without waiting. `host` must stay unchanged and alive until the event is done. A
@@ -146,6 +164,11 @@ class GPUCOMPUTE_API Queue {
   template <HostRange R>
   requires std::ranges::borrowed_range<R> Event read_async(const Tensor& from, R&& host) {
     return read_span_async(from, detail::HostTarget(host));
+  }
+  /// read_async() of a formula's values.
+  template <HostRange R>
+  requires std::ranges::borrowed_range<R> Event read_async(const Expr& from, R&& host) {
+    return read_span_async(to_read(from), detail::HostTarget(host));
   }
 
   /// Computes a formula into a new tensor. Of a plain tensor, it makes a contiguous copy.
@@ -172,6 +195,31 @@ class GPUCOMPUTE_API Queue {
   /// The position of max(), in the way of argmin().
   Tensor argmax(const Expr& expr, const ReduceOptions& options = {});
 
+  /// The reverse of take(): combines `out[..., indices, ...]` with the values, which broadcast to
+  /// that shape and convert as in assign(). Equal indices all count, and both may read `out`.
+  /// Throws InvalidArgument as take() and assign() do, and Unsupported for adding f64 or c128 on a
+  /// device without 64-bit atomics.
+  void scatter(const Tensor& out, const Expr& indices, const Expr& values,
+               const ScatterOptions& options = {});
+  /// The `k` last values of sort() along an axis, so a NaN is the largest. Of equal ones, the first
+  /// come first. Throws InvalidArgument for an axis out of range, or unless `k` is from 0 to its
+  /// length.
+  TopK top_k(const Expr& x, std::int64_t k, int axis = -1);
+  /// For each axis, the i64 indices of the values that are not zero, in C order. Waits for their
+  /// number. Throws InvalidArgument if there are no axes.
+  std::vector<Tensor> nonzero(const Expr& x);
+  /// The values of `x` where the condition is not zero, in C order along one axis. Waits for their
+  /// number. Throws InvalidArgument unless both have the same size.
+  Tensor extract(const Expr& condition, const Expr& x);
+  /// How many values lie in each of equal bins, as i64. A bin includes its lower edge, and the last
+  /// its upper one too; other values and NaN are left out. Booleans and integers are compared in
+  /// f64. Throws InvalidArgument for complex values, no bins, or a range that falls, is not finite,
+  /// or is too narrow for the dtype to tell the edges apart.
+  Tensor histogram(const Expr& x, std::int64_t bins, double low, double high);
+  /// How often each of 0, 1, ... occurs, as i64, up to the largest value and at least `min_length`.
+  /// Waits for that value. Throws InvalidArgument unless all are integers that are not negative.
+  Tensor bincount(const Expr& x, std::int64_t min_length = 0);
+
   /// `alpha * op(a) * op(b) + beta * out`, over the last two axes; leading axes broadcast, and
   /// dtypes promote.
   ///
@@ -181,6 +229,8 @@ class GPUCOMPUTE_API Queue {
   /// the values do not suit them. Throws DeviceError if CLBlast gives a wrong answer on this
   /// driver.
   Tensor gemm(const Tensor& a, const Tensor& b, const GemmOptions& options = {});
+  /// gemm() of formulas, which are first written to memory.
+  Tensor gemm(const Expr& a, const Expr& b, const GemmOptions& options = {});
 
   /// The discrete Fourier transform, by default along the last axis. f16, f32 and c64 give c64; all
   /// else gives c128.
@@ -253,6 +303,8 @@ class GPUCOMPUTE_API Queue {
   Queue(std::unique_ptr<detail::Stream> stream, const Context& context);
   detail::Stream& stream() const;
 
+  /// The tensor that the formula is, or else a new one.
+  Tensor to_read(const Expr& expr);
   Tensor upload_span(detail::HostSource host, const Dims& shape);
   void write_span(const Tensor& to, detail::HostSource host);
   void read_span(const Tensor& from, detail::HostTarget host);

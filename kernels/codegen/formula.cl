@@ -7,6 +7,7 @@
 #define OP(name) name##_f32
 #include "codegen/ops_real.cl"
 
+#define RESULT_OP(name) name##_f32
 typedef float Result;
 
 INLINE Result formula(const Inputs in, const Scalars scalars) {

@@ -9,6 +9,6 @@
 #define WALK_BYTES 136
 #define UNROLL _Pragma("unroll")
 
-// X(operand, type in memory, type of LANES of them, how the lanes are reached)
-#define OUTPUT(X) X(0, float, float4, PACKED)
-#define EACH_INPUT(X) X(1, float, float4, PACKED) X(2, float, float4, PACKED)
+// X(operand, type in memory, type of LANES of them, kind, how the lanes are reached)
+#define OUTPUT(X) X(0, float, float4, VALUE, PACKED)
+#define EACH_INPUT(X) X(1, float, float4, VALUE, PACKED) X(2, float, float4, VALUE, PACKED)

@@ -8,6 +8,7 @@
 #define OP(name) name##_c64
 #endif
 
+INLINE T OP(one)(void) { return (T)(1, 0); }
 INLINE T OP(lowest)(void) { return (T)(-INFINITY); }
 INLINE T OP(highest)(void) { return (T)(INFINITY); }
 
@@ -27,11 +28,21 @@ INLINE T OP(negative)(T a) { return -a; }
 INLINE T OP(round)(T a) { return rint(a); }
 INLINE uchar OP(isnan)(T a) { return a.x != a.x || a.y != a.y; }
 INLINE uchar OP(isfinite)(T a) { return isfinite(a.x) && isfinite(a.y); }
+INLINE uchar OP(isinf)(T a) { return isinf(a.x) || isinf(a.y); }
 INLINE PART OP(larger_part)(T a) { return fmax(fabs(a.x), fabs(a.y)); }
 
 INLINE PART OP(abs)(T a) {
   const PART larger = OP(larger_part)(a);
   return larger > 0x1p-50f && larger < 0x1p50f ? sqrt(fma(a.x, a.x, a.y * a.y)) : hypot(a.x, a.y);
+}
+
+INLINE T OP(sign)(T a) {
+  if (isinf(a.x) != isinf(a.y))
+    return isinf(a.x) ? (T)(copysign((PART)1, a.x), 0) : (T)(0, copysign((PART)1, a.y));
+  const PART larger = OP(larger_part)(a);
+  if (larger == 0 && !OP(isnan)(a)) return (T)(0);
+  a *= larger > 0x1p100f ? (PART)0x1p-60f : (larger < 0x1p-100f ? (PART)0x1p60f : 1);
+  return a / OP(abs)(a);
 }
 
 // Complex numbers sort by their real parts first.
@@ -43,6 +54,13 @@ INLINE uchar OP(less)(T a, T b) {
 INLINE uchar OP(less_equal)(T a, T b) { return OP(less)(a, b) || OP(equal)(a, b); }
 INLINE T OP(minimum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(a, b) ? a : b; }
 INLINE T OP(maximum)(T a, T b) { return OP(isnan)(a) || OP(less_equal)(b, a) ? a : b; }
+
+// Values with a NaN come last, and last of all those that have it in the real part.
+INLINE bool OP(sorts_before)(T a, T b) {
+  const int a_nans = 2 * (a.x != a.x) + (a.y != a.y), b_nans = 2 * (b.x != b.x) + (b.y != b.y);
+  return a_nans != b_nans ? a_nans < b_nans : a.x < b.x || (!(a.x > b.x) && a.y < b.y);
+}
+#include "codegen/search.cl"
 
 // Smith's method, which never squares a part.
 INLINE T OP(divide)(T a, T b) {
@@ -116,6 +134,20 @@ INLINE T OP(log)(T a) {
   return (T)(is_near_one ? log1p(OP(norm_minus_one)(a)) / 2 : log(size) - log(scale), OP(angle)(a));
 }
 
+INLINE T OP(log2)(T a) { return OP(log)(a) / log((PART)2); }
+INLINE T OP(log10)(T a) { return OP(log)(a) / log((PART)10); }
+
+INLINE T OP(log1p)(T a) {
+  if (!(OP(abs)(a) < 0.5f)) return OP(log)((T)(1 + a.x, a.y));
+  return (T)(log1p(fma(a.y, a.y, a.x * (2 + a.x))) / 2, atan2(a.y, 1 + a.x));
+}
+
+INLINE T OP(expm1)(T a) {
+  if (!(fabs(a.x) < 1)) return OP(exp)(a) - (T)(1, 0);
+  const PART half_sine = sin(a.y / 2);
+  return (T)(expm1(a.x) * cos(a.y) - 2 * half_sine * half_sine, exp(a.x) * sin(a.y));
+}
+
 INLINE T OP(sin)(T a) {
   if (isinf(a.y) && !isfinite(a.x)) return (T)(NAN, INFINITY);
   return (T)(OP(times_cosh)(sin(a.x), a.y), OP(times_sinh)(cos(a.x), a.y));
@@ -124,6 +156,9 @@ INLINE T OP(cos)(T a) {
   if (isinf(a.y) && !isfinite(a.x)) return (T)(INFINITY, NAN);
   return (T)(OP(times_cosh)(cos(a.x), a.y), -OP(times_sinh)(sin(a.x), a.y));
 }
+
+INLINE T OP(sinh)(T a) { return -OP(times_i)(OP(sin)(OP(times_i)(a))); }
+INLINE T OP(cosh)(T a) { return OP(cos)(OP(times_i)(a)); }
 
 // Kahan's formula.
 INLINE T OP(tanh)(T a) {
@@ -137,7 +172,7 @@ INLINE T OP(tanh)(T a) {
 INLINE T OP(tan)(T a) { return -OP(times_i)(OP(tanh)(OP(times_i)(a))); }
 
 INLINE T OP(pow)(T a, T b) {
-  const T one = (T)(1, 0);
+  const T one = OP(one)();
   if (b.x == 0 && b.y == 0) return one;
   if (a.x == 0 && a.y == 0) return b.x > 0 ? (T)(0) : (T)(NAN);
   if (b.y != 0 || b.x != rint(b.x) || fabs(b.x) >= 100) return OP(exp)(OP(multiply)(b, OP(log)(a)));
@@ -146,4 +181,46 @@ INLINE T OP(pow)(T a, T b) {
     if (bits & 1) result = OP(multiply)(result, a);
   }
   return b.x < 0 ? OP(divide)(one, result) : result;
+}
+
+// The inverse functions follow Kahan, "Branch cuts for complex elementary functions". On a cut, the
+// sign of a zero picks the side. Far out, the roots would overflow and a logarithm is as good.
+INLINE bool OP(is_far_out)(T a) { return OP(larger_part)(a) > 0x1p40f; }
+INLINE PART OP(log_of_twice)(T a) { return log(hypot(a.x / 2, a.y / 2)) + log((PART)4); }
+
+INLINE T OP(asin)(T a) {
+  if (OP(is_far_out)(a)) return (T)(atan2(a.x, fabs(a.y)), copysign(OP(log_of_twice)(a), a.y));
+  if (a.x == 0 && a.y != a.y) return a;
+  const T below = OP(sqrt)((T)(1 - a.x, -a.y)), above = OP(sqrt)((T)(1 + a.x, a.y));
+  return (T)(atan2(a.x, below.x * above.x - below.y * above.y),
+             asinh(below.x * above.y - below.y * above.x));
+}
+
+INLINE T OP(acos)(T a) {
+  if (OP(is_far_out)(a)) return (T)(atan2(fabs(a.y), a.x), -copysign(OP(log_of_twice)(a), a.y));
+  if (a.x == 0 && a.y != a.y) return (T)(acos(a.x), a.y);
+  const T below = OP(sqrt)((T)(1 - a.x, -a.y)), above = OP(sqrt)((T)(1 + a.x, a.y));
+  return (T)(2 * atan2(below.x, above.x), asinh(above.x * below.y - above.y * below.x));
+}
+
+INLINE T OP(atanh)(T a) {
+  const PART x = fabs(a.x), y = fabs(a.y), right_angle = acos((PART)0);
+  T magnitudes;
+  if (OP(is_far_out)(a)) {
+    const PART size = hypot(x / 2, y / 2);
+    magnitudes = (T)(isinf(size) ? 0 : x / 4 / size / size, y != y ? y : right_angle);
+  } else if (x == 1 && y < 0x1p-40f) {
+    magnitudes = (T)((log((PART)2) - log(y)) / 2, y == 0 ? 0 : right_angle / 2);
+  } else {
+    magnitudes = (T)(x == 0 ? 0 : log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4,
+                     atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2);
+  }
+  return copysign(magnitudes, a);
+}
+
+INLINE T OP(atan)(T a) { return -OP(times_i)(OP(atanh)(OP(times_i)(a))); }
+INLINE T OP(asinh)(T a) { return -OP(times_i)(OP(asin)(OP(times_i)(a))); }
+INLINE T OP(acosh)(T a) {
+  const T turned = OP(acos)(a);
+  return (T)(fabs(turned.y), copysign(turned.x, a.y));
 }

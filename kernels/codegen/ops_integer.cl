@@ -17,7 +17,9 @@ INLINE T OP(subtract)(T a, T b) { return (WRAPPING)a - (WRAPPING)b; }
 INLINE T OP(multiply)(T a, T b) { return (WRAPPING)a * (WRAPPING)b; }
 INLINE T OP(negative)(T a) { return -(WRAPPING)a; }
 INLINE T OP(abs)(T a) { return (T)abs(a); }
+INLINE T OP(sign)(T a) { return (a > 0) - (a < 0); }
 INLINE uchar OP(isfinite)(T a) { return 1; }
+INLINE uchar OP(isinf)(T a) { return 0; }
 
 INLINE T OP(mod)(T a, T b) {
   if (b == 0 || OP(is_minus_one)(b)) return 0;

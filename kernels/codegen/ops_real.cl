@@ -24,6 +24,19 @@ INLINE T OP(sin)(T a) { return sin(a); }
 INLINE T OP(cos)(T a) { return cos(a); }
 INLINE T OP(tan)(T a) { return tan(a); }
 INLINE T OP(tanh)(T a) { return tanh(a); }
+INLINE T OP(expm1)(T a) { return expm1(a); }
+INLINE T OP(log1p)(T a) { return log1p(a); }
+INLINE T OP(log2)(T a) { return log2(a); }
+INLINE T OP(log10)(T a) { return log10(a); }
+INLINE T OP(sinh)(T a) { return sinh(a); }
+INLINE T OP(cosh)(T a) { return cosh(a); }
+INLINE T OP(asin)(T a) { return asin(a); }
+INLINE T OP(acos)(T a) { return acos(a); }
+INLINE T OP(atan)(T a) { return atan(a); }
+INLINE T OP(asinh)(T a) { return asinh(a); }
+INLINE T OP(acosh)(T a) { return acosh(a); }
+INLINE T OP(atanh)(T a) { return atanh(a); }
+INLINE T OP(trunc)(T a) { return trunc(a); }
 INLINE T OP(floor)(T a) { return floor(a); }
 INLINE T OP(ceil)(T a) { return ceil(a); }
 INLINE T OP(round)(T a) { return rint(a); }
@@ -31,6 +44,15 @@ INLINE T OP(atan2)(T a, T b) { return atan2(a, b); }
 INLINE T OP(hypot)(T a, T b) { return hypot(a, b); }
 INLINE T OP(pow)(T a, T b) { return b == 2 ? a * a : pow(a, b); }
 INLINE uchar OP(isfinite)(T a) { return isfinite(a) != 0; }
+INLINE uchar OP(isinf)(T a) { return isinf(a) != 0; }
+INLINE uchar OP(signbit)(T a) { return signbit(a) != 0; }
+INLINE T OP(sign)(T a) { return a != a ? a : (a > 0) - (a < 0); }
+INLINE T OP(copysign)(T a, T b) { return copysign(a, b); }
+INLINE T OP(nextafter)(T a, T b) { return nextafter(a, b); }
+
+INLINE T OP(logaddexp)(T a, T b) {
+  return a == b ? a + log((T)2) : OP(maximum)(a, b) + log1p(exp(-fabs(a - b)));
+}
 
 // fmod, with the infinite divisor that some drivers get wrong.
 INLINE T OP(truncated_mod)(T a, T b) { return isinf(b) && isfinite(a) ? a : fmod(a, b); }
@@ -60,6 +82,13 @@ INLINE ushort OP(to_half)(T a) {
   ushort bits;
   vstore_half_rte(a, 0, (private half*)&bits);
   return bits;
+}
+
+// The one operation that is not that of f32, rounded.
+INLINE T OP(nextafter_half)(T a, T b) {
+  if (!(a < b || a > b)) return a == b ? a : NAN;
+  if (a == 0) return copysign((T)0x1p-24f, b);
+  return half_to_float(OP(to_half)(a) + ((a < b) == (a > 0) ? 1 : -1));
 }
 
 INLINE T OP(fraction)(uint2 bits) {

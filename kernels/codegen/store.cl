@@ -2,9 +2,10 @@
 #pragma once
 #include "codegen/formula.cl"
 
-#define OUTPUT_PARAMETER(i, type, pack, access) global type* out
-#define STORE_STRIDED(type, pack) \
-  EACH_LANE if (has_lane(cursor, walk, lane)) out[OFFSET(0, lane * walk.lane_gap)] = results[lane];
+#define OUTPUT_PARAMETER(i, type, pack, kind, access) global type* out
+#define STORE_STRIDED(type, pack)                                                        \
+  EACH_LANE if (has_lane(cursor, walk, lane)) out[AT_STRIDED(0, lane * walk.lane_gap)] = \
+      results[lane];
 #define STORE_PACKED(type, pack)                        \
   if (whole) {                                          \
     PACK_OF(type, pack) values;                         \
@@ -13,7 +14,7 @@
   } else {                                              \
     STORE_STRIDED(type, pack)                           \
   }
-#define STORE(i, type, pack, access) STORE_##access(type, pack)
+#define STORE(i, type, pack, kind, access) STORE_##access(type, pack)
 
 INLINE void store(OUTPUT(OUTPUT_PARAMETER), const Result results[LANES], const Cursor cursor,
                   const Walk walk, bool whole) {

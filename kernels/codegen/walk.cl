@@ -1,10 +1,14 @@
 // Finds and loads the operands of an elementwise kernel. A work-item takes a chunk: LANES elements
-// along LANE_AXIS. An operand's lanes are reached in one of these ways:
+// along LANE_AXIS. Of each operand, the formula gets one of these:
+//   VALUE     the element
+//   POSITION  no memory: the element's offset
+//   POINTER   the address of the tensor's first element, to load near
+//   LOG       where to report a bad index
+// Its lanes are reached in one of these ways:
 //   PACKED    adjacent in memory, and one vector access where aligned
+//   ADJACENT  one apart
 //   STRIDED   evenly spaced
-//   FIXED     all the same element
-//   POSITION  no memory: the value is the element's offset
-//   POINTER   the formula gets the element's address, and loads near it
+//   FIXED     all the same, so that the compiler does their arithmetic once
 #pragma once
 #include "codegen/operands.cl"
 #include "codegen/prelude.cl"
@@ -34,15 +38,18 @@ typedef struct {
 } Cursor;
 
 // OpenCL C has no variadic macros, so a POSITION takes a buffer too, and is given null.
-#define BUFFER_PARAMETER(i, type, pack, access) global const type *buffer##i,
-#define BUFFER_ARGUMENT(i, type, pack, access) buffer##i,
+#define BUFFER_PARAMETER(i, type, pack, kind, access) BUFFER_##kind(type) buffer##i,
+#define BUFFER_ARGUMENT(i, type, pack, kind, access) buffer##i,
+#define BUFFER_VALUE(type) global const type*
+#define BUFFER_POSITION BUFFER_VALUE
+#define BUFFER_POINTER BUFFER_VALUE
+#define BUFFER_LOG(type) global IndexFault*
 
-#define MEMBER(i, type, pack, access) MEMBER_##access(type) x##i;
-#define MEMBER_PACKED(type) type
-#define MEMBER_STRIDED(type) type
-#define MEMBER_FIXED(type) type
+#define MEMBER(i, type, pack, kind, access) MEMBER_##kind(type) x##i;
+#define MEMBER_VALUE(type) type
 #define MEMBER_POSITION(type) long
-#define MEMBER_POINTER(type) global const type*
+#define MEMBER_POINTER BUFFER_POINTER
+#define MEMBER_LOG BUFFER_LOG
 
 // One element of each operand.
 typedef struct {
@@ -56,27 +63,30 @@ typedef struct {
     pack whole;             \
     type lanes[LANES];      \
   }
-#define OFFSET(i, steps) (cursor.at[i] + (steps)*walk.strides[i][LANE_AXIS])
 
-#define ONE_PACKED(i, steps) buffer##i[cursor.at[i] + (steps)]
-#define ONE_STRIDED(i, steps) buffer##i[OFFSET(i, steps)]
-#define ONE_FIXED(i, steps) buffer##i[cursor.at[i]]
-#define ONE_POSITION(i, steps) OFFSET(i, steps)
-#define ONE_POINTER(i, steps) (buffer##i + OFFSET(i, steps))
-#define LOAD_LANE(i, type, pack, access) in[lane].x##i = ONE_##access(i, steps);
+#define AT_PACKED(i, steps) (cursor.at[i] + (steps))
+#define AT_ADJACENT AT_PACKED
+#define AT_STRIDED(i, steps) (cursor.at[i] + (steps)*walk.strides[i][LANE_AXIS])
+#define AT_FIXED(i, steps) cursor.at[i]
 
-#define CHUNK_PACKED(i, type, pack, access)                         \
+#define GET_VALUE(i, at) buffer##i[at]
+#define GET_POSITION(i, at) (at)
+#define GET_POINTER(i, at) (buffer##i + walk.offsets[i])
+#define GET_LOG(i, at) buffer##i
+#define LOAD_LANE(i, type, pack, kind, access) in[lane].x##i = GET_##kind(i, AT_##access(i, steps));
+
+#define CHUNK_PACKED(i, type, pack, kind, access)                   \
   {                                                                 \
     PACK_OF(type, pack) values;                                     \
     values.whole = *(global const pack*)(buffer##i + cursor.at[i]); \
     EACH_LANE in[lane].x##i = values.lanes[lane];                   \
   }
-#define CHUNK_BY_LANES(i, type, pack, access) EACH_LANE in[lane].x##i = ONE_##access(i, lane);
+#define CHUNK_BY_LANES(i, type, pack, kind, access) \
+  EACH_LANE in[lane].x##i = GET_##kind(i, AT_##access(i, lane));
+#define CHUNK_ADJACENT CHUNK_BY_LANES
 #define CHUNK_STRIDED CHUNK_BY_LANES
 #define CHUNK_FIXED CHUNK_BY_LANES
-#define CHUNK_POSITION CHUNK_BY_LANES
-#define CHUNK_POINTER CHUNK_BY_LANES
-#define LOAD_CHUNK(i, type, pack, access) CHUNK_##access(i, type, pack, access)
+#define LOAD_CHUNK(i, type, pack, kind, access) CHUNK_##access(i, type, pack, kind, access)
 
 INLINE long group_id(const Walk walk) { return walk.first_group + get_group_id(0); }
 
@@ -122,4 +132,11 @@ INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cur
       EACH_INPUT(LOAD_LANE)
     }
   }
+}
+
+// For FlatLoops: the operands of the element that has this index in C order.
+INLINE Inputs inputs_at(EACH_INPUT(BUFFER_PARAMETER) const Walk walk, long index) {
+  Inputs in[LANES];
+  load(in, EACH_INPUT(BUFFER_ARGUMENT) advance(origin(walk), walk, 0, RANK, index), walk, false);
+  return in[0];
 }

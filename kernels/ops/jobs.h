@@ -1,4 +1,5 @@
-// What map.cl and reduce.cl take after their Walk. Both C++ and OpenCL C include this.
+// What each kernel here takes by value, after its Walk if it has one. Both C++ and OpenCL C include
+// this.
 #pragma once
 
 #ifdef __cplusplus
@@ -17,6 +18,37 @@ typedef struct {
   long part_stride;     // Between the results of work-groups that share an output.
   long divisor;
 } ReduceJob;
+
+typedef struct {
+  long lines, parts;  // Each line is scanned in this many parts...
+  long part_chunks;   // ...of this length.
+  long depth_shift;   // 2^depth_shift work-items share a part.
+  long capacity;      // Of each line's list.
+} ScanJob;
+
+typedef struct {
+  long count;
+} ScatterJob;
+
+typedef struct {
+  long chunks, group_chunks;  // In all, and for each work-group.
+  long bins;
+} TallyJob;
+
+enum { selected_places = 3 };  // One selection finds this many places of each row.
+
+typedef struct {
+  long rows, length;
+  long places[selected_places];
+} RowsJob;
+
+enum { radix_bits = 8, radix = 1 << radix_bits };
+
+typedef struct {
+  long offset, length;      // Of the first row, and of each.
+  long stretch, stretches;  // A work-group takes this many elements, and a row this many of those.
+  long shift;               // Of the digit in the key.
+} RadixJob;
 
 #ifdef __cplusplus
 }  // namespace gpucompute::detail

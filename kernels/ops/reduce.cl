@@ -1,8 +1,7 @@
 // Reduces the formula's values over the axes from KEPT on. A work-item adds a short run, a
 // work-group adds its items as a tree, and the host runs this again on the groups' results: the
 // order is fixed, and the error grows as that of pairwise summation.
-//   REDUCTION       SUM, MIN or MAX
-//   SUFFIX          ends the names of the functions for the formula's type
+//   REDUCTION       SUM, PRODUCT, MIN or MAX
 //   DIVISOR_TYPE    if defined, the result is divided by a count, as this type
 //   PLACE           if defined, the member of Inputs that numbers the element (argmin, argmax)
 #include "codegen/formula.cl"
@@ -10,14 +9,11 @@
 #define SUM 0
 #define MIN 1
 #define MAX 2
+#define PRODUCT 3
 #ifndef REDUCTION
 #define REDUCTION SUM
 #define KEPT 1
-#define SUFFIX f32
 #endif
-#define JOIN(name, suffix) name##suffix
-#define WITH_SUFFIX(name, suffix) JOIN(name, suffix)
-#define RESULT_OP(name) WITH_SUFFIX(name##_, SUFFIX)
 
 #define LANES_ARE_KEPT (LANE_AXIS < KEPT)
 #define OUTPUT_LANES (LANES_ARE_KEPT ? LANES : 1)
@@ -31,9 +27,10 @@ typedef struct {
 
 INLINE Total nothing(void) {
   Total total;
-  total.value = REDUCTION == SUM   ? (Result)(0)
-                : REDUCTION == MIN ? RESULT_OP(highest)()
-                                   : RESULT_OP(lowest)();
+  total.value = REDUCTION == SUM       ? (Result)(0)
+                : REDUCTION == PRODUCT ? RESULT_OP(one)()
+                : REDUCTION == MIN     ? RESULT_OP(highest)()
+                                       : RESULT_OP(lowest)();
 #ifdef PLACE
   total.place = LONG_MAX;
 #endif
@@ -53,6 +50,8 @@ INLINE Total combine(Total a, Total b) {
   if (b_wins) a.value = b.value, a.place = b.place;
 #elif REDUCTION == SUM
   a.value = RESULT_OP(add)(a.value, b.value);
+#elif REDUCTION == PRODUCT
+  a.value = RESULT_OP(multiply)(a.value, b.value);
 #else
   a.value = REDUCTION == MIN ? RESULT_OP(minimum)(a.value, b.value)
                              : RESULT_OP(maximum)(a.value, b.value);

@@ -23,12 +23,14 @@ inline FftPlanner& fft_planner_of(const Queue& queue) { return *state_of(queue.c
 
 struct EventState {
   cl::Event handle;
+  IndexLogs index_logs;  // Of the work before it.
 };
 
-inline Event make_event(cl::Event handle) {
+inline Event make_event(cl::Event handle, IndexLogs index_logs = {}) {
   Event event;
   if (handle() != nullptr)
-    Internals::event(event) = std::make_shared<EventState>(EventState{std::move(handle)});
+    Internals::event(event) =
+        std::make_shared<EventState>(EventState{std::move(handle), std::move(index_logs)});
   return event;
 }
 

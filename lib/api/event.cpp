@@ -3,7 +3,9 @@
 namespace gpucompute {
 
 void Event::wait() const {
-  if (state_) detail::wait(state_->handle);
+  if (!state_) return;
+  detail::wait(state_->handle);
+  detail::report_faults(state_->index_logs);
 }
 
 bool Event::is_done() const { return !state_ || detail::is_done(state_->handle); }

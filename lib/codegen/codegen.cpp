@@ -14,6 +14,9 @@ DType computed_as(DType dtype) {
   return dtype == DType::boolean ? DType::u8 : dtype;
 }
 
+/// The ending of the names of this type's functions in kernels/codegen/ops_*.cl.
+std::string function_suffix(DType dtype) { return to_string(computed_as(dtype)); }
+
 std::string_view value_type(DType dtype) { return opencl_name(computed_as(dtype)); }
 std::string_view stored_type(DType dtype) {
   return dtype == DType::f16 ? "ushort" : opencl_name(dtype);
@@ -72,14 +75,23 @@ std::string instruction_value(const Formula& formula, const Formula::Instruction
     arguments.push_back(fmt::format("v{}", formula.argument_of(instruction, at)));
   auto input = fmt::format("in.x{}", formula.slot_of(instruction));
   const auto call = [&](DType typed_by) {
-    auto value = fmt::format("{}_{}({})", name_of(node.operation), function_suffix(typed_by),
-                             fmt::join(arguments, ", "));
+    const bool steps_in_halves = node.operation == Operation::nextafter && node.dtype == DType::f16;
+    auto value = fmt::format("{}{}_{}({})", name_of(node.operation), steps_in_halves ? "_half" : "",
+                             function_suffix(typed_by), fmt::join(arguments, ", "));
     return node.dtype == DType::f16 ? rounded_to_half(value) : value;
   };
   switch (node.operation) {
     case Operation::load: return from_storage(input, node.dtype);
-    case Operation::gather:
-      return from_storage(fmt::format("{}[{}]", input, arguments[0]), node.dtype);
+    case Operation::gather: {
+      const auto element = from_storage(fmt::format("{}[{}]", input, arguments[0]), node.dtype);
+      if (arguments.size() == 1) return element;
+      return fmt::format("{} ? {} : ({})(0)", arguments[1], element, value_type(node.dtype));
+    }
+    case Operation::search:
+    case Operation::check_index:
+      arguments.insert(arguments.begin(), input);
+      return call(node.arguments[0]->dtype);
+    case Operation::placed: return fmt::format("(*offset = {}, {})", arguments[0], arguments[1]);
     case Operation::position: return input;
     case Operation::scalar: return scalar_value(formula.slot_of(instruction), node.dtype);
     case Operation::cast: return conversion(arguments[0], node.arguments[0]->dtype, node.dtype);
@@ -135,16 +147,19 @@ std::string formula_file(const Formula& formula, const Device& device) {
   std::string text = "#include \"codegen/walk.cl\"\n";
   if (applies && std::ranges::any_of(types, is_complex)) text += "#include \"complex.cl\"\n";
   for (const DType dtype : types) text += functions_of(dtype);
-  const DType result = formula.instructions[formula.instructions.size() - 1].node->dtype;
+  const Node& root = *formula.instructions[formula.instructions.size() - 1].node;
   return fmt::format(
-      "{}typedef {} Result;\nINLINE Result formula(const Inputs in, const Scalars scalars) {{\n{}  "
+      "{}#define RESULT_OP(name) name##_{}\ntypedef {} Result;\nINLINE Result formula(const Inputs "
+      "in, const Scalars scalars{}) {{\n{}  "
       "return {}(v{});\n}}\n",
-      text, stored_type(result), body, result == DType::f16 ? "to_half_f32" : "",
-      formula.instructions.size() - 1);
+      text, function_suffix(root.dtype), stored_type(root.dtype),
+      root.operation == Operation::placed ? ", long* offset" : "", body,
+      root.dtype == DType::f16 ? "to_half_f32" : "", formula.instructions.size() - 1);
 }
 
 std::string operands_file(const Formula& formula, const Loops& loops, const Device& device) {
-  constexpr std::array accesses{"PACKED", "STRIDED", "FIXED", "POSITION", "POINTER"};
+  constexpr std::array kinds{"VALUE", "POSITION", "POINTER", "LOG"};
+  constexpr std::array accesses{"PACKED", "ADJACENT", "STRIDED", "FIXED"};
   // Unrolled lanes stay in registers, but a CPU's compiler takes long over many copies of a
   // formula.
   const bool unrolls = !device.is_cpu() || formula.instructions.size() <= 6;
@@ -157,17 +172,27 @@ std::string operands_file(const Formula& formula, const Loops& loops, const Devi
       unrolls ? "_Pragma(\"unroll\")" : "");
   for (std::size_t at = 0; at < formula.operands.size(); ++at) {
     const DType dtype = formula.operands[at].dtype;
-    text +=
-        fmt::format(" X({}, {}, {}, {})", at, stored_type(dtype), pack_type(dtype, loops.lanes()),
-                    accesses.at(static_cast<std::size_t>(loops.access(at))));
+    text += fmt::format(" X({}, {}, {}, {}, {})", at, stored_type(dtype),
+                        pack_type(dtype, loops.lanes()),
+                        kinds.at(static_cast<std::size_t>(formula.operands[at].kind)),
+                        accesses.at(static_cast<std::size_t>(loops.access(at))));
     if (at == 0) text += "\n#define EACH_INPUT(X)";
   }
   return text + '\n';
 }
 
-}  // namespace
+void append_key(std::string& key, std::string_view kernel, const Macros& macros) {
+  key += kernel;
+  for (const auto& [name, value] : macros) key.append(" ").append(name).append("=").append(value);
+}
 
-std::string function_suffix(DType dtype) { return to_string(computed_as(dtype)); }
+BuildOptions options_of(const Macros& macros) {
+  BuildOptions options;
+  for (const auto& [name, value] : macros) options.constants.emplace(name, Token{value});
+  return options;
+}
+
+}  // namespace
 
 std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& formula,
                                                   const Loops& loops, Device& device) {
@@ -184,6 +209,28 @@ std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& fo
     if (!message) throw;
     throw BuildError(*message);
   }
+}
+
+std::shared_ptr<CompiledKernel> find_elementwise(std::string_view kernel, std::string_view purpose,
+                                                 const Macros& macros, const Formula& formula,
+                                                 const Loops& loops, Device& device) {
+  auto key = formula.key;
+  loops.append_key(key);
+  append_key(key, kernel, macros);
+  return device.programs().kernel(key, [&] {
+    return build_elementwise({kernel, purpose, options_of(macros)}, formula, loops, device);
+  });
+}
+
+std::shared_ptr<CompiledKernel> find_kernel(const std::string& kernel, const Macros& macros,
+                                            Device& device) {
+  std::string key;
+  append_key(key, kernel, macros);
+  return device.programs().kernel(key, [&] {
+    return device.programs()
+        .get(library_source(fmt::format("ops/{}.cl", kernel), options_of(macros)))
+        ->kernel(kernel);
+  });
 }
 
 }  // namespace gpucompute::detail

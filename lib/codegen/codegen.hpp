@@ -6,7 +6,7 @@ namespace gpucompute::detail {
 
 /// What goes around a formula.
 struct Frame {
-  std::string_view kernel;          // "map" or "reduce", in the file of that name.
+  std::string_view kernel;          // In the file of that name under kernels/ops/.
   std::string_view reduction = {};  // For people.
   BuildOptions options = {};
 };
@@ -16,7 +16,15 @@ struct Frame {
 std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& formula,
                                                   const Loops& loops, Device& device);
 
-/// The ending of the names of this type's functions in kernels/codegen/ops_*.cl.
-std::string function_suffix(DType dtype);
+/// The constants of a kernel, each with its text.
+using Macros = std::vector<std::pair<std::string_view, std::string>>;
+
+/// The same kernel from memory, if it has been built. `purpose` is for people.
+std::shared_ptr<CompiledKernel> find_elementwise(std::string_view kernel, std::string_view purpose,
+                                                 const Macros& macros, const Formula& formula,
+                                                 const Loops& loops, Device& device);
+/// Likewise for a kernel under kernels/ops/ that takes no formula.
+std::shared_ptr<CompiledKernel> find_kernel(const std::string& kernel, const Macros& macros,
+                                            Device& device);
 
 }  // namespace gpucompute::detail

@@ -42,6 +42,9 @@ std::string text_of(const Formula& formula, const Formula::Instruction& instruct
   switch (node.operation) {
     case Operation::load: return fmt::format("x{}", slot);
     case Operation::gather: return fmt::format("x{}[{}]", slot, arguments[0]);
+    case Operation::search: return fmt::format("searchsorted(x{}, {})", slot, arguments[0]);
+    case Operation::check_index: return fmt::format("checked({})", arguments[0]);
+    case Operation::placed: return fmt::format("{} at {}", arguments[1], arguments[0]);
     case Operation::scalar: return fmt::format("s{}", slot + 1);
     case Operation::position: return "index";
     case Operation::cast: return fmt::format("{}({})", node.dtype, arguments[0]);

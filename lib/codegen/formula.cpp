@@ -1,6 +1,18 @@
 #include "codegen/formula.hpp"
 
 namespace gpucompute::detail {
+namespace {
+
+bool is_same(const Operand& a, const Operand& b) {
+  if (a.kind != b.kind || a.dtype != b.dtype || a.offset != b.offset || a.strides != b.strides)
+    return false;
+  if (a.tensor == nullptr) return true;
+  // Only its tensor says how far a pointer may reach.
+  return &allocation_of(*a.tensor) == &allocation_of(*b.tensor) &&
+         (a.kind == OperandKind::value || layout_of(*a.tensor) == layout_of(*b.tensor));
+}
+
+}  // namespace
 
 Cost kernel_budget(int rank) {
   constexpr int argument_words = 1024 / 8;
@@ -14,14 +26,14 @@ Cost kernel_budget(int rank) {
 
 Operand operand_of(const Tensor& tensor, const Dims& shape) {
   const auto& layout = layout_of(tensor);
-  return {&tensor, layout.dtype, layout.offset,
+  return {OperandKind::value, &tensor, layout.dtype, layout.offset,
           layout.shape == shape ? layout.strides : broadcast_to(layout, shape, "eval").strides};
 }
 
 Formula::Formula(const Node& root, const Dims& shape)
     : shape_(shape), budget_(kernel_budget(rank_of(shape))) {
   key.reserve(96);
-  operands.push_back({nullptr, root.dtype, 0, {}});
+  operands.push_back(position_operand(filled(rank_of(shape), 0)));
   visit(root, 0);
 }
 
@@ -35,12 +47,16 @@ std::uint8_t Formula::visit(const Node& node, int depth) {
     if (fits_) code += static_cast<char>(visit(*argument, depth + 1));
   }
   if (const auto* tensor = std::get_if<Tensor>(&node.payload)) {
-    auto operand = operand_of(*tensor, shape_);
-    operand.is_gathered = node.operation == Operation::gather;
-    code[2] = static_cast<char>(add_operand(operand));
+    code[2] = static_cast<char>(add_operand(
+        node.operation == Operation::load ? operand_of(*tensor, shape_)
+                                          : Operand{OperandKind::pointer, tensor, tensor->dtype(),
+                                                    tensor->offset(), filled(rank_of(shape_), 0)}));
   } else if (const auto* layout = std::get_if<Layout>(&node.payload)) {
+    code[2] = static_cast<char>(add_operand(
+        position_operand(broadcast_to(*layout, shape_, "eval").strides, layout->offset)));
+  } else if (node.operation == Operation::check_index) {
     code[2] = static_cast<char>(
-        add_operand({nullptr, DType::i64, 0, broadcast_to(*layout, shape_, "eval").strides}));
+        add_operand({OperandKind::log, nullptr, DType::i64, 0, filled(rank_of(shape_), 0)}));
   } else if (const auto* scalar = std::get_if<Scalar>(&node.payload)) {
     code[2] = static_cast<char>(add_scalar(*scalar));
   } else if (const auto* formula = std::get_if<std::string>(&node.payload)) {
@@ -64,16 +80,8 @@ std::uint8_t Formula::visit(const Node& node, int depth) {
 }
 
 std::uint8_t Formula::add_operand(const Operand& operand) {
-  const auto memory = [](const Operand& of) {
-    return of.tensor != nullptr ? &allocation_of(*of.tensor) : nullptr;
-  };
   for (std::size_t at = 1; at < operands.size(); ++at) {
-    const auto& other = operands[at];
-    if (memory(other) == memory(operand) && other.dtype == operand.dtype &&
-        other.offset == operand.offset && other.strides == operand.strides &&
-        other.is_gathered == operand.is_gathered) {
-      return static_cast<std::uint8_t>(at);
-    }
+    if (is_same(operands[at], operand)) return static_cast<std::uint8_t>(at);
   }
   fits_ &= std::ssize(operands) <= budget_.operands;
   if (fits_) operands.push_back(operand);

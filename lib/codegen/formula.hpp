@@ -15,16 +15,22 @@ constexpr int max_scalar_words = 32;
 /// What fits the 1024 bytes of arguments that every device takes, next to two more operands.
 Cost kernel_budget(int rank);
 
+/// What a formula gets of an operand. The names are those of kernels/codegen/walk.cl.
+enum class OperandKind : char { value, position, pointer, log };
+
 struct Operand {
-  const Tensor* tensor;  // Null for a position.
+  OperandKind kind;
+  const Tensor* tensor;  // Of a value or a pointer.
   DType dtype;
   std::int64_t offset;
   Dims strides;  // Broadcast to the kernel's shape.
-  bool is_gathered = false;
 };
 using Operands = InlineVector<Operand, max_operands>;
 
 Operand operand_of(const Tensor& tensor, const Dims& shape);
+inline Operand position_operand(const Dims& strides, std::int64_t offset = 0) {
+  return {OperandKind::position, nullptr, DType::i64, offset, strides};
+}
 
 /// Points into the expression, which must outlive it.
 class Formula {
@@ -36,7 +42,7 @@ class Formula {
     std::uint32_t start, size;
   };
 
-  /// Operand 0 is left for the output.
+  /// The expression has no sources. Operand 0 is left for the output.
   Formula(const Node& root, const Dims& shape);
 
   /// False if the expression is too large for one kernel. Nothing else is valid then.

@@ -45,8 +45,9 @@ void Loops::move_next_to_last(std::size_t loop) {
   std::rotate(loops_.begin() + loop, loops_.begin() + loop + 1, loops_.end() - 1);
 }
 
-void Loops::set_lanes(std::size_t loop, int preferred_group) {
+void Loops::set_lanes(std::size_t loop, int preferred_group, Lanes which) {
   lane_loop_ = loop;
+  may_interleave_ = which == Lanes::any && !device_.is_cpu();
   group_ = static_cast<int>(device_.group_size_up_to(static_cast<std::size_t>(preferred_group)));
   std::int64_t widest = 1;
   for (const auto& operand : formula_.operands) {
@@ -54,8 +55,11 @@ void Loops::set_lanes(std::size_t loop, int preferred_group) {
   }
   // 16 bytes is a GPU's widest access, and 64 a CPU's cache line. Long formulas get fewer copies.
   const std::int64_t chunk_bytes = device_.is_cpu() ? 64 : 16;
-  lanes_ = static_cast<int>(
-      std::min<std::int64_t>(chunk_bytes / widest, formula_.instructions.size() > 24 ? 4 : 16));
+  const bool has_few =
+      formula_.instructions.size() > 24 || (which == Lanes::neighbours && !device_.is_cpu());
+  lanes_ = which == Lanes::one
+               ? 1
+               : static_cast<int>(std::min<std::int64_t>(chunk_bytes / widest, has_few ? 4 : 16));
 }
 
 void Loops::fit_local_memory(std::int64_t bytes_per_item) {
@@ -77,10 +81,10 @@ std::int64_t Loops::count(std::size_t first, std::size_t stop) const {
 }
 
 LaneAccess Loops::access(std::size_t operand) const {
-  if (formula_.operands[operand].tensor == nullptr) return LaneAccess::position;
-  if (formula_.operands[operand].is_gathered) return LaneAccess::pointer;
+  const auto kind = formula_.operands[operand].kind;
+  if (kind >= OperandKind::pointer) return LaneAccess::fixed;
   const auto step = stride(operand, lane_loop_);
-  if (step == 1) return LaneAccess::packed;
+  if (step == 1) return kind == OperandKind::value ? LaneAccess::packed : LaneAccess::adjacent;
   return step == 0 ? LaneAccess::fixed : LaneAccess::strided;
 }
 
@@ -95,7 +99,7 @@ bool Loops::is_aligned() const {
   std::int64_t all_steps = 0;
   for (std::size_t operand = 0; operand < formula_.operands.size(); ++operand) {
     if (access(operand) != LaneAccess::packed) continue;
-    const auto& [tensor, dtype, offset, strides, is_gathered] = formula_.operands[operand];
+    const auto& [kind, tensor, dtype, offset, strides] = formula_.operands[operand];
     if (!allocation_of(*tensor).is_aligned(size_of(dtype) * static_cast<std::size_t>(lanes_)))
       return false;
     all_steps |= offset;
@@ -115,7 +119,7 @@ std::int64_t& Loops::write_walk(Words& words) const {
     for (const auto& loop : loops_) words.push_back(loop.strides[operand]);
   }
   const bool aligned = is_aligned();
-  const bool interleaves = !aligned && !device_.is_cpu();
+  const bool interleaves = !aligned && may_interleave_;
   auto& first_group = words.push_back(0);
   words.push_back(loops_[lane_loop_].length);
   words.push_back(aligned ? 1 : 0);
@@ -146,8 +150,10 @@ void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kern
 
   InlineVector<Binding, max_bindings> bindings;
   for (const auto* output : outputs) bindings.push_back({Binding::Role::output, output});
-  for (std::size_t operand = 1; operand < operands.size(); ++operand)
-    bindings.push_back({Binding::Role::input, operands[operand].tensor});
+  for (const auto& input : std::span(operands).subspan(1))
+    bindings.push_back(
+        {input.kind == OperandKind::log ? Binding::Role::index_log : Binding::Role::input,
+         input.tensor});
   bindings.push_back({.role = Binding::Role::value,
                       .value = {words.begin(), words.size() * sizeof(std::int64_t)},
                       .scalars = formula_.scalar_sources,

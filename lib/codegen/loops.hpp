@@ -7,7 +7,10 @@
 namespace gpucompute::detail {
 
 /// How a work-item reaches the lanes of an operand.
-enum class LaneAccess : char { packed, strided, fixed, position, pointer };
+enum class LaneAccess : char { packed, adjacent, strided, fixed };
+
+/// Which elements a work-item may take together.
+enum class Lanes { any, neighbours, one };
 
 class Loops {
  public:
@@ -19,7 +22,7 @@ class Loops {
   /// Makes `loop` the second from the end.
   void move_next_to_last(std::size_t loop);
   /// Call last. Work-items take several elements along `loop`.
-  void set_lanes(std::size_t loop, int preferred_group);
+  void set_lanes(std::size_t loop, int preferred_group, Lanes which = Lanes::any);
   /// Shrinks the work-group until any device has the local memory for it.
   void fit_local_memory(std::int64_t bytes_per_item);
 
@@ -62,6 +65,17 @@ class Loops {
   std::size_t lane_loop_ = 0;
   int lanes_ = 1;
   int group_ = 1;
+  bool may_interleave_ = true;
+};
+
+/// For a kernel that asks for one element at a time, by its index in C order.
+class FlatLoops : public Loops {
+ public:
+  FlatLoops(const Formula& formula, const Device& device, const Dims& shape, int preferred_group)
+      : Loops(formula, device) {
+    add(shape, axis_range(0, rank_of(shape)));
+    set_lanes(rank() - 1, preferred_group, Lanes::one);
+  }
 };
 
 /// `axes`, from the one on which `strides` is largest to the one on which it is smallest but not 0.

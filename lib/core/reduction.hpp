@@ -5,14 +5,17 @@
 
 namespace gpucompute::detail {
 
-enum class Reduction { sum, mean, min, max, argmin, argmax };
+enum class Reduction { sum, mean, prod, any, all, min, max, argmin, argmax };
 
 inline std::string_view name_of(Reduction reduction) {
-  constexpr std::array<std::string_view, 6> names{"sum", "mean", "min", "max", "argmin", "argmax"};
+  constexpr std::array<std::string_view, 9> names{"sum", "mean", "prod",   "any",   "all",
+                                                  "min", "max",  "argmin", "argmax"};
   return names.at(static_cast<std::size_t>(reduction));
 }
 
 inline bool adds(Reduction reduction) { return reduction <= Reduction::mean; }
+/// Whether it picks one of the elements, and so needs one.
+inline bool picks(Reduction reduction) { return reduction >= Reduction::min; }
 inline bool finds_place(Reduction reduction) { return reduction >= Reduction::argmin; }
 inline bool seeks_minimum(Reduction reduction) {
   return reduction == Reduction::min || reduction == Reduction::argmin;

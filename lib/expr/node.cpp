@@ -22,12 +22,16 @@ Node::Node(Operation what, DType result, const Dims& result_shape, std::vector<N
       dtype(result),
       shape(result_shape),
       arguments(std::move(inputs)),
-      payload(std::move(data)) {
+      payload(std::move(data)),
+      has_sources(is_source()) {
   cost.instructions = 1;
-  cost.operands =
-      std::holds_alternative<Tensor>(payload) || operation == Operation::position ? 1 : 0;
+  cost.operands = std::holds_alternative<Tensor>(payload) || operation == Operation::position ||
+                          operation == Operation::check_index
+                      ? 1
+                      : 0;
   if (operation == Operation::scalar) cost.scalar_words = dtype == DType::c128 ? 2 : 1;
   for (const auto& argument : arguments) {
+    has_sources |= argument->has_sources;
     for (const auto part : {&Cost::instructions, &Cost::operands, &Cost::scalar_words}) {
       cost.*part = std::min(cost.*part + argument->cost.*part, cost_ceiling);
     }
@@ -54,27 +58,47 @@ Expr make_node(Operation operation, DType dtype, std::initializer_list<Expr> arg
     if (nodes.back()->shape != shape)
       shape = broadcast_shapes(shape, nodes.back()->shape, name_of(operation));
   }
-  return Internals::expr(std::make_shared<Node>(operation, dtype, shape, std::move(nodes)));
+  return make_node(operation, dtype, shape, std::move(nodes));
+}
+
+Expr make_node(Operation operation, DType dtype, const Dims& shape, std::vector<NodePtr> arguments,
+               Node::Payload payload) {
+  return Internals::expr(
+      std::make_shared<Node>(operation, dtype, shape, std::move(arguments), std::move(payload)));
+}
+
+Expr computed(Operation operation, DType dtype, const Dims& shape,
+              const std::vector<Expr>& arguments, Node::Payload payload) {
+  check_shape(shape, dtype, name_of(operation));
+  std::vector<NodePtr> nodes;
+  std::ranges::transform(arguments, std::back_inserter(nodes), Internals::node);
+  const Expr source = make_node(operation, dtype, shape, std::move(nodes), std::move(payload));
+  return make_node(Operation::load, dtype, shape, {Internals::node(source)},
+                   placeholder(contiguous_layout(shape, dtype)));
+}
+
+Expr in_memory(const Expr& expr) {
+  if (node_of(expr).operation == Operation::load) return expr;
+  return computed(Operation::evaluate, expr.dtype(), expr.shape(), {expr});
 }
 
 Expr typed_scalar(const Scalar& scalar) {
-  return Internals::expr(std::make_shared<Node>(Operation::scalar, scalar.dtype, Dims{},
-                                                std::vector<NodePtr>{}, scalar));
+  return make_node(Operation::scalar, scalar.dtype, {}, {}, scalar);
 }
 
-Expr position(const Dims& shape, const Dims& strides) {
-  return Internals::expr(std::make_shared<Node>(Operation::position, DType::i64, shape,
-                                                std::vector<NodePtr>{},
-                                                Layout{DType::i64, shape, strides}));
+Expr position(const Dims& shape, const Dims& strides, std::int64_t offset) {
+  return make_node(Operation::position, DType::i64, shape, {},
+                   Layout{DType::i64, shape, strides, offset});
 }
 
-Expr coordinate(std::int64_t length, int axis, int rank) {
-  return position(with(filled(rank, 1), axis, length), with(filled(rank, 0), axis, 1));
+Expr coordinate(std::int64_t length, int axis, int rank, std::int64_t first) {
+  return position(with(filled(rank, 1), axis, length), with(filled(rank, 0), axis, 1), first);
 }
 
 const Tensor* as_tensor(const Expr& expr) {
   const auto& node = node_of(expr);
-  return node.operation == Operation::load ? &std::get<Tensor>(node.payload) : nullptr;
+  return node.operation == Operation::load && !node.has_sources ? &std::get<Tensor>(node.payload)
+                                                                : nullptr;
 }
 
 }  // namespace detail

@@ -38,8 +38,10 @@ class FftPlanner::Slots {
     key.add(formula_.has_value(), static_cast<std::uint8_t>(tensors_.size()));
     if (formula_) {
       key.add(formula_->key, node_of(input).shape);
-      for (const auto& operand : std::span(formula_->operands).subspan(1))
+      for (const auto& operand : std::span(formula_->operands).subspan(1)) {
         key.add(operand.offset, operand.strides);
+        if (operand.kind == OperandKind::pointer) key.add(layout_of(*operand.tensor));
+      }
     } else {
       key.add(layout_of(*tensors_[0]));
     }

@@ -69,4 +69,8 @@ void save_npy(Queue& queue, const std::filesystem::path& file, const Tensor& ten
   output.commit();
 }
 
+void save_npy(Queue& queue, const std::filesystem::path& file, const Expr& values) {
+  save_npy(queue, file, queue.eval(values));
+}
+
 }  // namespace gpucompute

@@ -15,7 +15,7 @@ constexpr int map_group = 256;
 bool is_hazard(const Operand& input, const Tensor& out) {
   if (input.tensor == nullptr || !may_overlap(*input.tensor, out)) return false;
   const auto& target = layout_of(out);
-  return input.is_gathered ||
+  return input.kind == OperandKind::pointer ||
          !same_elements({input.dtype, target.shape, input.strides, input.offset}, target);
 }
 
@@ -23,7 +23,7 @@ bool is_hazard(const Operand& input, const Tensor& out) {
 std::optional<std::size_t> crossing_loop(const Formula& formula, const Loops& loops) {
   const auto last = loops.rank() - 1;
   for (std::size_t input = 1; input < formula.operands.size(); ++input) {
-    if (formula.operands[input].tensor == nullptr) continue;
+    if (formula.operands[input].kind != OperandKind::value) continue;
     auto closest = last;
     for (std::size_t loop = 0; loop < last; ++loop) {
       const auto step = std::abs(loops.stride(input, loop));
@@ -79,6 +79,12 @@ bool try_plain_copy(Encoder& encoder, const Tensor& out, const Tensor& from) {
   return true;
 }
 
+void check_inputs(const Encoder& encoder, const Formula& formula, std::string_view operation) {
+  for (const auto& operand : formula.operands) {
+    if (operand.tensor != nullptr) encoder.check_input(*operand.tensor, operation);
+  }
+}
+
 /// `value` has the dtype of `out`, and broadcasts to it.
 void store(Encoder& encoder, const Tensor& out, const Expr& value, std::string_view operation) {
   const auto& shape = layout_of(out).shape;
@@ -96,10 +102,12 @@ void store(Encoder& encoder, const Tensor& out, const Expr& value, std::string_v
 
 }  // namespace
 
-void check_inputs(const Encoder& encoder, const Formula& formula, std::string_view operation) {
-  for (const auto& operand : formula.operands) {
-    if (operand.tensor != nullptr) encoder.check_input(*operand.tensor, operation);
-  }
+Expr for_one_kernel(Encoder& encoder, const Expr& expr, std::string_view operation) {
+  const auto& shape = node_of(expr).shape;
+  const Formula formula(node_of(expr), shape);
+  if (!formula.fits()) return split_to_fit(encoder, expr, shape);
+  check_inputs(encoder, formula, operation);
+  return expr;
 }
 
 Tensor eval(Encoder& encoder, const Expr& expr) {
@@ -123,6 +131,13 @@ Tensor zeros(Encoder& encoder, const Dims& shape, DType dtype) {
   auto result = encoder.empty(shape, dtype, "zeros");
   encoder.zero(result);
   return result;
+}
+
+Tensor in_tensor(Encoder& encoder, const Expr& expr, std::string_view operation) {
+  const auto* tensor = as_tensor(expr);
+  if (tensor == nullptr) return eval(encoder, expr);
+  encoder.check_input(*tensor, operation);
+  return *tensor;
 }
 
 Tensor contiguous(Encoder& encoder, const Tensor& tensor) {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "codegen/codegen.hpp"
+#include "expr/reductions.hpp"
 #include "expr/typing.hpp"
 #include "ops/jobs.h"
 #include "ops/map.hpp"
@@ -13,15 +14,18 @@ namespace {
 /// The most terms that one accumulator adds in a row, as in NumPy's pairwise sum.
 constexpr std::int64_t longest_run = 16;
 
-DType result_type(Reduction reduction, DType input) {
-  if (finds_place(reduction)) return DType::i64;
-  if (!adds(reduction) || is_inexact(input)) return input;
-  if (reduction == Reduction::mean) return DType::f64;
-  return kind_of(input) == Kind::unsigned_integer ? DType::u64 : DType::i64;
+/// The reduction whose kernel does the job.
+Reduction kernel_of(Reduction reduction) {
+  switch (reduction) {
+    case Reduction::mean: return Reduction::sum;
+    case Reduction::any: return Reduction::max;
+    case Reduction::all: return Reduction::prod;
+    default: return reduction;
+  }
 }
 
 struct Pass {
-  Reduction reduction;
+  Reduction reduction;  // One that has a kernel.
   Expr terms;
   Dims kept, reduced;  // Axes of `terms`.
   std::int64_t divisor;
@@ -31,9 +35,9 @@ struct Pass {
 BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t kept_loops) {
   const DType dtype = pass.terms.dtype();
   const char* extreme = seeks_minimum(pass.reduction) ? "MIN" : "MAX";
-  BuildOptions options{.constants = {{"REDUCTION", Token{adds(pass.reduction) ? "SUM" : extreme}},
-                                     {"KEPT", static_cast<int>(kept_loops)},
-                                     {"SUFFIX", Token{function_suffix(dtype)}}}};
+  const char* total = adds(pass.reduction) ? "SUM" : "PRODUCT";
+  BuildOptions options{.constants = {{"REDUCTION", Token{picks(pass.reduction) ? extreme : total}},
+                                     {"KEPT", static_cast<int>(kept_loops)}}};
   if (adds(pass.reduction) && is_inexact(dtype))
     options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
   if (finds_place(pass.reduction))
@@ -46,7 +50,7 @@ Dims leading_strides(const Formula& formula, const Dims& shape) {
   Dims strides = contiguous_strides(shape);
   std::int64_t most = 0;
   for (const auto& operand : formula.operands) {
-    if (operand.tensor == nullptr) continue;
+    if (operand.kind != OperandKind::value) continue;
     std::int64_t bytes = item_bytes(operand.dtype);
     for (int axis = 0; axis < rank_of(shape); ++axis)
       bytes *= operand.strides[axis] != 0 ? shape[axis] : 1;
@@ -82,14 +86,13 @@ void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
   Formula formula(node_of(pass.terms), shape);
   const Dims lead = leading_strides(formula, shape);
   // The output is stored lane by lane, so it is no more than a position to the loops.
-  formula.operands[0] = {nullptr, DType::i64, out.offset(),
-                         spread(contiguous_strides(out.shape()), pass.kept, rank)};
+  formula.operands[0] =
+      position_operand(spread(contiguous_strides(out.shape()), pass.kept, rank), out.offset());
   if (pass.places) {
     formula.operands.push_back(operand_of(pass.places, shape));
   } else if (finds_place(pass.reduction)) {
-    formula.operands.push_back(
-        {nullptr, DType::i64, 0,
-         spread(contiguous_strides(pick(shape, pass.reduced)), pass.reduced, rank)});
+    formula.operands.push_back(position_operand(
+        spread(contiguous_strides(pick(shape, pass.reduced)), pass.reduced, rank)));
   }
 
   Loops loops(formula, device);
@@ -108,13 +111,11 @@ void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
   loops.fit_local_memory(total_bytes * (lanes_are_kept ? loops.lanes() : 1));
 
   loops.append_key(formula.key);
-  formula.key += {static_cast<char>(kept_loops),
-                  static_cast<char>(std::max(pass.reduction, Reduction::mean)), 'R'};
+  formula.key += {static_cast<char>(kept_loops), static_cast<char>(pass.reduction), 'R'};
   const auto kernel = device.programs().kernel(formula.key, [&] {
-    // A mean runs the kernel of a sum.
-    const auto name = name_of(adds(pass.reduction) ? Reduction::sum : pass.reduction);
-    return build_elementwise({"reduce", name, constants_of(pass, formula, kept_loops)}, formula,
-                             loops, device);
+    return build_elementwise(
+        {"reduce", name_of(pass.reduction), constants_of(pass, formula, kept_loops)}, formula,
+        loops, device);
   });
 
   const auto outputs = loops.count(0, kept_loops);
@@ -143,31 +144,17 @@ Tensor reduce(Encoder& encoder, Reduction reduction, const Expr& expr,
               const ReduceOptions& options) {
   const auto operation = name_of(reduction);
   const Dims shape = expr.shape();
-  const int rank = rank_of(shape);
-  const Dims named = normalize_axes(options.axes, rank, operation);
-  Dims kept;
-  Dims reduced;
-  Dims result_shape;
-  for (int axis = 0; axis < rank; ++axis) {
-    const bool is_reduced = named.empty() || has(named, axis);
-    (is_reduced ? reduced : kept).push_back(axis);
-    if (!is_reduced || options.keepdims) result_shape.push_back(is_reduced ? 1 : shape[axis]);
-  }
-  const auto count = product(pick(shape, reduced));
-  if (count == 0 && !adds(reduction))
-    fail("{}: there are no elements along the axes {} of {}", operation, reduced, shape);
+  const auto [kept, reduced, result_shape, count] = axes_of(reduction, shape, options);
   const DType dtype = result_type(reduction, expr.dtype());
   if (options.out) {
     encoder.check_output(options.out, result_shape, options.out.dtype(), operation);
     for_output(cast(arange(0), dtype), options.out.dtype(), operation);
   }
 
-  const DType natural = adds(reduction) ? dtype : expr.dtype();
-  Expr terms = cast(expr, natural == DType::f16 ? DType::f32 : natural);
-  encoder.device().require(terms.dtype(), operation);
-  if (!Formula(node_of(terms), shape).fits()) terms = split_to_fit(encoder, terms, shape);
+  const DType term = term_type(reduction, expr.dtype());
+  encoder.device().require(term, operation);
+  const Expr terms = for_one_kernel(encoder, cast(expr, term), operation);
   const Formula formula(node_of(terms), shape);
-  check_inputs(encoder, formula, operation);
 
   const DType stored = finds_place(reduction) ? dtype : terms.dtype();
   const bool writes_out =
@@ -177,7 +164,8 @@ Tensor reduce(Encoder& encoder, Reduction reduction, const Expr& expr,
       });
   auto result = writes_out ? options.out : encoder.empty(result_shape, stored, operation);
   if (result.size() != 0) {
-    run(encoder, {reduction, terms, kept, reduced, reduction == Reduction::mean ? count : 1},
+    run(encoder,
+        {kernel_of(reduction), terms, kept, reduced, reduction == Reduction::mean ? count : 1},
         result.reshape(pick(shape, kept)));
   }
   if (!options.out) return stored == dtype ? result : eval(encoder, cast(result, dtype));

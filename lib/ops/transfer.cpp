@@ -67,8 +67,15 @@ cl::Event write_async(Stream& stream, const Tensor& to, HostSource host) {
 }
 
 void read(Stream& stream, const Tensor& from, HostTarget host) {
-  if (check_match(stream, from, host, "read"))
-    copy_to_host(stream, contiguous(stream, from), host.data);
+  if (!check_match(stream, from, host, "read")) return;
+  copy_to_host(stream, contiguous(stream, from), host.data);
+  report_faults(stream.index_logs().take_all());
+}
+
+std::int64_t read_number(Stream& stream, const Tensor& from) {
+  std::int64_t number = 0;
+  read(stream, from, {&number, 1, DType::i64});
+  return number;
 }
 
 cl::Event read_async(Stream& stream, const Tensor& from, HostTarget host) {

@@ -3,6 +3,7 @@
 #include "core/dtypes.hpp"
 #include "core/errors.hpp"
 #include "core/shape.hpp"
+#include "core/text.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -16,6 +17,7 @@ DeviceLimits limits_of(const cl::Device& device) {
           query<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(device) * std::int64_t{sizeof(float)},
           (query<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
           query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device) != 0,
+          contains(query<CL_DEVICE_EXTENSIONS>(device), "cl_khr_int64_base_atomics"),
           // ROCm counts them in 32 bits whatever the width of its addresses.
           std::int64_t{1} << std::min<cl_uint>(query<CL_DEVICE_ADDRESS_BITS>(device) - 1, 31)};
 }

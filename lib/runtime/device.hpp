@@ -25,6 +25,7 @@ struct DeviceLimits {
   std::int64_t vector_bytes;     // Of the instruction set.
   bool rounds_division_correctly;
   bool shares_host_memory;
+  bool has_64_bit_atomics;
   std::int64_t launch_size;  // The most work-items to launch at once.
 };
 

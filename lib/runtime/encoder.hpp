@@ -6,7 +6,8 @@ namespace gpucompute::detail {
 
 /// One argument of a kernel. Which memory a launch reads and writes follows from its bindings.
 struct Binding {
-  enum class Role : char { value, input, output };
+  /// An `index_log` is the queue's own buffer for an IndexFault.
+  enum class Role : char { value, input, output, index_log };
 
   Role role;
   const Tensor* tensor = nullptr;  // The kernel gets its whole buffer, or null if there is none.
@@ -20,10 +21,14 @@ struct Binding {
 /// More than any kernel of ours, VkFFT's or CLBlast's takes.
 constexpr std::size_t max_bindings = 48;
 
-/// A binding refers to what it is made from.
-inline Binding as_input(const Tensor& tensor) { return {Binding::Role::input, &tensor}; }
+/// A binding refers to what it is made from. An unset tensor gives a null pointer.
+inline Binding as_input(const Tensor& tensor) {
+  return {Binding::Role::input, tensor ? &tensor : nullptr};
+}
 /// The kernel may read it too.
-inline Binding as_output(const Tensor& tensor) { return {Binding::Role::output, &tensor}; }
+inline Binding as_output(const Tensor& tensor) {
+  return {Binding::Role::output, tensor ? &tensor : nullptr};
+}
 template <class T>
 Binding by_value(const T& value) {
   return {Binding::Role::value, nullptr, raw(value)};

@@ -23,7 +23,7 @@ Stream::Stream(std::shared_ptr<Device> device, cl::CommandQueue queue)
 Stream::~Stream() {
   if (is_in_phase(Phase::forked)) return;
   try {
-    finish();
+    finish_and_report();
   } catch (const std::exception& error) {
     warn_once("queue", fmt::format("a Queue ended with failed work: {}", error.what()));
   }
@@ -47,6 +47,8 @@ void Stream::launch(const std::shared_ptr<CompiledKernel>& kernel, const Range& 
   for (const auto& binding : bindings) {
     if (binding.role == Binding::Role::value) {
       arguments.push_back(binding.value);
+    } else if (binding.role == Binding::Role::index_log) {
+      arguments.push_back(raw(buffers.push_back(index_logs_.current())));
     } else if (binding.tensor == nullptr) {
       arguments.push_back(raw(buffers.push_back(nullptr)));
     } else {
@@ -117,6 +119,11 @@ void Stream::finish() {
   for (const auto& program : std::exchange(newly_specialised_, {}))
     device_->programs().store_specialised(*program);
   if (trace_) trace_->write_finished();
+}
+
+void Stream::finish_and_report() {
+  finish();
+  report_faults(index_logs_.take_all());
 }
 
 void Stream::keep_until(cl::Event done, std::shared_ptr<void> memory) {

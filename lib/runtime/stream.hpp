@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/encoder.hpp"
+#include "runtime/index_log.hpp"
 #include "runtime/queue_trace.hpp"
 #include "runtime/staging.hpp"
 
@@ -67,6 +68,9 @@ class Stream final : public Encoder {
   cl::Event mark(const Access& access = {}, Completion completion = Completion::tracked);
   void wait_for(const cl::Event& event);
   void finish();
+  /// Also throws for a bad index. Only a wait that the user asked for may do so.
+  void finish_and_report();
+  OpenIndexLogs& index_logs() { return index_logs_; }
 
   Staging& staging() { return staging_; }
   /// Holds host memory that a command of this queue is using.
@@ -83,6 +87,7 @@ class Stream final : public Encoder {
   bool compiles_at_launch_ = device_->capabilities().compiles_at_launch;
   std::set<std::shared_ptr<CompiledProgram>> newly_specialised_;
   Staging staging_{*device_};
+  OpenIndexLogs index_logs_{*device_};
   std::deque<std::pair<cl::Event, std::shared_ptr<void>>> kept_;
 };
 

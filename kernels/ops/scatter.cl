@@ -1,0 +1,45 @@
+// Combines each of the formula's values with the element at its offset, unless that is negative.
+//   COMBINE  ASSIGN, to offsets that differ; ADD; MIN or MAX, of real values
+//   TYPE     the values', and WORD, the unsigned one of that size, whose atomic functions start
+//   with
+//            FAMILY
+#include "codegen/formula.cl"
+#include "ops/atomics.cl"
+#include "ops/jobs.h"
+#define ASSIGN 0
+#define ADD 1
+#define MIN 2
+#define MAX 3
+#ifndef COMBINE
+#define COMBINE MAX
+#define TYPE float
+#define WORD uint
+#define FAMILY atomic
+#define formula(in, scalars, offset) (*(offset) = 0, formula(in, scalars))
+#endif
+#define EXPANDED_UPDATE(type, word, family, to, value) UPDATE(type, word, family, to, value)
+
+typedef struct {
+  Walk walk;
+  ScatterJob job;
+} Scatter;
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scatter(global Result* out,
+                                                                       EACH_INPUT(BUFFER_PARAMETER)
+                                                                           const Scatter given) {
+  const Walk walk = given.walk;
+  const long index = group_id(walk) * GROUP + get_local_id(0);
+  if (index >= given.job.count) return;
+  long offset;
+  const Result value =
+      formula(inputs_at(EACH_INPUT(BUFFER_ARGUMENT) walk, index), walk.scalars, &offset);
+  if (offset < 0) return;
+#if COMBINE == ASSIGN
+  out[offset] = value;
+#elif COMBINE == ADD
+  add_to(out + offset, value);
+#else
+  EXPANDED_UPDATE(TYPE, WORD, FAMILY, out + offset,
+                  COMBINE == MIN ? RESULT_OP(minimum)(old, value) : RESULT_OP(maximum)(old, value))
+#endif
+}
