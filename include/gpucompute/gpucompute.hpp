@@ -9,4 +9,5 @@
 #include <gpucompute/error.hpp>
 #include <gpucompute/npy.hpp>
 #include <gpucompute/operator_names.hpp>
+#include <gpucompute/print.hpp>
 #include <gpucompute/queue.hpp>

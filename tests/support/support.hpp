@@ -12,13 +12,6 @@
 
 #include "core/temporary_folder.hpp"
 
-namespace gpucompute {
-inline std::ostream& operator<<(std::ostream& out, const Dims& dims) {
-  return out << to_string(dims);
-}
-inline std::ostream& operator<<(std::ostream& out, DType dtype) { return out << to_string(dtype); }
-}  // namespace gpucompute
-
 namespace test {
 
 namespace gc = gpucompute;
