@@ -42,6 +42,7 @@ Answer device_answer(cl_device_id device, cl_device_info name) {
     std::array<char, 16384> all{};
     REAL(clGetDeviceInfo)(device, name, all.size(), all.data(), nullptr);
     *std::strstr(all.data(), "cl_khr_fp64") = '_';
+    *std::strstr(all.data(), "cl_khr_int64_base_atomics") = '_';
     return text(all.data());
   }
   if (const auto bytes = number("SPY_MAX_ALLOCATION");
