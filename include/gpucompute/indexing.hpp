@@ -47,7 +47,8 @@ struct PadOptions {
 /// How Queue::scatter joins a value to the element that it meets.
 enum class Combine {
   assign,  ///< It replaces the element. Of equal indices, the last in C order wins.
-  add,     ///< They are added. Floating sums depend on the order, which varies from run to run.
+  add,     ///< They are added. Floating sums depend on the order, which on a GPU varies from run to
+           ///< run.
   min,     ///< As minimum().
   max      ///< As maximum().
 };

@@ -44,17 +44,20 @@ void scatter_to(Encoder& encoder, const Tensor& out, const Expr& offsets, const 
   const Dims shape = placed.shape();
   if (product(shape) == 0) return;
   const Formula formula(node_of(placed), shape);
-  const FlatLoops loops(formula, device, shape, 256);
+  // An atomic operation costs a CPU as much as ten plain ones.
+  const bool is_alone = device.is_cpu() && combine != Combine::assign;
+  const FlatLoops loops(formula, device, shape, is_alone ? 1 : 256);
   constexpr std::array names{"ASSIGN", "ADD", "MIN", "MAX"};
   const bool is_wide = size_of(out.dtype()) == 8;
   const auto kernel = find_elementwise("scatter", "scatter",
                                        {{"COMBINE", names.at(static_cast<std::size_t>(combine))},
+                                        {"ALONE", is_alone ? "1" : "0"},
                                         {"TYPE", std::string(opencl_name(out.dtype()))},
                                         {"WORD", is_wide ? "ulong" : "uint"},
                                         {"FAMILY", is_wide ? "atom" : "atomic"},
                                         {"HAS_PTX", device.capabilities().has_ptx ? "1" : "0"}},
                                        formula, loops, device);
-  loops.launch(encoder, kernel, divide_up(product(shape), loops.group()), {&out},
+  loops.launch(encoder, kernel, is_alone ? 1 : divide_up(product(shape), loops.group()), {&out},
                raw(ScatterJob{product(shape)}));
 }
 
