@@ -6,7 +6,7 @@ import pty
 import sqlite3
 import subprocess
 
-from support import CLTOOL, SPY, Case
+from support import CLTOOL, SOURCE, SPY, Case
 
 SMALL = "bench fft --shape 4x16"
 
@@ -142,6 +142,17 @@ class Bench(Case):
             self.assertIn("wrote", self.cltool(f"bench {name} --plot {name}.sql").stdout)
         lines = (self.dir / "t.tsv").read_text().splitlines()
         self.assertEqual((lines[0], len(lines)), ("4\t3x5x7", 4))
+
+    def test_sorting_is_timed_beside_numpy_if_that_is_there(self):
+        def sort_row(**variables):
+            rows = self.json("bench elementwise --log2-elements 12", **variables)["rows"]
+            return next(row for row in rows if row["name"] == "f32 sort 2^12")
+
+        self.write("numpy.py", "raise SystemExit('the working directory was searched')")
+        row = sort_row(PYTHONPATH=str(SOURCE / ".deps/python"))
+        self.assertEqual((row["peer"], row["ratio"] > 0), ("NumPy", True))
+        row = sort_row(GPUCOMPUTE_PEERS="none")
+        self.assertEqual((row["status"], row["note"]), ("ok", "NumPy is not installed"))
 
     def test_either_engine_can_be_forced(self):
         rows = self.json("bench fft --shape 3x17 --backend native vkfft opencl")["rows"]

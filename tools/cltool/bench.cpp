@@ -254,9 +254,9 @@ void add_gemm_benchmark(CLI::App& bench) {
 void add_elementwise_benchmark(CLI::App& bench) {
   const auto common = std::make_shared<BenchOptions>();
   const auto powers = std::make_shared<std::vector<int>>();
-  auto& command =
-      add_benchmark(bench, "elementwise",
-                    "Time expressions, sums, transfers and calls beside their ceilings", *common);
+  auto& command = add_benchmark(
+      bench, "elementwise",
+      "Time expressions, indexing, sorting, transfers and calls beside their peers", *common);
   command.add_option("--log2-elements", *powers, "Default: 23 28, and 23 on a CPU")
       ->check(CLI::Range(4, 34));
   command.callback([=] {

@@ -1,5 +1,6 @@
 #include "bench/elementwise_bench.hpp"
 
+#include "bench/array_bench.hpp"
 #include "cases/host_array.hpp"
 
 namespace cltool {
@@ -201,6 +202,9 @@ Sweep elementwise_sweep(Rig& rig, const std::vector<int>& powers) {
     }
   }
   const int power = std::min(std::ranges::max(powers), 26);
+  std::ranges::move(rearranging_cases(rig, std::ranges::max(powers)),
+                    std::back_inserter(sweep.cases));
+  std::ranges::move(statistics_cases(rig, power), std::back_inserter(sweep.cases));
   for (const bool is_upload : {true, false}) {
     for (const bool is_pinned : {true, false}) {
       add(fmt::format("f32 {}-{} 2^{}", is_pinned ? "pinned" : "pageable",
