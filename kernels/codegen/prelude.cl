@@ -13,10 +13,10 @@ INLINE float half_to_float(ushort bits) { return vload_half(0, (const private ha
 // The index from the start of its axis. A bad one gives -1, and the first of those is reported.
 INLINE long check_index_i64(global IndexFault* log, long index, long length, int user) {
   const long from_start = index < 0 ? index + length : index;
-  if ((ulong)from_start < (ulong)length) return from_start;
-  if (atomic_cmpxchg(&log->has_happened, 0, 1) == 0)
+  const bool is_good = (ulong)from_start < (ulong)length;
+  if (!is_good && atomic_cmpxchg(&log->has_happened, 0, 1) == 0)
     log->user = user, log->index = index, log->length = length;
-  return -1;
+  return is_good ? from_start : -1;
 }
 
 // Philox4x32-10 (Salmon and others, 2011): 128 random bits for each pair of counter and seed.

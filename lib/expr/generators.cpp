@@ -116,7 +116,7 @@ Expr full(const Dims& shape, const Expr& value, DType dtype) {
 
 Expr arange(std::int64_t n, DType dtype) {
   check_shape({std::max<std::int64_t>(n, 0)}, DType::u8, "arange");
-  return cast(coordinate(std::max<std::int64_t>(n, 0), 0, 1), dtype);
+  return cast(position({std::max<std::int64_t>(n, 0)}, {1}), dtype);
 }
 
 Expr fftfreq(std::int64_t n, double spacing, DType dtype) {

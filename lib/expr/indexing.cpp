@@ -35,7 +35,8 @@ Expr detail::resolve_indices(const Expr& indices, std::int64_t length, IndexMode
   const bool is_u64 = indices.dtype() == DType::u64;
   const Expr index = cast(is_u64 ? minimum(indices, INT64_MAX) : indices, DType::i64);
   switch (mode) {
-    case IndexMode::wrap: return is_u64 ? remainder_of(indices, length) : mod(index, length);
+    case IndexMode::wrap:
+      return is_u64 ? cast(mod(indices, length), DType::i64) : mod(index, length);
     case IndexMode::clip: return clip(index, 0, length - 1);
     case IndexMode::check:
       return make_node(Operation::check_index, DType::i64,

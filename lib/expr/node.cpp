@@ -91,10 +91,6 @@ Expr position(const Dims& shape, const Dims& strides, std::int64_t offset) {
                    Layout{DType::i64, shape, strides, offset});
 }
 
-Expr coordinate(std::int64_t length, int axis, int rank, std::int64_t first) {
-  return position(with(filled(rank, 1), axis, length), with(filled(rank, 0), axis, 1), first);
-}
-
 const Tensor* as_tensor(const Expr& expr) {
   const auto& node = node_of(expr);
   return node.operation == Operation::load && !node.has_sources ? &std::get<Tensor>(node.payload)

@@ -108,9 +108,6 @@ Expr in_memory(const Expr& expr);
 Expr typed_scalar(const Scalar& scalar);
 /// Each element's offset under these strides, as i64.
 Expr position(const Dims& shape, const Dims& strides, std::int64_t offset = 0);
-/// Each element's index along one axis, from `first`, shaped to broadcast against a tensor of rank
-/// `rank`.
-Expr coordinate(std::int64_t length, int axis, int rank, std::int64_t first = 0);
 /// The tensor, if that is all that the expression is.
 const Tensor* as_tensor(const Expr& expr);
 

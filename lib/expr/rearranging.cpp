@@ -43,8 +43,7 @@ Expr pad_with_constant(const Expr& x, const Dims& shape, const Dims& before,
   std::optional<Expr> is_inside;
   for (int axis = 0; axis < rank_of(shape); ++axis) {
     if (shape[axis] == x.shape()[axis]) continue;
-    const Expr index = coordinate(shape[axis], axis, rank_of(shape), -before[axis]);
-    const Expr fits_axis = cast(index, DType::u64) < x.shape()[axis];  // A negative one is huge.
+    const Expr fits_axis = lies_within(coordinate(shape, axis, -before[axis]), x.shape()[axis]);
     is_inside = is_inside ? *is_inside & fits_axis : fits_axis;
   }
   return is_inside ? where(*is_inside, embed(x, shape, before, *is_inside), border) : x;
@@ -59,7 +58,7 @@ DType dtype_of_all(const std::vector<Expr>& parts) {
 }
 
 Expr choose_part(const std::vector<Expr>& parts, const Dims& shape, int axis) {
-  const Expr index = coordinate(shape[axis], axis, rank_of(shape));
+  const Expr index = coordinate(shape, axis);
   std::optional<Expr> earlier;  // The choice among the parts so far.
   std::optional<Expr> has_started;
   std::int64_t start = 0;
@@ -104,7 +103,7 @@ Expr pad(const Expr& x, const PadOptions& options) {
     if (shape[axis] == length) continue;
     if (length == 0)
       fail("pad: axis {} of {} is empty, so only a constant can pad it", axis, x.shape());
-    indices.emplace(axis, folded(coordinate(shape[axis], axis, rank, -before[axis]), length,
+    indices.emplace(axis, folded(coordinate(shape, axis, -before[axis]), length,
                                  std::max(before[axis], after[axis]), options.mode));
   }
   return look_up(x, shape, indices);
@@ -161,10 +160,11 @@ Expr tile(const Expr& x, const Dims& repeats) {
   for (int axis = 0; axis < rank; ++axis) {
     if (shape[axis] < 0 || __builtin_mul_overflow(shape[axis], lengths[axis], &shape[axis]))
       fail("tile: the repeats {} of {} are negative or overflow", repeats, x.shape());
-    if (shape[axis] != lengths[axis] && lengths[axis] != 1)
-      indices.emplace(axis, remainder_of(coordinate(shape[axis], axis, rank), lengths[axis]));
+    if (shape[axis] > lengths[axis] && lengths[axis] != 1)
+      indices.emplace(axis, remainder_of(coordinate(shape, axis), lengths[axis]));
   }
   check_shape(shape, x.dtype(), "tile");
+  if (product(shape) == 0) return full(shape, 0, x.dtype());
   return look_up(x.reshape(lengths), shape, indices);
 }
 
@@ -185,8 +185,8 @@ Expr roll(const Expr& x, const Dims& shifts, const Dims& axes) {
   }
   AxisIndices indices;
   for (const auto& [axis, shift] : totals) {
-    const Expr index = coordinate(shape[axis], axis, rank_of(shape));
-    indices.emplace(axis, index + where(index < shift, shape[axis] - shift, -shift));
+    const Expr index = coordinate(shape, axis);
+    indices.emplace(axis, where(index < shift, index + (shape[axis] - shift), index - shift));
   }
   return look_up(x, shape, indices);
 }

@@ -99,6 +99,12 @@ class Reindexer {
   Rewriter rewriter_;
 };
 
+DType index_type(std::int64_t length) { return length < (1 << 30) ? DType::i32 : DType::i64; }
+
+Expr as_unsigned(const Expr& index) {
+  return cast(index, index.dtype() == DType::i32 ? DType::u32 : DType::u64);
+}
+
 /// Turns indices into distances. Leaves with equal strides share the arithmetic.
 class Distances {
  public:
@@ -109,8 +115,9 @@ class Distances {
     for (const auto& [axis, index] : indices_) {
       const auto stride = leaf.strides[axis];
       if (stride == 0) continue;
+      const Expr wide = cast(index, DType::i64);
       const Expr& term =
-          terms_.try_emplace({axis, stride}, stride == 1 ? index : index * stride).first->second;
+          terms_.try_emplace({axis, stride}, stride == 1 ? wide : wide * stride).first->second;
       total = total ? *total + term : term;
     }
     return total;
@@ -148,7 +155,7 @@ Expr reshaped(const Expr& x, const Dims& shape) {
     if (const auto view = try_reshape(leaf, target.shape)) return Place{*view};
     if (!distances) {
       AxisIndices coordinates;
-      Expr rest = position(target.shape, target.strides);
+      Expr rest = cast(position(target.shape, target.strides), index_type(product(target.shape)));
       for (int axis = rank_of(dense.shape) - 1; axis >= 0; --axis) {
         if (dense.shape[axis] == 1) continue;
         const bool is_slowest = dense.shape[axis] * dense.strides[axis] == product(dense.shape);
@@ -186,12 +193,21 @@ Expr embed(const Expr& x, const Dims& shape, const Dims& start, const Expr& mask
   return reindex(x, {shape, place, mask});
 }
 
+Expr coordinate(const Dims& shape, int axis, std::int64_t first) {
+  const int rank = rank_of(shape);
+  return cast(
+      position(with(filled(rank, 1), axis, shape[axis]), with(filled(rank, 0), axis, 1), first),
+      index_type(shape[axis]));
+}
+
 Expr quotient_of(const Expr& index, std::int64_t divisor) {
-  return cast(floor_divide(cast(index, DType::u64), divisor), DType::i64);
+  return cast(floor_divide(as_unsigned(index), divisor), index.dtype());
 }
 
 Expr remainder_of(const Expr& index, std::int64_t divisor) {
-  return cast(mod(cast(index, DType::u64), divisor), DType::i64);
+  return cast(mod(as_unsigned(index), divisor), index.dtype());
 }
+
+Expr lies_within(const Expr& index, std::int64_t length) { return as_unsigned(index) < length; }
 
 }  // namespace gpucompute::detail

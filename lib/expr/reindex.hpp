@@ -33,7 +33,7 @@ Expr view_of(const Expr& x, const std::function<Layout(const Layout&)>& view);
 /// Unlike a tensor, a formula can take any shape of the same size.
 Expr reshaped(const Expr& x, const Dims& shape);
 
-/// An i64 index for some axes. Each must lie within its axis.
+/// An i32 or i64 index for some axes. Each must lie within its axis.
 using AxisIndices = std::map<int, Expr>;
 
 /// The elements of `x` at these indices, which broadcast to `shape`. So do the other axes of `x`.
@@ -43,8 +43,14 @@ Expr look_up(const Expr& x, const Dims& shape, const AxisIndices& indices);
 /// must be false outside it, is true.
 Expr embed(const Expr& x, const Dims& shape, const Dims& start, const Expr& mask);
 
+/// Each element's index along one axis of a shape, from `first`. It is i32 if that leaves room for
+/// arithmetic on it, because a GPU takes two or more instructions for each operation on i64.
+Expr coordinate(const Dims& shape, int axis, std::int64_t first = 0);
+
 /// For indices, which are not negative. Unsigned division takes fewer instructions.
 Expr quotient_of(const Expr& index, std::int64_t divisor);
 Expr remainder_of(const Expr& index, std::int64_t divisor);
+/// Whether it is from 0 up to `length`, in one comparison.
+Expr lies_within(const Expr& index, std::int64_t length);
 
 }  // namespace gpucompute::detail

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "expr/node.hpp"
+#include "expr/reindex.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -51,7 +51,7 @@ Expr Scaling::applied(End end, Expr values) {
   const Dims shape = values.shape();
   for (int at = 0; at < rank_of(request_.axes); ++at) {
     const auto axis = static_cast<int>(request_.axes[at]);
-    const Expr index = coordinate(shape[axis], axis, rank_of(shape));
+    const Expr index = coordinate(shape, axis);
     const auto last = request_.lengths[at] - 1;
     Expr is_end = index == (kind_.is_sine() ? last : 0);
     if (kind_.kind == StepKind::dct1) is_end = is_end | (index == last);
