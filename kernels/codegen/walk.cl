@@ -118,7 +118,7 @@ INLINE bool is_whole(const Cursor cursor, const Walk walk) {
 }
 
 INLINE bool has_lane(const Cursor cursor, const Walk walk, int lane) {
-  return cursor.first + lane * walk.lane_gap < walk.length;
+  return cursor.first < walk.length - lane * walk.lane_gap;
 }
 
 // Lanes past the end repeat lane 0, so that the formula can run on all of them.

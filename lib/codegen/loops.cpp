@@ -50,8 +50,12 @@ void Loops::set_lanes(std::size_t loop, int preferred_group, Lanes which) {
   may_interleave_ = which == Lanes::any && !device_.is_cpu();
   group_ = static_cast<int>(device_.group_size_up_to(static_cast<std::size_t>(preferred_group)));
   std::int64_t widest = 1;
-  for (const auto& operand : formula_.operands) {
-    if (operand.tensor != nullptr) widest = std::max(widest, item_bytes(operand.dtype));
+  for (std::size_t at = 0; at < formula_.operands.size(); ++at) {
+    const auto& operand = formula_.operands[at];
+    // Such as the indices of whole rows, which are loaded once for all lanes.
+    const bool is_shared = operand.kind == OperandKind::value && stride(at, loop) == 0;
+    if (operand.tensor != nullptr && !is_shared)
+      widest = std::max(widest, item_bytes(operand.dtype));
   }
   // 16 bytes is a GPU's widest access, and 64 a CPU's cache line. Long formulas get fewer copies.
   const std::int64_t chunk_bytes = device_.is_cpu() ? 64 : 16;
