@@ -43,8 +43,8 @@ INLINE void scan_counters(local Tile* tile) {
   tile->counters[item] = own.whole + (ushort)(through - total);
 }
 
-// A stable sort of the tile by four bits. What lies past `count` stays there.
-INLINE void split(local Tile* tile, uint count, uint shift) {
+// A stable sort of the tile by four bits.
+INLINE void split(local Tile* tile, uint shift) {
   const uint item = get_local_id(0), first = item * PER_ITEM;
   local ushort* counters = (local ushort*)tile->counters;
   Bits values[PER_ITEM];
@@ -54,7 +54,7 @@ INLINE void split(local Tile* tile, uint count, uint shift) {
   EACH_ELEMENT {
     values[k] = tile->values[first + k];
     if (KEEPS_ORDER) origins[k] = tile->origins[first + k];
-    const uint nibble = first + k < count ? digit_of(values[k], shift) & 15 : 15;
+    const uint nibble = digit_of(values[k], shift) & 15;
     tags[k] = nibble | (uint)(seen >> 4 * nibble & 15) << 4;
     seen += 1UL << 4 * nibble;
   }
@@ -100,12 +100,12 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void distribute(
     const uint count = min(stop - base, (long)TILE);
     EACH_ELEMENT {
       const uint i = k * GROUP + item;
-      tile.values[i] = from[base + min(i, count - 1)];
+      tile.values[i] = i < count ? (from + base)[i] : value_of(~(Bits)0);  // Filling stays last.
       if (KEEPS_ORDER) tile.origins[i] = i;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint half_shift = 0; half_shift < radix_bits; half_shift += 4)
-      split(&tile, count, shift + half_shift);
+      split(&tile, shift + half_shift);
 
     // While a run of one digit is stored, `next` counts from the start of the tile.
     for (uint i = item; i < count; i += GROUP) {

@@ -223,12 +223,14 @@ std::shared_ptr<CompiledKernel> find_elementwise(std::string_view kernel, std::s
 }
 
 std::shared_ptr<CompiledKernel> find_kernel(const std::string& kernel, const Macros& macros,
-                                            Device& device) {
-  std::string key;
+                                            Device& device, const std::string& flags) {
+  auto key = flags;
   append_key(key, kernel, macros);
   return device.programs().kernel(key, [&] {
+    auto options = options_of(macros);
+    options.flags = flags;
     return device.programs()
-        .get(library_source(fmt::format("ops/{}.cl", kernel), options_of(macros)))
+        .get(library_source(fmt::format("ops/{}.cl", kernel), options))
         ->kernel(kernel);
   });
 }

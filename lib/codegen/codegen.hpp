@@ -25,6 +25,6 @@ std::shared_ptr<CompiledKernel> find_elementwise(std::string_view kernel, std::s
                                                  const Loops& loops, Device& device);
 /// Likewise for a kernel under kernels/ops/ that takes no formula.
 std::shared_ptr<CompiledKernel> find_kernel(const std::string& kernel, const Macros& macros,
-                                            Device& device);
+                                            Device& device, const std::string& flags = {});
 
 }  // namespace gpucompute::detail

@@ -123,7 +123,9 @@ class RadixPasses {
 
   std::shared_ptr<CompiledKernel> find(const std::string& kernel, Macros macros) const {
     macros.emplace_back("GROUP", std::to_string(group_));
-    return find_kernel(kernel, with_keys(dtype_, std::move(macros)), device_);
+    // Left alone, a compiler spends on a tile the registers of a whole compute unit.
+    return find_kernel(kernel, with_keys(dtype_, std::move(macros)), device_,
+                       fmt::format("{}3", resident_groups_flag));
   }
 
   RadixJob job_for(int shift, std::int64_t tile) const {
