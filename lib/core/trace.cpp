@@ -82,7 +82,7 @@ TraceTrack::TraceTrack(const std::string& name) : number_(++track_count) {
 
 void TraceTrack::append(const std::vector<TraceSlice>& slices) const {
   std::vector<json> events;
-  for (const auto& [category, name, start, end] : slices) {
+  for (const auto& [category, name, start, end, traffic] : slices) {
     events.push_back({{"ph", "X"},
                       {"cat", category},
                       {"name", name},
@@ -90,6 +90,8 @@ void TraceTrack::append(const std::vector<TraceSlice>& slices) const {
                       {"tid", number_},
                       {"ts", static_cast<double>(start) / 1e3},
                       {"dur", static_cast<double>(end - start) / 1e3}});
+    if (traffic)
+      events.back()["args"] = {{"bytes_read", traffic->read}, {"bytes_written", traffic->written}};
   }
   trace_file()->append(events);
 }

@@ -13,10 +13,16 @@ bool is_tracing();
 /// In nanoseconds.
 std::int64_t trace_clock();
 
+/// Bytes of the device's global memory.
+struct Traffic {
+  std::uint64_t read = 0, written = 0;
+};
+
 struct TraceSlice {
   std::string_view category;
   std::string name;
   std::int64_t start, end;
+  std::optional<Traffic> traffic = {};
 };
 
 /// A row of the trace. Make one only while tracing.

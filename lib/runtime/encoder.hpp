@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/trace.hpp"
 #include "runtime/memory.hpp"
 
 namespace gpucompute::detail {
@@ -16,7 +17,14 @@ struct Binding {
   /// are the addresses of the originals, by which a plan tells its scalars from constants.
   std::span<const void* const> scalars = {};
   std::size_t first_scalar_word = 0;
+  /// For reports, where the kernel does not just read or just write the tensor's elements.
+  std::optional<Traffic> traffic = {};
 };
+
+/// Of a launch. An element counts once, however many work-items read it.
+Traffic traffic_of(std::span<const Binding> bindings);
+/// The bytes of a view's distinct elements.
+std::uint64_t footprint(const Layout& layout);
 
 /// More than any kernel of ours, VkFFT's or CLBlast's takes.
 constexpr std::size_t max_bindings = 48;
@@ -28,6 +36,12 @@ inline Binding as_input(const Tensor& tensor) {
 /// The kernel may read it too.
 inline Binding as_output(const Tensor& tensor) {
   return {Binding::Role::output, tensor ? &tensor : nullptr};
+}
+/// For a kernel that works in place.
+inline Binding as_input_and_output(const Tensor& input, const Tensor& output) {
+  return {.role = Binding::Role::output,
+          .tensor = &output,
+          .traffic = Traffic{footprint(layout_of(input)), footprint(layout_of(output))}};
 }
 template <class T>
 Binding by_value(const T& value) {
@@ -61,6 +75,9 @@ class Encoder {
   /// The tensors of these two are contiguous.
   virtual void copy(const Tensor& to, const Tensor& from) = 0;
   virtual void zero(const Tensor& tensor) = 0;
+  /// For the owner of memory that commands were given by value. The driver sees to that itself once
+  /// they are enqueued.
+  virtual void keep(std::shared_ptr<const void> /*owner*/) {}
 
  protected:
   explicit Encoder(Device& device) : device_(device) {}

@@ -26,7 +26,10 @@ class Run {
       const auto& value = argument.scalars.empty()
                               ? argument.value
                               : completed.emplace_front(with_scalars(argument));
-      bindings.push_back({argument.role, in(argument.slot), {value.data(), value.size()}});
+      bindings.push_back({.role = argument.role,
+                          .tensor = in(argument.slot),
+                          .value = {value.data(), value.size()},
+                          .traffic = argument.traffic});
     }
     encoder_.launch(launch.kernel, launch.range, bindings, launch.name);
   }
@@ -56,6 +59,7 @@ class Run {
 
 Tensor Plan::run(Encoder& encoder, const PlanArguments& arguments) const {
   Run run(encoder, arguments, temporaries_.size());
+  for (const auto& owner : kept_) encoder.keep(owner);
   // The result counts as used by a command after the last.
   for (std::size_t at = 0;; ++at) {
     for (std::size_t index = 0; index < temporaries_.size(); ++index) {
@@ -68,6 +72,24 @@ Tensor Plan::run(Encoder& encoder, const PlanArguments& arguments) const {
     if (at == commands_.size()) return result_ ? run.view(*result_) : Tensor();
     std::visit(run, commands_[at]);
   }
+}
+
+std::vector<KernelInfo> Plan::explain() const {
+  std::vector<KernelInfo> entries;
+  for (const auto& command : commands_) {
+    if (const auto* launch = std::get_if<Launch>(&command)) {
+      auto& entry = entries.emplace_back(KernelInfo{launch->name, 0, 0});
+      for (const auto& argument : launch->arguments) {
+        entry.bytes_read += argument.traffic.read;
+        entry.bytes_written += argument.traffic.written;
+      }
+    } else if (const auto* copy = std::get_if<Copy>(&command)) {
+      entries.push_back({"copy", footprint(copy->from.layout), footprint(copy->to.layout)});
+    } else {
+      entries.push_back({"fill", 0, footprint(std::get<Fill>(command).target.layout)});
+    }
+  }
+  return entries;
 }
 
 std::uint64_t Plan::scratch_bytes() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gpucompute/queue.hpp>
 #include <variant>
 
 #include "runtime/encoder.hpp"
@@ -32,6 +33,7 @@ class Plan {
     Slot slot = Slot::null;
     std::string value = {};
     std::vector<ScalarUse> scalars = {};
+    Traffic traffic = {};
   };
 
   struct Launch {
@@ -53,6 +55,8 @@ class Plan {
   Tensor run(Encoder& encoder, const PlanArguments& arguments = {}) const;
 
   const std::vector<Command>& commands() const { return commands_; }
+  /// One entry for each command.
+  std::vector<KernelInfo> explain() const;
   /// The most memory that a run holds at once, not counting its arguments and its result.
   std::uint64_t scratch_bytes() const;
   /// False if it has a tensor or a scalar built in, and so is right only for the call that made it.
@@ -71,6 +75,7 @@ class Plan {
   std::vector<Temporary> temporaries_;
   std::vector<Command> commands_;
   std::optional<View> result_;
+  std::vector<std::shared_ptr<const void>> kept_;
   bool is_reusable_ = true;
 };
 

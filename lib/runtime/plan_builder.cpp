@@ -56,7 +56,7 @@ Plan::Slot PlanBuilder::slot_of(const Tensor& tensor) {
 }
 
 Plan::Argument PlanBuilder::argument_of(const Binding& binding) {
-  Plan::Argument argument{binding.role};
+  Plan::Argument argument{.role = binding.role, .traffic = traffic_of({&binding, 1})};
   if (binding.tensor != nullptr) argument.slot = slot_of(*binding.tensor);
   if (binding.role == Binding::Role::value)
     argument.value.assign(static_cast<const char*>(binding.value.data), binding.value.size);

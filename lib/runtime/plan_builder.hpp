@@ -20,6 +20,7 @@ class PlanBuilder final : public Encoder {
               std::span<const Binding> bindings, std::string_view name) override;
   void copy(const Tensor& to, const Tensor& from) override;
   void zero(const Tensor& tensor) override;
+  void keep(std::shared_ptr<const void> owner) override { plan_.kept_.push_back(std::move(owner)); }
 
   /// For a caller that cannot wait for the compiler. `finish` calls `build`.
   using BuildKernel = std::function<std::shared_ptr<CompiledKernel>()>;

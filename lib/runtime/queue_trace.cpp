@@ -4,8 +4,9 @@ namespace gpucompute::detail {
 
 QueueTrace::QueueTrace(const std::string& device_name) : track_("queue on " + device_name) {}
 
-void QueueTrace::add(std::string_view category, std::string name, cl::Event event) {
-  commands_.push_back({category, std::move(name), std::move(event), trace_clock()});
+void QueueTrace::add(std::string_view category, std::string name, std::optional<Traffic> traffic,
+                     cl::Event event) {
+  commands_.push_back({category, std::move(name), traffic, std::move(event), trace_clock()});
   if (commands_.size() % 4096 == 0) write_finished();
 }
 
@@ -24,7 +25,7 @@ void QueueTrace::write_finished() {
       host_minus_device_ = command.enqueued - time(CL_PROFILING_COMMAND_QUEUED);
     slices.push_back({command.category, command.name,
                       time(CL_PROFILING_COMMAND_START) + *host_minus_device_,
-                      end + *host_minus_device_});
+                      end + *host_minus_device_, command.traffic});
   }
   track_.append(slices);
 }

@@ -11,13 +11,15 @@ namespace gpucompute::detail {
 class QueueTrace {
  public:
   explicit QueueTrace(const std::string& device_name);
-  void add(std::string_view category, std::string name, cl::Event event);
+  void add(std::string_view category, std::string name, std::optional<Traffic> traffic,
+           cl::Event event);
   void write_finished();
 
  private:
   struct Command {
     std::string_view category;
     std::string name;
+    std::optional<Traffic> traffic;
     cl::Event event;
     std::int64_t enqueued;
   };

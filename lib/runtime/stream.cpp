@@ -57,17 +57,18 @@ void Stream::launch(const std::shared_ptr<CompiledKernel>& kernel, const Range& 
       (binding.role == Binding::Role::input ? reads : writes).push_back(memory.history());
     }
   }
-  launch_raw(*kernel, range, arguments, {reads, writes}, name);
+  launch_raw(*kernel, range, arguments, {reads, writes}, name,
+             trace_ ? std::optional(traffic_of(bindings)) : std::nullopt);
 }
 
 void Stream::launch_raw(CompiledKernel& kernel, const Range& range,
                         std::span<const RawArgument> arguments, const Access& access,
-                        std::string_view name) {
+                        std::string_view name, std::optional<Traffic> traffic) {
   const bool compiles =
       compiles_at_launch_ && kernel.is_new_specialisation(range, device_->driver());
   const auto done =
-      submit({"kernel", name}, access, compiles ? Completion::tracked : Completion::untracked,
-             [&](const Ordering& ordering) {
+      submit({"kernel", name, traffic}, access,
+             compiles ? Completion::tracked : Completion::untracked, [&](const Ordering& ordering) {
                return kernel.enqueue(queue(), range, arguments, ordering);
              });
   if (!compiles) return;
@@ -77,8 +78,9 @@ void Stream::launch_raw(CompiledKernel& kernel, const Range& range,
 }
 
 void Stream::copy(const Tensor& to, const Tensor& from) {
-  submit({"copy", "copy"}, {std::array{history_of(from)}, std::array{history_of(to)}},
-         Completion::untracked, [&](const Ordering& ordering) {
+  submit({"copy", "copy", Traffic{byte_size(to), byte_size(to)}},
+         {std::array{history_of(from)}, std::array{history_of(to)}}, Completion::untracked,
+         [&](const Ordering& ordering) {
            return clEnqueueCopyBuffer(queue(), memory_of(from), memory_of(to), byte_offset(from),
                                       byte_offset(to), byte_size(to), ordering.wait_count,
                                       ordering.waits, ordering.done);
@@ -91,8 +93,8 @@ void Stream::zero(const Tensor& tensor) {
   // A wide pattern fills faster.
   constexpr std::array<std::byte, 16> zeros{};
   const auto width = std::size_t{1} << std::countr_zero(bytes | byte_offset(tensor) | zeros.size());
-  submit({"copy", "fill"}, {.writes = std::array{history_of(tensor)}}, Completion::untracked,
-         [&](const Ordering& ordering) {
+  submit({"copy", "fill", Traffic{0, bytes}}, {.writes = std::array{history_of(tensor)}},
+         Completion::untracked, [&](const Ordering& ordering) {
            return clEnqueueFillBuffer(queue(), memory_of(tensor), zeros.data(), width,
                                       byte_offset(tensor), bytes, ordering.wait_count,
                                       ordering.waits, ordering.done);

@@ -14,6 +14,7 @@ namespace gpucompute::detail {
 struct Label {
   std::string_view category;  // Must be a literal.
   std::string_view name;
+  std::optional<Traffic> traffic = {};
 };
 
 enum class Completion {
@@ -55,14 +56,14 @@ class Stream final : public Encoder {
     if (is_awaited) check(clFlush(queue()), label.name);
     scheduler.record({id_, done, completion == Completion::open_ended}, access);
     if (trace_ && !label.category.empty())
-      trace_->add(label.category, std::string(label.name), done);
+      trace_->add(label.category, std::string(label.name), label.traffic, done);
     return done;
   }
 
   /// For a user's kernel, whose pointers may be sub-buffers, and of any number.
   void launch_raw(CompiledKernel& kernel, const Range& range,
                   std::span<const RawArgument> arguments, const Access& access,
-                  std::string_view name);
+                  std::string_view name, std::optional<Traffic> traffic = {});
 
   /// Orders the commands that are enqueued next as if they made this access.
   cl::Event mark(const Access& access = {}, Completion completion = Completion::tracked);

@@ -127,6 +127,10 @@ cl_int launch(cl_kernel kernel, const std::size_t* global, const std::size_t* lo
       bindings.push_back(buffer != current->buffers.end()
                              ? *buffer
                              : Binding{Binding::Role::value, nullptr, argument});
+      if (buffer == current->buffers.end() || buffer->tensor == nullptr) continue;
+      const auto bytes = footprint(layout_of(*buffer->tensor));
+      bindings[bindings.size() - 1].traffic =
+          bindings.size() == 1 ? Traffic{bytes, 0} : Traffic{0, bytes};
     }
     current->encoder->launch(bound.kernel,
                              {{global[0], global[1], global[2]}, {local[0], local[1], local[2]}},
