@@ -1,7 +1,7 @@
 // The operands of an expression. The library writes this file for each kernel; this one is for
 // `a + 2 * row` on a matrix. Operand 0 is the output.
 #define RANK 2
-#define LANE_AXIS 1
+#define LANE_LOOP 1
 #define LANES 4
 #define GROUP 256
 #define OPERANDS 3

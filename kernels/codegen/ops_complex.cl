@@ -36,6 +36,8 @@ INLINE PART OP(abs)(T a) {
   return larger > 0x1p-50f && larger < 0x1p50f ? sqrt(fma(a.x, a.x, a.y * a.y)) : hypot(a.x, a.y);
 }
 
+INLINE PART OP(abs_squared)(T a) { return OP(isinf)(a) ? INFINITY : fma(a.x, a.x, a.y * a.y); }
+
 INLINE T OP(sign)(T a) {
   if (isinf(a.x) != isinf(a.y))
     return isinf(a.x) ? (T)(copysign((PART)1, a.x), 0) : (T)(0, copysign((PART)1, a.y));

@@ -1,5 +1,5 @@
 // Finds and loads the operands of an elementwise kernel. A work-item takes a chunk: LANES elements
-// along LANE_AXIS. Of each operand, the formula gets one of these:
+// along LANE_LOOP. Of each operand, the formula gets one of these:
 //   VALUE     the element
 //   POSITION  no memory: the element's offset
 //   POINTER   the address of the tensor's first element, to load near
@@ -19,11 +19,11 @@ typedef struct {
 
 // Filled by Loops::write_walk in lib/codegen/loops.cpp.
 typedef struct {
-  long counts[RANK];  // Of chunks on LANE_AXIS, and of elements on the others.
+  long counts[RANK];  // Of chunks on LANE_LOOP, and of elements on the others.
   long offsets[OPERANDS];
   long strides[OPERANDS][RANK];
   long first_group;  // A very large job takes several launches.
-  long length;       // Of LANE_AXIS, in elements.
+  long length;       // Of LANE_LOOP, in elements.
   long is_aligned;   // Every whole chunk of every PACKED operand is.
   // Elements from one chunk to the next and from one lane to the next. Unaligned chunks interleave
   // on a GPU, so that neighbouring work-items still touch neighbouring elements.
@@ -34,7 +34,7 @@ typedef char WalkHasTheHostsSize[sizeof(Walk) == WALK_BYTES ? 1 : -1];
 
 typedef struct {
   long at[OPERANDS];
-  long first;  // The position of lane 0 on LANE_AXIS.
+  long first;  // The position of lane 0 on LANE_LOOP.
 } Cursor;
 
 // OpenCL C has no variadic macros, so a POSITION takes a buffer too, and is given null.
@@ -51,6 +51,9 @@ typedef struct {
 #define MEMBER_POINTER BUFFER_POINTER
 #define MEMBER_LOG BUFFER_LOG
 
+#define MEMBER_NUMBERED(i) x##i
+#define MEMBER_OF(operand) MEMBER_NUMBERED(operand)
+
 // One element of each operand.
 typedef struct {
   EACH_INPUT(MEMBER)
@@ -66,7 +69,7 @@ typedef struct {
 
 #define AT_PACKED(i, steps) (cursor.at[i] + (steps))
 #define AT_ADJACENT AT_PACKED
-#define AT_STRIDED(i, steps) (cursor.at[i] + (steps)*walk.strides[i][LANE_AXIS])
+#define AT_STRIDED(i, steps) (cursor.at[i] + (steps)*walk.strides[i][LANE_LOOP])
 #define AT_FIXED(i, steps) cursor.at[i]
 
 #define GET_VALUE(i, at) buffer##i[at]
@@ -106,7 +109,7 @@ INLINE Cursor advance(Cursor cursor, const Walk walk, int first, int stop, ulong
     const ulong slower = axis == first ? 0 : index / walk.counts[axis];
     long steps = index - slower * walk.counts[axis];
     index = slower;
-    if (axis == LANE_AXIS) cursor.first = steps *= walk.chunk_gap;
+    if (axis == LANE_LOOP) cursor.first = steps *= walk.chunk_gap;
 #pragma unroll
     for (int i = 0; i < OPERANDS; ++i) cursor.at[i] += steps * walk.strides[i][axis];
   }

@@ -1,63 +1,15 @@
 // Reduces the formula's values over the axes from KEPT on. A work-item adds a short run, a
 // work-group adds its items as a tree, and the host runs this again on the groups' results: the
 // order is fixed, and the error grows as that of pairwise summation.
-//   REDUCTION       SUM, PRODUCT, MIN or MAX
-//   DIVISOR_TYPE    if defined, the result is divided by a count, as this type
-//   PLACE           if defined, the member of Inputs that numbers the element (argmin, argmax)
-#include "codegen/formula.cl"
+//   DIVISOR_TYPE  if defined, the result is divided by a count, as this type
+#include "codegen/total.cl"
 #include "ops/jobs.h"
-#define SUM 0
-#define MIN 1
-#define MAX 2
-#define PRODUCT 3
-#ifndef REDUCTION
-#define REDUCTION SUM
+#ifndef KEPT
 #define KEPT 1
 #endif
 
-#define LANES_ARE_KEPT (LANE_AXIS < KEPT)
+#define LANES_ARE_KEPT (LANE_LOOP < KEPT)
 #define OUTPUT_LANES (LANES_ARE_KEPT ? LANES : 1)
-
-typedef struct {
-  Result value;
-#ifdef PLACE
-  long place;
-#endif
-} Total;
-
-INLINE Total nothing(void) {
-  Total total;
-  total.value = REDUCTION == SUM       ? (Result)(0)
-                : REDUCTION == PRODUCT ? RESULT_OP(one)()
-                : REDUCTION == MIN     ? RESULT_OP(highest)()
-                                       : RESULT_OP(lowest)();
-#ifdef PLACE
-  total.place = LONG_MAX;
-#endif
-  return total;
-}
-
-INLINE Total combine(Total a, Total b) {
-#ifdef PLACE
-  const bool a_is_nan = RESULT_OP(isnan)(a.value), b_is_nan = RESULT_OP(isnan)(b.value);
-  bool b_wins =
-      REDUCTION == MIN ? RESULT_OP(less)(b.value, a.value) : RESULT_OP(less)(a.value, b.value);
-  if (a_is_nan != b_is_nan) {
-    b_wins = b_is_nan;
-  } else if (a_is_nan || RESULT_OP(equal)(a.value, b.value)) {
-    b_wins = b.place < a.place;
-  }
-  if (b_wins) a.value = b.value, a.place = b.place;
-#elif REDUCTION == SUM
-  a.value = RESULT_OP(add)(a.value, b.value);
-#elif REDUCTION == PRODUCT
-  a.value = RESULT_OP(multiply)(a.value, b.value);
-#else
-  a.value = REDUCTION == MIN ? RESULT_OP(minimum)(a.value, b.value)
-                             : RESULT_OP(maximum)(a.value, b.value);
-#endif
-  return a;
-}
 
 typedef struct {
   Walk walk;
@@ -91,7 +43,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Res
       Total next;
       next.value = formula(in[lane], walk.scalars);
 #ifdef PLACE
-      next.place = in[lane].PLACE;
+      next.place = in[lane].MEMBER_OF(PLACE);
 #endif
       if (has_lane(cursor, walk, lane)) totals[lane] = combine(totals[lane], next);
     }
@@ -112,7 +64,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Res
   EACH_LANE {
     if (lane >= OUTPUT_LANES || slice != 0 || output >= given.job.outputs) continue;
     if (LANES_ARE_KEPT && !has_lane(start, walk, lane)) continue;
-    const long at = start.at[0] + lane * walk.lane_gap * walk.strides[0][LANE_AXIS] +
+    const long at = start.at[0] + lane * walk.lane_gap * walk.strides[0][LANE_LOOP] +
                     part * given.job.part_stride;
     Total total = shared[lane][item];
 #ifdef DIVISOR_TYPE

@@ -73,7 +73,8 @@ std::string instruction_value(const Formula& formula, const Formula::Instruction
   std::vector<std::string> arguments;
   for (std::size_t at = 0; at < node.arguments.size(); ++at)
     arguments.push_back(fmt::format("v{}", formula.argument_of(instruction, at)));
-  auto input = fmt::format("in.x{}", formula.slot_of(instruction));
+  const auto slot = formula.slot_of(instruction);
+  auto input = slot == 0 ? "carried" : fmt::format("in.x{}", slot);
   const auto call = [&](DType typed_by) {
     const bool steps_in_halves = node.operation == Operation::nextafter && node.dtype == DType::f16;
     auto value = fmt::format("{}{}_{}({})", name_of(node.operation), steps_in_halves ? "_half" : "",
@@ -93,7 +94,7 @@ std::string instruction_value(const Formula& formula, const Formula::Instruction
       return call(node.arguments[0]->dtype);
     case Operation::placed: return fmt::format("(*offset = {}, {})", arguments[0], arguments[1]);
     case Operation::position: return input;
-    case Operation::scalar: return scalar_value(formula.slot_of(instruction), node.dtype);
+    case Operation::scalar: return scalar_value(slot, node.dtype);
     case Operation::cast: return conversion(arguments[0], node.arguments[0]->dtype, node.dtype);
     case Operation::where:
       return fmt::format("{} ? {} : {}", arguments[0], arguments[1], arguments[2]);
@@ -129,53 +130,88 @@ std::string functions_of(DType dtype) {
   return fmt::format("{}#include \"{}\"\n{}", before, file, after);
 }
 
-std::string formula_file(const Formula& formula, const Device& device) {
+/// The functions on each type that the formula needs.
+std::string includes_of(const Formula& formula, const Device& device) {
   std::set<DType> types;
-  std::string body;
   bool applies = false;
-  for (std::size_t at = 0; at < formula.instructions.size(); ++at) {
-    const DType dtype = formula.instructions[at].node->dtype;
-    device.require(dtype, "eval");
-    types.insert(computed_as(dtype));
-    if (const Node& node = *formula.instructions[at].node;
-        node.operation == Operation::cast && !is_complex(dtype))
+  for (const auto& instruction : formula.instructions) {
+    const Node& node = *instruction.node;
+    device.require(node.dtype, "eval");
+    types.insert(computed_as(node.dtype));
+    if (node.operation == Operation::cast && !is_complex(node.dtype))
       types.insert(computed_as(real_of(node.arguments[0]->dtype)));  // Its functions convert.
-    applies |= formula.instructions[at].node->operation == Operation::apply;
-    body += fmt::format("  const {} v{} = {};\n", value_type(dtype), at,
-                        instruction_value(formula, formula.instructions[at]));
+    applies |= node.operation == Operation::apply;
   }
   std::string text = "#include \"codegen/walk.cl\"\n";
   if (applies && std::ranges::any_of(types, is_complex)) text += "#include \"complex.cl\"\n";
   for (const DType dtype : types) text += functions_of(dtype);
-  const Node& root = *formula.instructions[formula.instructions.size() - 1].node;
-  return fmt::format(
-      "{}#define RESULT_OP(name) name##_{}\ntypedef {} Result;\nINLINE Result formula(const Inputs "
-      "in, const Scalars scalars{}) {{\n{}  "
-      "return {}(v{});\n}}\n",
-      text, function_suffix(root.dtype), stored_type(root.dtype),
-      root.operation == Operation::placed ? ", long* offset" : "", body,
-      root.dtype == DType::f16 ? "to_half_f32" : "", formula.instructions.size() - 1);
+  return text;
+}
+
+std::string definition_of(const Formula& formula, const Formula::Function& function) {
+  const Node& root = *formula.instructions[function.stop - 1].node;
+  auto text = fmt::format("INLINE {} {}(const Inputs in, const Scalars scalars",
+                          stored_type(root.dtype), function.name);
+  if (root.operation == Operation::placed) text += ", long* offset";
+  if (function.carried) text += fmt::format(", {} carried", stored_type(*function.carried));
+  text += ") {\n";
+  for (auto at = function.first; at < function.stop; ++at) {
+    const auto& instruction = formula.instructions[at];
+    text += fmt::format("  const {} v{} = {};\n", value_type(instruction.node->dtype), at,
+                        instruction_value(formula, instruction));
+  }
+  return text + fmt::format("  return {}(v{});\n}}\n",
+                            root.dtype == DType::f16 ? "to_half_f32" : "", function.stop - 1);
+}
+
+std::string operand_entry(const Formula& formula, const Loops& loops, std::size_t at) {
+  constexpr std::array kinds{"VALUE", "POSITION", "POINTER", "LOG"};
+  constexpr std::array accesses{"PACKED", "ADJACENT", "STRIDED", "FIXED"};
+  const Operand& operand = formula.operands[at];
+  return fmt::format(" X({}, {}, {}, {}, {})", at, stored_type(operand.dtype),
+                     pack_type(operand.dtype, loops.lanes()),
+                     kinds.at(static_cast<std::size_t>(operand.kind)),
+                     accesses.at(static_cast<std::size_t>(loops.access(at))));
+}
+
+std::string input_list(const Formula& formula, const Loops& loops,
+                       const Formula::Function& function) {
+  std::set<std::size_t> slots;
+  for (auto at = function.first; at < function.stop; ++at) {
+    const auto& instruction = formula.instructions[at];
+    if (instruction.node->operation != Operation::scalar && formula.slot_of(instruction) != 0)
+      slots.insert(formula.slot_of(instruction));
+  }
+  auto text = fmt::format("#define INPUTS_OF_{}(X)", function.name);
+  for (const auto slot : slots) text += operand_entry(formula, loops, slot);
+  return text + '\n';
+}
+
+std::string formula_file(const Formula& formula, const Loops& loops, const Device& device) {
+  const auto count = formula.instructions.size();
+  const DType result = formula.instructions[count - 1].node->dtype;
+  auto text =
+      fmt::format("{}#define RESULT_OP(name) name##_{}\ntypedef {} Result;\n",
+                  includes_of(formula, device), function_suffix(result), stored_type(result));
+  if (formula.functions.empty()) return text + definition_of(formula, {"formula", 0, count, {}});
+  for (const auto& function : formula.functions)
+    text += input_list(formula, loops, function) + definition_of(formula, function);
+  return text;
 }
 
 std::string operands_file(const Formula& formula, const Loops& loops, const Device& device) {
-  constexpr std::array kinds{"VALUE", "POSITION", "POINTER", "LOG"};
-  constexpr std::array accesses{"PACKED", "ADJACENT", "STRIDED", "FIXED"};
   // Unrolled lanes stay in registers, but a CPU's compiler takes long over many copies of a
   // formula.
   const bool unrolls = !device.is_cpu() || formula.instructions.size() <= 6;
   auto text = fmt::format(
-      "#define RANK {}\n#define LANE_AXIS {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS "
+      "#define RANK {}\n#define LANE_LOOP {}\n#define LANES {}\n#define GROUP {}\n#define OPERANDS "
       "{}\n"
       "#define SCALAR_WORDS {}\n#define WALK_BYTES {}\n#define UNROLL {}\n#define OUTPUT(X)",
       loops.rank(), loops.lane_loop(), loops.lanes(), loops.group(), formula.operands.size(),
       std::max<std::size_t>(formula.scalar_words.size(), 1), loops.walk_bytes(),
       unrolls ? "_Pragma(\"unroll\")" : "");
   for (std::size_t at = 0; at < formula.operands.size(); ++at) {
-    const DType dtype = formula.operands[at].dtype;
-    text += fmt::format(" X({}, {}, {}, {}, {})", at, stored_type(dtype),
-                        pack_type(dtype, loops.lanes()),
-                        kinds.at(static_cast<std::size_t>(formula.operands[at].kind)),
-                        accesses.at(static_cast<std::size_t>(loops.access(at))));
+    text += operand_entry(formula, loops, at);
     if (at == 0) text += "\n#define EACH_INPUT(X)";
   }
   return text + '\n';
@@ -194,13 +230,22 @@ BuildOptions options_of(const Macros& macros) {
 
 }  // namespace
 
+std::vector<SourceFile> generated_files(const Formula& formula, const Loops& loops,
+                                        const Device& device) {
+  return {{"codegen/operands.cl", operands_file(formula, loops, device)},
+          {formula.functions.empty() ? "codegen/formula.cl" : "codegen/formulas.cl",
+           formula_file(formula, loops, device)}};
+}
+
+std::string formula_flags(const Device& device) {
+  return device.limits().rounds_division_correctly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
 std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& formula,
                                                   const Loops& loops, Device& device) {
-  if (device.limits().rounds_division_correctly)
-    frame.options.flags = "-cl-fp32-correctly-rounded-divide-sqrt";
+  frame.options.flags = formula_flags(device);
   auto source = library_source(fmt::format("ops/{}.cl", frame.kernel), frame.options,
-                               {{"codegen/operands.cl", operands_file(formula, loops, device)},
-                                {"codegen/formula.cl", formula_file(formula, device)}});
+                               generated_files(formula, loops, device));
   source.name = fmt::format("{}: {}", frame.kernel, describe(formula, frame.reduction));
   try {
     return device.programs().get(source)->kernel(frame.kernel);

@@ -11,8 +11,14 @@ struct Frame {
   BuildOptions options = {};
 };
 
-/// Builds the frame around a generated operands.cl and formula.cl. Throws Unsupported if the
-/// formula needs doubles that the device lacks.
+/// operands.cl, and formula.cl or formulas.cl. Throws Unsupported if the formula needs doubles that
+/// the device lacks.
+std::vector<SourceFile> generated_files(const Formula& formula, const Loops& loops,
+                                        const Device& device);
+/// What a program with those files must be built with.
+std::string formula_flags(const Device& device);
+
+/// Builds the frame around them.
 std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& formula,
                                                   const Loops& loops, Device& device);
 

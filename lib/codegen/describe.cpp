@@ -28,7 +28,7 @@ std::string_view symbol_of(Operation operation) {
 }
 
 std::string text_of(const Formula& formula, const Formula::Instruction& instruction,
-                    const std::vector<std::string>& earlier) {
+                    const std::vector<std::string>& earlier, const std::string& carried) {
   const Node& node = *instruction.node;
   const auto symbol = symbol_of(node.operation);
   std::vector<std::string> arguments;
@@ -40,7 +40,7 @@ std::string text_of(const Formula& formula, const Formula::Instruction& instruct
   if (!symbol.empty()) return fmt::format("{} {} {}", arguments[0], symbol, arguments[1]);
   const auto slot = formula.slot_of(instruction);
   switch (node.operation) {
-    case Operation::load: return fmt::format("x{}", slot);
+    case Operation::load: return slot == 0 ? carried : fmt::format("x{}", slot);
     case Operation::gather: return fmt::format("x{}[{}]", slot, arguments[0]);
     case Operation::search: return fmt::format("searchsorted(x{}, {})", slot, arguments[0]);
     case Operation::check_index: return fmt::format("checked({})", arguments[0]);
@@ -55,23 +55,53 @@ std::string text_of(const Formula& formula, const Formula::Instruction& instruct
   }
 }
 
+/// Appends the texts of the instructions up to `stop`.
+void add_texts(const Formula& formula, std::size_t stop, const std::string& carried,
+               std::vector<std::string>& texts) {
+  while (texts.size() < stop) {
+    const auto text = text_of(formula, formula.instructions[texts.size()], texts, carried);
+    texts.push_back(text.size() > longest_text ? text.substr(0, longest_text) + "..." : text);
+  }
+}
+
+std::string with_types(const Formula& formula, const std::string& value, std::string_view reduction,
+                       DType result) {
+  std::map<std::size_t, DType> tensors;
+  for (const auto& instruction : formula.instructions) {
+    if (std::holds_alternative<Tensor>(instruction.node->payload) &&
+        formula.slot_of(instruction) != 0)
+      tensors[formula.slot_of(instruction)] = instruction.node->dtype;
+  }
+  auto text = reduction.empty() ? fmt::format("{} -> {}", value, result)
+                                : fmt::format("{}({}) of {}", reduction, value, result);
+  for (const auto& [slot, dtype] : tensors)
+    text += fmt::format(", {}x{}: {}", slot == tensors.begin()->first ? "with " : "", slot, dtype);
+  return text;
+}
+
 }  // namespace
 
 std::string describe(const Formula& formula, std::string_view reduction) {
   std::vector<std::string> texts;
-  std::map<std::size_t, DType> tensors;
-  for (const auto& instruction : formula.instructions) {
-    const auto text = text_of(formula, instruction, texts);
-    texts.push_back(text.size() > longest_text ? text.substr(0, longest_text) + "..." : text);
-    if (std::holds_alternative<Tensor>(instruction.node->payload))
-      tensors[formula.slot_of(instruction)] = instruction.node->dtype;
+  add_texts(formula, formula.instructions.size(), {}, texts);
+  return with_types(formula, texts.back(), reduction,
+                    formula.instructions[texts.size() - 1].node->dtype);
+}
+
+std::string describe(const Formula& formula, std::span<const std::string_view> steps,
+                     std::string_view reduction, DType result) {
+  std::vector<std::string> texts;
+  std::string value = "x0";
+  const auto* function = formula.functions.begin();
+  for (const auto step : steps) {
+    if (function == formula.functions.end() || function->name != step) {
+      value = fmt::format("{}({})", step, value);
+    } else {
+      add_texts(formula, (function++)->stop, value, texts);
+      value = texts.back();
+    }
   }
-  auto text = reduction.empty() ? texts.back() : fmt::format("{}({})", reduction, texts.back());
-  text += fmt::format(" {} {}", reduction.empty() ? "->" : "of",
-                      formula.instructions[texts.size() - 1].node->dtype);
-  for (const auto& [slot, dtype] : tensors)
-    text += fmt::format(", {}x{}: {}", slot == tensors.begin()->first ? "with " : "", slot, dtype);
-  return text;
+  return with_types(formula, value, reduction, result);
 }
 
 std::optional<std::string> describe_apply_error(const Formula& formula, std::string_view log) {

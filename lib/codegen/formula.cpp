@@ -24,6 +24,11 @@ Cost kernel_budget(int rank) {
           max_scalar_words};
 }
 
+std::array<std::uint64_t, 2> words_of(const Scalar& scalar) {
+  const auto value = scalar.dtype == DType::f16 ? convert(scalar, DType::f32) : scalar;
+  return std::bit_cast<std::array<std::uint64_t, 2>>(value.bytes);
+}
+
 Operand operand_of(const Tensor& tensor, const Dims& shape) {
   const auto& layout = layout_of(tensor);
   return {OperandKind::value, &tensor, layout.dtype, layout.offset,
@@ -31,14 +36,29 @@ Operand operand_of(const Tensor& tensor, const Dims& shape) {
 }
 
 Formula::Formula(const Node& root, const Dims& shape)
-    : shape_(shape), budget_(kernel_budget(rank_of(shape))) {
+    : shape_(&shape), budget_(kernel_budget(rank_of(shape))) {
   key.reserve(96);
   operands.push_back(position_operand(filled(rank_of(shape), 0)));
   visit(root, 0);
 }
 
+Formula::Formula(std::span<const FormulaPart> parts)
+    : shape_(&parts[0].shape), budget_(kernel_budget(rank_of(*shape_))) {
+  operands.push_back(position_operand(filled(rank_of(*shape_), 0)));
+  for (const auto& [function, root, shape, carried] : parts) {
+    shape_ = &shape;
+    carried_ = carried;
+    first_visit_ = visited_.size();
+    first_instruction_ = instructions.size();
+    key += fmt::format("\xFE{}", function);  // No operation has that number.
+    visit(root, 0);
+    functions.push_back({function, first_instruction_, instructions.size(),
+                         carried != nullptr ? std::optional(carried->dtype()) : std::nullopt});
+  }
+}
+
 std::uint8_t Formula::visit(const Node& node, int depth) {
-  for (const auto& earlier : visited_) {
+  for (const auto& earlier : std::span(visited_).subspan(first_visit_)) {
     if (earlier.node == &node) return earlier.instruction;
   }
   fits_ &= depth < max_instructions;
@@ -47,16 +67,20 @@ std::uint8_t Formula::visit(const Node& node, int depth) {
     if (fits_) code += static_cast<char>(visit(*argument, depth + 1));
   }
   if (const auto* tensor = std::get_if<Tensor>(&node.payload)) {
-    code[2] = static_cast<char>(add_operand(
-        node.operation == Operation::load ? operand_of(*tensor, shape_)
-                                          : Operand{OperandKind::pointer, tensor, tensor->dtype(),
-                                                    tensor->offset(), filled(rank_of(shape_), 0)}));
+    const bool is_carried =
+        carried_ != nullptr && &allocation_of(*tensor) == &allocation_of(*carried_);
+    code[2] = static_cast<char>(
+        is_carried ? 0
+                   : add_operand(node.operation == Operation::load
+                                     ? operand_of(*tensor, *shape_)
+                                     : Operand{OperandKind::pointer, tensor, tensor->dtype(),
+                                               tensor->offset(), filled(rank_of(*shape_), 0)}));
   } else if (const auto* layout = std::get_if<Layout>(&node.payload)) {
     code[2] = static_cast<char>(add_operand(
-        position_operand(broadcast_to(*layout, shape_, "eval").strides, layout->offset)));
+        position_operand(broadcast_to(*layout, *shape_, "eval").strides, layout->offset)));
   } else if (node.operation == Operation::check_index) {
     code[2] = static_cast<char>(
-        add_operand({OperandKind::log, nullptr, DType::i64, 0, filled(rank_of(shape_), 0)}));
+        add_operand({OperandKind::log, nullptr, DType::i64, 0, filled(rank_of(*shape_), 0)}));
   } else if (const auto* scalar = std::get_if<Scalar>(&node.payload)) {
     code[2] = static_cast<char>(add_scalar(*scalar));
   } else if (const auto* formula = std::get_if<std::string>(&node.payload)) {
@@ -67,9 +91,11 @@ std::uint8_t Formula::visit(const Node& node, int depth) {
       instructions.size() < max_instructions && visited_.size() < 2 * std::size_t{max_instructions};
   if (!fits_) return 0;
 
-  const auto* twin = std::ranges::find_if(instructions, [&](const Instruction& instruction) {
-    return std::string_view(key).substr(instruction.start, instruction.size) == code;
-  });
+  const auto* twin = std::find_if(instructions.begin() + first_instruction_, instructions.end(),
+                                  [&](const Instruction& instruction) {
+                                    return std::string_view(key).substr(instruction.start,
+                                                                        instruction.size) == code;
+                                  });
   const auto instruction = static_cast<std::uint8_t>(twin - instructions.begin());
   if (twin == instructions.end()) {
     instructions.push_back(
@@ -89,14 +115,13 @@ std::uint8_t Formula::add_operand(const Operand& operand) {
 }
 
 std::uint8_t Formula::add_scalar(const Scalar& scalar) {
-  const auto value = scalar.dtype == DType::f16 ? convert(scalar, DType::f32) : scalar;
-  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(value.bytes);
+  const auto words = words_of(scalar);
   const auto first = scalar_words.size();
-  const std::size_t count = scalar.dtype == DType::c128 ? 2 : 1;
+  const auto count = word_count(scalar);
   fits_ &= first + count <= max_scalar_words;
   for (std::size_t at = 0; fits_ && at < count; ++at) {
     scalar_words.push_back(words[at]);
-    scalar_sources.push_back(&scalar.bytes[at * sizeof words[0]]);
+    scalar_sources.push_back(word_address(scalar, at));
   }
   return static_cast<std::uint8_t>(first);
 }

@@ -4,6 +4,20 @@
 
 namespace gpucompute::detail {
 
+Dims leading_strides(const Formula& formula, const Dims& shape) {
+  Dims strides = contiguous_strides(shape);
+  std::int64_t most = 0;
+  for (const auto& operand : formula.operands) {
+    if (operand.kind != OperandKind::value) continue;
+    std::int64_t bytes = item_bytes(operand.dtype);
+    for (int axis = 0; axis < rank_of(shape); ++axis)
+      bytes *= operand.strides[axis] != 0 ? shape[axis] : 1;
+    if (bytes > most) strides = operand.strides;
+    most = std::max(most, bytes);
+  }
+  return strides;
+}
+
 Dims slowest_first(const Dims& axes, const Dims& strides) {
   const auto reach = [&](std::int64_t axis) {
     return static_cast<std::uint64_t>(std::abs(strides[static_cast<int>(axis)])) -
@@ -141,20 +155,14 @@ std::size_t Loops::walk_bytes() const {
   return std::span(words).size_bytes();
 }
 
-void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel,
-                   std::int64_t groups, std::initializer_list<const Tensor*> outputs,
-                   RawArgument job) const {
-  const auto& operands = formula_.operands;
-  Words words;
+std::int64_t& Loops::bind(Bindings& bindings, Words& words, RawArgument job) const {
   auto& first_group = write_walk(words);
   const auto first_scalar_word = words.size() - formula_.scalar_words.size();
   for (const auto word :
        std::span(static_cast<const std::int64_t*>(job.data), job.size / sizeof words[0]))
     words.push_back(word);
 
-  InlineVector<Binding, max_bindings> bindings;
-  for (const auto* output : outputs) bindings.push_back({Binding::Role::output, output});
-  for (const auto& input : std::span(operands).subspan(1))
+  for (const auto& input : std::span(formula_.operands).subspan(1))
     bindings.push_back(
         {input.kind == OperandKind::log ? Binding::Role::index_log : Binding::Role::input,
          input.tensor});
@@ -162,6 +170,16 @@ void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kern
                       .value = {words.begin(), words.size() * sizeof(std::int64_t)},
                       .scalars = formula_.scalar_sources,
                       .first_scalar_word = first_scalar_word});
+  return first_group;
+}
+
+void Loops::launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel,
+                   std::int64_t groups, std::initializer_list<const Tensor*> outputs,
+                   RawArgument job) const {
+  Bindings bindings;
+  for (const auto* output : outputs) bindings.push_back({Binding::Role::output, output});
+  Words words;
+  auto& first_group = bind(bindings, words, job);
   const auto most = device_.limits().launch_size / group_;
   for (; first_group < groups; first_group += most) {
     encoder.launch(kernel, linear_range(std::min(groups - first_group, most), group_), bindings,

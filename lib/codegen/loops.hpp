@@ -44,8 +44,13 @@ class Loops {
   /// Of the Walk that `launch` writes, for the kernel to check its own against.
   std::size_t walk_bytes() const;
 
-  /// Launches a kernel whose parameters are `outputs`, the input buffers, and a struct of a Walk
-  /// followed by `job`. An output may be null.
+  using Words = InlineVector<std::int64_t, 128>;
+  using Bindings = InlineVector<Binding, max_bindings>;
+  /// Adds the input buffers, and a struct of a Walk followed by `job`, which is kept in `words`.
+  /// Returns the word that is `first_group`.
+  std::int64_t& bind(Bindings& bindings, Words& words, RawArgument job) const;
+
+  /// Launches a kernel whose parameters are `outputs`, and then those. An output may be null.
   void launch(Encoder& encoder, const std::shared_ptr<CompiledKernel>& kernel, std::int64_t groups,
               std::initializer_list<const Tensor*> outputs, RawArgument job) const;
 
@@ -54,7 +59,6 @@ class Loops {
     std::int64_t length;
     std::array<std::int64_t, max_operands> strides;
   };
-  using Words = InlineVector<std::int64_t, 128>;
   /// Returns the word that is `first_group`. The scalars are the last words.
   std::int64_t& write_walk(Words& words) const;
   bool is_aligned() const;
@@ -77,6 +81,9 @@ class FlatLoops : public Loops {
     set_lanes(rank() - 1, preferred_group, Lanes::one);
   }
 };
+
+/// The strides of the input that moves the most memory, which the loops should follow.
+Dims leading_strides(const Formula& formula, const Dims& shape);
 
 /// `axes`, from the one on which `strides` is largest to the one on which it is smallest but not 0.
 Dims slowest_first(const Dims& axes, const Dims& strides);

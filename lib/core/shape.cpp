@@ -1,5 +1,7 @@
 #include "core/shape.hpp"
 
+#include <span>
+
 #include "core/dtypes.hpp"
 #include "core/errors.hpp"
 
@@ -36,6 +38,12 @@ void check_rank(int rank, std::string_view operation) {
 }
 
 Dims without(const Dims& dims, int axis) { return replaced(dims, axis, axis + 1, {}); }
+
+Dims sorted(const Dims& dims) {
+  Dims rising = dims;
+  if (!dims.empty()) std::ranges::sort(std::span(&rising[0], rising.size()));
+  return rising;
+}
 
 Dims replaced(const Dims& dims, int first, int stop, const Dims& others) {
   return concatenate(concatenate(pick(dims, axis_range(0, first)), others),

@@ -61,6 +61,8 @@ inline Dims with(Dims dims, int axis, std::int64_t value) {
   return dims;
 }
 
+Dims sorted(const Dims& dims);
+
 inline Dims concatenate(Dims first, const Dims& second) {
   for (const auto value : second) first.push_back(value);
   return first;

@@ -11,6 +11,12 @@ Expr rounding(Operation operation, const Expr& a) {
   return is_inexact(a.dtype()) ? inexact_function(operation, a) : a;
 }
 
+/// Its square needs no root.
+bool is_complex_magnitude(const Expr& a) {
+  const Node& node = node_of(a);
+  return node.operation == Operation::abs && is_complex(node.arguments[0]->dtype);
+}
+
 }  // namespace
 
 Expr sqrt(const Expr& a) { return inexact_function(Operation::sqrt, a); }
@@ -51,7 +57,11 @@ Expr signbit(const Expr& a) {
   return is_inexact(a.dtype()) ? unary(Operation::signbit, a, a.dtype(), DType::boolean) : a < 0;
 }
 
-Expr square(const Expr& a) { return arithmetic(Operation::multiply, a, a, numeric_type(a, a)); }
+Expr square(const Expr& a) {
+  if (is_complex_magnitude(a))
+    return make_node(Operation::abs_squared, a.dtype(), a.shape(), node_of(a).arguments);
+  return arithmetic(Operation::multiply, a, a, numeric_type(a, a));
+}
 
 Expr reciprocal(const Expr& a) {
   if (is_inexact(a.dtype())) return 1 / a;
@@ -89,6 +99,9 @@ Expr pow(const Expr& a, const Expr& b) {
     fail("pow: {} values cannot take the negative power {}; cast them to a floating type", dtype,
          describe(*exponent));
   }
+  if (exponent != nullptr && value_of(*exponent) == 2.L && dtype == a.dtype() &&
+      is_complex_magnitude(a))
+    return square(a);
   return arithmetic(Operation::pow, a, b, dtype);
 }
 

@@ -19,8 +19,9 @@ namespace gpucompute::detail {
   X(floor_divide) X(less) X(less_equal) X(equal) X(not_equal) X(bitwise_and) X(bitwise_or)        \
   X(bitwise_xor) X(left_shift) X(right_shift) X(expm1) X(log1p) X(log2) X(log10) X(sinh) X(cosh)  \
   X(asin) X(acos) X(atan) X(asinh) X(acosh) X(atanh) X(trunc) X(isinf) X(sign) X(signbit)         \
-  X(copysign) X(logaddexp) X(nextafter) X(check_index) X(search) X(placed)                        \
-  /* Sources: */ X(evaluate) X(concatenate) X(reduce) X(scan) X(sort) X(argsort) X(select)
+  X(copysign) X(logaddexp) X(nextafter) X(check_index) X(search) X(placed) X(abs_squared)         \
+  /* Sources: */ X(evaluate) X(concatenate) X(reduce) X(scan) X(sort) X(argsort) X(select)     \
+  X(transform)
 // clang-format on
 
 enum class Operation : std::uint8_t {
@@ -38,6 +39,8 @@ struct Cost {
 };
 
 using NodePtr = std::shared_ptr<const Node>;
+
+struct TransformSpec;  // In fft/plan/.
 
 struct Reducing {
   Reduction reduction;
@@ -62,13 +65,16 @@ struct Reducing {
 /// argument.
 ///
 ///   evaluate               formula                     The same, in memory
-///   concatenate  Dims      parts                       Joined along that axis
+///   concatenate  Dims      parts                       Joined along that axis, which a part may
+///                                                      have split in two
 ///   reduce       Reducing  terms
 ///   scan         Reducing  terms                       The running sum or product along one axis
 ///   sort                   rows                        Each row sorted; argsort gives the order
 ///   select       Dims      rows                        What each sorted row has at those places
+///   transform    its spec  values
 struct Node {
-  using Payload = std::variant<std::monostate, Tensor, Scalar, Layout, std::string, Reducing, Dims>;
+  using Payload = std::variant<std::monostate, Tensor, Scalar, Layout, std::string, Reducing, Dims,
+                               std::shared_ptr<const TransformSpec>>;
 
   Node(Operation what, DType result, const Dims& result_shape, std::vector<NodePtr> inputs,
        Payload data = {});

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "codegen/codegen.hpp"
+#include "codegen/total.hpp"
 #include "expr/reductions.hpp"
 #include "expr/typing.hpp"
 #include "ops/jobs.h"
@@ -14,16 +15,6 @@ namespace {
 /// The most terms that one accumulator adds in a row, as in NumPy's pairwise sum.
 constexpr std::int64_t longest_run = 16;
 
-/// The reduction whose kernel does the job.
-Reduction kernel_of(Reduction reduction) {
-  switch (reduction) {
-    case Reduction::mean: return Reduction::sum;
-    case Reduction::any: return Reduction::max;
-    case Reduction::all: return Reduction::prod;
-    default: return reduction;
-  }
-}
-
 struct Pass {
   Reduction reduction;  // One that has a kernel.
   Expr terms;
@@ -34,30 +25,11 @@ struct Pass {
 
 BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t kept_loops) {
   const DType dtype = pass.terms.dtype();
-  const char* extreme = seeks_minimum(pass.reduction) ? "MIN" : "MAX";
-  const char* total = adds(pass.reduction) ? "SUM" : "PRODUCT";
-  BuildOptions options{.constants = {{"REDUCTION", Token{picks(pass.reduction) ? extreme : total}},
-                                     {"KEPT", static_cast<int>(kept_loops)}}};
+  BuildOptions options = total_constants(pass.reduction, formula);
+  options.constants.emplace("KEPT", static_cast<int>(kept_loops));
   if (adds(pass.reduction) && is_inexact(dtype))
     options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
-  if (finds_place(pass.reduction))
-    options.constants.emplace("PLACE", Token{fmt::format("x{}", formula.operands.size() - 1)});
   return options;
-}
-
-/// The strides of the input that moves the most memory, which the loops should follow.
-Dims leading_strides(const Formula& formula, const Dims& shape) {
-  Dims strides = contiguous_strides(shape);
-  std::int64_t most = 0;
-  for (const auto& operand : formula.operands) {
-    if (operand.kind != OperandKind::value) continue;
-    std::int64_t bytes = item_bytes(operand.dtype);
-    for (int axis = 0; axis < rank_of(shape); ++axis)
-      bytes *= operand.strides[axis] != 0 ? shape[axis] : 1;
-    if (bytes > most) strides = operand.strides;
-    most = std::max(most, bytes);
-  }
-  return strides;
 }
 
 /// Strides over all axes, from strides over some of them.
@@ -104,11 +76,8 @@ void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
     if (shape[static_cast<int>(axis)] != 1) lanes_are_kept = has(pass.kept, axis);
   }
   loops.set_lanes((lanes_are_kept ? kept_loops : loops.rank()) - 1, device.is_cpu() ? 16 : 256);
-  // Each work-item keeps a Total for each of its outputs. One with a place is aligned as a long is.
-  const auto value_bytes = item_bytes(pass.terms.dtype());
-  const auto total_bytes =
-      finds_place(pass.reduction) ? 2 * std::max<std::int64_t>(value_bytes, 8) : value_bytes;
-  loops.fit_local_memory(total_bytes * (lanes_are_kept ? loops.lanes() : 1));
+  loops.fit_local_memory(total_bytes(pass.reduction, pass.terms.dtype()) *
+                         (lanes_are_kept ? loops.lanes() : 1));
 
   loops.append_key(formula.key);
   formula.key += {static_cast<char>(kept_loops), static_cast<char>(pass.reduction), 'R'};
@@ -140,8 +109,8 @@ void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
 
 }  // namespace
 
-Tensor reduce(Encoder& encoder, Reduction reduction, const Expr& expr,
-              const ReduceOptions& options) {
+Tensor reduce(Encoder& encoder, Reduction reduction, const Expr& expr, const ReduceOptions& options,
+              const Subtotals& earlier) {
   const auto operation = name_of(reduction);
   const Dims shape = expr.shape();
   const auto [kept, reduced, result_shape, count] = axes_of(reduction, shape, options);
@@ -165,7 +134,8 @@ Tensor reduce(Encoder& encoder, Reduction reduction, const Expr& expr,
   auto result = writes_out ? options.out : encoder.empty(result_shape, stored, operation);
   if (result.size() != 0) {
     run(encoder,
-        {kernel_of(reduction), terms, kept, reduced, reduction == Reduction::mean ? count : 1},
+        {kernel_of(reduction), terms, kept, reduced,
+         reduction == Reduction::mean ? earlier.count.value_or(count) : 1, earlier.places},
         result.reshape(pick(shape, kept)));
   }
   if (!options.out) return stored == dtype ? result : eval(encoder, cast(result, dtype));

@@ -1,0 +1,55 @@
+// A reduction's running result, for any kernel that reduces a formula's values.
+//   REDUCTION  SUM, PRODUCT, MIN or MAX
+//   PLACE      if defined, the operand that numbers the element (argmin, argmax)
+#pragma once
+#ifndef RESULT_OP
+#include "codegen/formula.cl"
+#endif
+#define SUM 0
+#define MIN 1
+#define MAX 2
+#define PRODUCT 3
+#ifndef REDUCTION
+#define REDUCTION SUM
+#endif
+
+typedef struct {
+  Result value;
+#ifdef PLACE
+  long place;
+#endif
+} Total;
+
+INLINE Total nothing(void) {
+  Total total;
+  total.value = REDUCTION == SUM       ? (Result)(0)
+                : REDUCTION == PRODUCT ? RESULT_OP(one)()
+                : REDUCTION == MIN     ? RESULT_OP(highest)()
+                                       : RESULT_OP(lowest)();
+#ifdef PLACE
+  total.place = LONG_MAX;
+#endif
+  return total;
+}
+
+INLINE Total combine(Total a, Total b) {
+#ifdef PLACE
+  const bool a_is_nan = RESULT_OP(isnan)(a.value), b_is_nan = RESULT_OP(isnan)(b.value);
+  bool b_wins =
+      REDUCTION == MIN ? RESULT_OP(less)(b.value, a.value) : RESULT_OP(less)(a.value, b.value);
+  if (a_is_nan != b_is_nan) {
+    b_wins = b_is_nan;
+  } else if (a_is_nan || RESULT_OP(equal)(a.value, b.value)) {
+    b_wins = b.place < a.place;
+  }
+  if (b_wins) a.value = b.value, a.place = b.place;
+#elif REDUCTION == SUM
+  a.value = RESULT_OP(add)(a.value, b.value);
+#elif REDUCTION == PRODUCT
+  a.value = RESULT_OP(multiply)(a.value, b.value);
+#else
+  a.value = REDUCTION == MIN ? RESULT_OP(minimum)(a.value, b.value)
+                             : RESULT_OP(maximum)(a.value, b.value);
+#endif
+  return a;
+}
