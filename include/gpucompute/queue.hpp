@@ -11,6 +11,7 @@
 #include <gpucompute/gemm.hpp>
 #include <gpucompute/indexing.hpp>
 #include <gpucompute/statistics.hpp>
+#include <gpucompute/transforms.hpp>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -23,6 +24,16 @@ struct QueueOptions {
   DesignatedOnly _ = {};  ///< Leave it out, and name the other fields.
   /// Records device times, which elapsed() needs.
   bool profiling = false;
+};
+
+/// One launch, copy or fill, as Queue::explain reports it.
+struct KernelInfo {
+  /// What it computes, as in the trace.
+  std::string name;
+  /// Of its tensors. An element counts once however often it is read, and tables do not count.
+  std::uint64_t bytes_read;
+  /// Likewise.
+  std::uint64_t bytes_written;
 };
 
 /// Contiguous host memory of an Element type, such as a `std::vector`, `std::array`, `std::span` or
@@ -177,6 +188,9 @@ class GPUCOMPUTE_API Queue {
   /// broadcasts to the shape of `out`, and converts within its kind or to a wider one: boolean,
   /// unsigned, signed, floating, complex. An integer scalar suits any integer type that holds it.
   void assign(const Tensor& out, const Expr& expr);
+
+  /// What eval() would enqueue, in order. Compiles it, and runs none of it.
+  std::vector<KernelInfo> explain(const Expr& expr);
 
   /// The sum, in a fixed order, and 0 of no elements. Booleans and signed integers give i64, and
   /// unsigned ones u64. Throws InvalidArgument for an axis that is out of range or named twice, or

@@ -10,10 +10,10 @@ namespace gpucompute::detail {
 
 ContextState::ContextState(std::shared_ptr<Device> opened)
     : device(std::move(opened)),
-      fft(std::make_shared<FftPlanner>(device->info(),
-                                       FftEngines{make_native_fft_engine(), make_vkfft_engine()})),
+      graphs(std::make_shared<GraphPlanner>(
+          device->info(), FftEngines{make_native_fft_engine(), make_vkfft_engine()})),
       gemm({make_tensor_core_engine(), make_clblast_engine()}) {
-  device->set_reclaimable(fft);
+  device->set_reclaimable(graphs);
 }
 
 }  // namespace gpucompute::detail

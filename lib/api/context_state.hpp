@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fft/planner.hpp"
 #include "gemm/gemm.hpp"
+#include "graph/evaluator.hpp"
 
 namespace gpucompute::detail {
 
@@ -10,7 +10,7 @@ struct ContextState {
   explicit ContextState(std::shared_ptr<Device> opened);
 
   std::shared_ptr<Device> device;
-  std::shared_ptr<FftPlanner> fft;
+  std::shared_ptr<GraphPlanner> graphs;
   GemmDispatcher gemm;
 };
 
@@ -19,7 +19,12 @@ inline ContextState& state_of(const Context& context) {
   return *Internals::state(context);
 }
 inline Device& device_of(const Context& context) { return *state_of(context).device; }
-inline FftPlanner& fft_planner_of(const Queue& queue) { return *state_of(queue.context()).fft; }
+inline FftPlanner& fft_planner_of(const Queue& queue) {
+  return state_of(queue.context()).graphs->fft();
+}
+inline Evaluator evaluator_of(Queue& queue) {
+  return {Internals::stream(queue), *Internals::state(queue.context())->graphs};
+}
 
 struct EventState {
   cl::Event handle;

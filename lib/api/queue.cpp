@@ -1,6 +1,6 @@
 #include "api/context_state.hpp"
+#include "expr/reductions.hpp"
 #include "graph/counting.hpp"
-#include "graph/graph.hpp"
 #include "graph/scatter.hpp"
 #include "graph/searching.hpp"
 #include "launch/launch.hpp"
@@ -12,21 +12,47 @@ namespace gpucompute {
 using namespace detail;
 namespace {
 
+/// The call as a node, with its `out` checked.
+Expr node_for(const Stream& stream, const FftCall& call) {
+  Expr node = as_node(call);
+  if (call.out) stream.check_output(call.out, node.shape(), node.dtype(), call.name());
+  return node;
+}
+
 template <class... Options>
 Tensor transform(Queue& queue, Transform kind, const Expr& x, const Options&... options) {
-  auto& stream = Internals::stream(queue);
-  return fft_planner_of(queue).run(stream, {kind, resolve(stream, x), options...});
+  const auto [stream, planner] = evaluator_of(queue);
+  const FftCall call(kind, x, options...);
+  if (as_tensor(x) != nullptr) {
+    if (auto result = planner.fft().run_unless_fusing_gains(stream, call)) return result;
+  }
+  return planner.run(stream, node_for(stream, call), call.out, call.name());
 }
 
-template <class Options>
-FftInfo explain(Queue& queue, Transform kind, const Expr& x, const Options& options) {
-  auto& stream = Internals::stream(queue);
-  PlanBuilder never_run(stream.device());
-  return fft_planner_of(queue).explain(stream, {kind, resolve(never_run, x), options});
+FftInfo explain_call(Queue& queue, const FftCall& call) {
+  const auto [stream, planner] = evaluator_of(queue);
+  const auto plan = planner.plan(stream, node_for(stream, call), call.out, call.name());
+  const FftRequest request(call);
+  FftInfo info{{}, plan->commands.scratch_bytes()};
+  for (int at = 0; at < rank_of(request.axes); ++at) {
+    auto& axis = info.axes.emplace_back(FftAxisInfo{static_cast<int>(request.axes[at]),
+                                                    request.lengths[at], FftAlgorithm::none, 0});
+    // The input's own transforms come earlier.
+    for (const auto& running : plan->transformed_axes) {
+      if (running.axis == axis.axis && running.length == axis.length) axis = running;
+    }
+  }
+  return info;
 }
 
-Tensor reduction(Stream& stream, Reduction kind, const Expr& x, const ReduceOptions& options) {
-  return reduce(stream, kind, resolve(stream, x), options);
+Tensor reduction(Queue& queue, Reduction kind, const Expr& x, const ReduceOptions& options) {
+  const auto evaluator = evaluator_of(queue);
+  if (!node_of(x).has_sources) return reduce(evaluator.stream, kind, x, options);
+  const Expr node = reduction_of(kind, x, {.axes = options.axes, .keepdims = options.keepdims});
+  if (!options.out) return evaluator.compute(node, name_of(kind));
+  evaluator.stream.check_output(options.out, node.shape(), options.out.dtype(), name_of(kind));
+  evaluator.compute_into(options.out, node, name_of(kind));
+  return options.out;
 }
 
 /// `latest` is the event of the stream's last command, or none.
@@ -72,46 +98,54 @@ Event Queue::read_span_async(const Tensor& from, HostTarget host) {
 }
 
 Tensor Queue::to_read(const Expr& expr) {
-  return in_tensor(stream(), resolve(stream(), expr), "eval");
+  return in_tensor(stream(), evaluator_of(*this).without_sources(expr), "eval");
 }
-Tensor Queue::eval(const Expr& expr) { return compute(stream(), expr); }
-void Queue::assign(const Tensor& out, const Expr& expr) { compute_into(stream(), out, expr); }
+Tensor Queue::eval(const Expr& expr) { return evaluator_of(*this).compute(expr); }
+void Queue::assign(const Tensor& out, const Expr& expr) {
+  evaluator_of(*this).compute_into(out, expr);
+}
+std::vector<KernelInfo> Queue::explain(const Expr& expr) {
+  const auto [stream, planner] = evaluator_of(*this);
+  return planner.plan(stream, expr, {}, "explain")->commands.explain();
+}
 
 Tensor Queue::sum(const Expr& expr, const ReduceOptions& options) {
-  return reduction(stream(), Reduction::sum, expr, options);
+  return reduction(*this, Reduction::sum, expr, options);
 }
 Tensor Queue::mean(const Expr& expr, const ReduceOptions& options) {
-  return reduction(stream(), Reduction::mean, expr, options);
+  return reduction(*this, Reduction::mean, expr, options);
 }
 Tensor Queue::min(const Expr& expr, const ReduceOptions& options) {
-  return reduction(stream(), Reduction::min, expr, options);
+  return reduction(*this, Reduction::min, expr, options);
 }
 Tensor Queue::max(const Expr& expr, const ReduceOptions& options) {
-  return reduction(stream(), Reduction::max, expr, options);
+  return reduction(*this, Reduction::max, expr, options);
 }
 Tensor Queue::argmin(const Expr& expr, const ReduceOptions& options) {
-  return reduction(stream(), Reduction::argmin, expr, options);
+  return reduction(*this, Reduction::argmin, expr, options);
 }
 Tensor Queue::argmax(const Expr& expr, const ReduceOptions& options) {
-  return reduction(stream(), Reduction::argmax, expr, options);
+  return reduction(*this, Reduction::argmax, expr, options);
 }
 
 void Queue::scatter(const Tensor& out, const Expr& indices, const Expr& values,
                     const ScatterOptions& options) {
-  detail::scatter(stream(), out, indices, values, options);
+  detail::scatter(evaluator_of(*this), out, indices, values, options);
 }
 TopK Queue::top_k(const Expr& x, std::int64_t k, int axis) {
-  return detail::top_k(stream(), x, k, axis);
+  return detail::top_k(evaluator_of(*this), x, k, axis);
 }
-std::vector<Tensor> Queue::nonzero(const Expr& x) { return detail::nonzero(stream(), x); }
+std::vector<Tensor> Queue::nonzero(const Expr& x) {
+  return detail::nonzero(evaluator_of(*this), x);
+}
 Tensor Queue::extract(const Expr& condition, const Expr& x) {
-  return detail::extract(stream(), condition, x);
+  return detail::extract(evaluator_of(*this), condition, x);
 }
 Tensor Queue::histogram(const Expr& x, std::int64_t bins, double low, double high) {
-  return detail::histogram(stream(), x, bins, low, high);
+  return detail::histogram(evaluator_of(*this), x, bins, low, high);
 }
 Tensor Queue::bincount(const Expr& x, std::int64_t min_length) {
-  return detail::bincount(stream(), x, min_length);
+  return detail::bincount(evaluator_of(*this), x, min_length);
 }
 
 Tensor Queue::gemm(const Expr& a, const Expr& b, const GemmOptions& options) {
@@ -159,11 +193,11 @@ Tensor Queue::idst(const Expr& x, const DstOptions& options) {
 }
 
 FftInfo Queue::explain_fft(Transform transform, const Expr& x, const FftOptions& options) {
-  return explain(*this, transform, x, options);
+  return explain_call(*this, {transform, x, options});
 }
 
 FftInfo Queue::explain_dct(Transform transform, const Expr& x, const DctOptions& options) {
-  return explain(*this, transform, x, options);
+  return explain_call(*this, {transform, x, options});
 }
 
 void Queue::launch_arguments(const Kernel& kernel, const Grid& grid,

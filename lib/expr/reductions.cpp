@@ -6,13 +6,6 @@ namespace gpucompute {
 using namespace detail;
 namespace {
 
-Expr reduction_of(Reduction reduction, const Expr& x, const ReduceOptions& options) {
-  refuse_out(options, name_of(reduction));
-  const auto axes = axes_of(reduction, x.shape(), options);
-  return computed(Operation::reduce, result_type(reduction, x.dtype()), axes.result_shape, {x},
-                  Reducing{reduction, axes.reduced, options.keepdims});
-}
-
 Expr running(Reduction reduction, const Expr& x, int axis, std::string_view operation) {
   const Expr terms =
       cast(x.shape().empty() ? x.expand_dims(0) : x, term_type(reduction, x.dtype()));
@@ -80,6 +73,13 @@ DType detail::term_type(Reduction reduction, DType input) {
 void detail::refuse_out(const ReduceOptions& options, std::string_view operation) {
   if (options.out)
     fail("{0}: a formula has no `out`; write queue.assign(out, {0}(...))", operation);
+}
+
+Expr detail::reduction_of(Reduction reduction, const Expr& x, const ReduceOptions& options) {
+  refuse_out(options, name_of(reduction));
+  const auto axes = axes_of(reduction, x.shape(), options);
+  return computed(Operation::reduce, result_type(reduction, x.dtype()), axes.result_shape, {x},
+                  Reducing{reduction, axes.reduced, options.keepdims});
 }
 
 Expr sum(const Expr& x, const ReduceOptions& options) {

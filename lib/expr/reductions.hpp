@@ -20,6 +20,8 @@ DType result_type(Reduction reduction, DType input);
 /// What the terms are cast to.
 DType term_type(Reduction reduction, DType input);
 
+/// As a node. `out` must be unset.
+Expr reduction_of(Reduction reduction, const Expr& x, const ReduceOptions& options);
 void refuse_out(const ReduceOptions& options, std::string_view operation);
 
 }  // namespace gpucompute::detail

@@ -128,6 +128,34 @@ bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled
   return checker.has_known_answer(output, describe(step, input, output));
 }
 
+bool gives_known_answer(Stream& stream, const Fusion& fusion, FusedStep& fused) {
+  constexpr std::int64_t enough_elements = 1 << 14, enough_arrays = 67;
+  Step step = fusion.last_step();
+  step.outer = std::min(divide_up(enough_elements, step.length * step.inner), enough_arrays);
+  Checker checker(stream, step);
+  const auto shaped = [&](const Tensor& lines) {
+    return lines.reshape({step.outer, -1, step.inner});
+  };
+  const auto input = shaped(checker.input_of(step));
+  const auto new_output = [&] { return shaped(checker.output_of(step, input)); };
+  const auto answer = new_output();
+  const auto result = placeholder(layout_of(answer));
+  const auto spectrum = placeholder(layout_of(input));
+  const auto passes = [&](const Tensor& from, double factor, const Tensor& to) {
+    FusedJob job{.axis = 1, .input = from, .factor = factor, .output = {result, result}, .out = to};
+    if (fusion.turns) job.turn = Sequel{spectrum, spectrum + input};
+    fused.encode(stream, job);
+    return checker.has_known_answer(to, describe(step, input, to));
+  };
+  if (!fusion.turns) return passes(input, 1, answer);
+
+  // First the formula adds the spectrum to that of zeros, which tries the way back. That answer
+  // then makes the whole trip, which only a right way there leaves unchanged.
+  if (!passes(new_output(), 1, answer)) return false;
+  stream.zero(input);
+  return passes(answer, 1 / static_cast<double>(step.length), new_output());
+}
+
 bool gives_same_answer(Stream& stream, const PlannedStep& first, const PlannedStep& second,
                        CompiledStep& joined) {
   Checker checker(stream, first.step);

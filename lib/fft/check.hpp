@@ -11,4 +11,7 @@ bool gives_known_answer(Stream& stream, const Step& step, CompiledStep& compiled
 bool gives_same_answer(Stream& stream, const PlannedStep& first, const PlannedStep& second,
                        CompiledStep& joined);
 
+/// The same for a fused step's kernels, with the plainest formulas that try all of the transform.
+bool gives_known_answer(Stream& stream, const Fusion& fusion, FusedStep& fused);
+
 }  // namespace gpucompute::detail

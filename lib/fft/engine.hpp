@@ -1,7 +1,7 @@
 // What the planner needs of whatever computes the steps of a transform.
 #pragma once
 
-#include "fft/plan/request.hpp"
+#include "fft/fusion.hpp"
 #include "runtime/stream.hpp"
 #include "tuning/tuning_store.hpp"
 
@@ -62,6 +62,12 @@ class FftEngine {
   /// does.
   virtual std::shared_ptr<CompiledStep> join(Stream& /*stream*/, const Step& /*first*/,
                                              const Step& /*second*/) const {
+    return nullptr;
+  }
+
+  /// Null if its kernels cannot be shaped so.
+  virtual std::shared_ptr<FusedStep> fuse(Stream& /*stream*/, const Fusion& /*fusion*/,
+                                          const Settings& /*settings*/) const {
     return nullptr;
   }
 

@@ -11,10 +11,9 @@ constexpr std::string_view wrong_answer = "it gives a wrong answer for a known s
 
 /// Runs `check` unless its verdict is stored. Throws OutOfMemory if there is no room to find out.
 bool passes(Stream& stream, const std::string& name, std::string_view steps,
-            const CompiledStep& compiled, const std::function<bool()>& check) {
+            const std::string& code_digest, const std::function<bool()>& check) {
   static const auto& signal_digest = *new std::string(digest(library_source("fft/check.cl").text));
-  const Manifest subject{
-      {"step", digest(steps)}, {"code", compiled.info().code_digest}, {"signal", signal_digest}};
+  const Manifest subject{{"step", digest(steps)}, {"code", code_digest}, {"signal", signal_digest}};
   return stream.device().programs().verdict("known answer of " + name, subject,
                                             [&] { return check() ? "right" : "wrong"; }) == "right";
 }
@@ -26,7 +25,7 @@ std::shared_ptr<CompiledStep> join_and_check(Stream& stream, const FftEngine& en
   try {
     auto joined = engine.join(stream, first.step, second.step);
     const auto steps = fmt::format("{}{}", bytes_of(first.step), bytes_of(second.step));
-    if (joined && !passes(stream, name, steps, *joined,
+    if (joined && !passes(stream, name, steps, joined->info().code_digest,
                           [&] { return gives_same_answer(stream, first, second, *joined); }))
       throw DeviceError(std::string(wrong_answer));
     return joined;
@@ -34,6 +33,26 @@ std::shared_ptr<CompiledStep> join_and_check(Stream& stream, const FftEngine& en
     if (!is_fault_of_the_kernel(error)) throw;
     warn_once("fft join", fmt::format("fft: {} takes two launches, because one failed: {}", name,
                                       error.what()));
+    return nullptr;
+  }
+}
+
+std::shared_ptr<FusedStep> fuse_and_check(Stream& stream, const FftEngine& engine,
+                                          const Fusion& fusion, const Settings& settings) {
+  const auto name = fmt::format("fused {}", to_string(fusion.step));
+  try {
+    auto fused = engine.fuse(stream, fusion, settings);
+    if (fused && !passes(stream, name, bytes_of(fusion), fused->code_digest(),
+                         [&] { return gives_known_answer(stream, fusion, *fused); }))
+      throw DeviceError(std::string(wrong_answer));
+    return fused;
+  } catch (const BufferTooLarge&) {
+    return nullptr;
+  } catch (const Error& error) {
+    if (!is_fault_of_the_kernel(error)) throw;
+    warn_once("fft fusion",
+              fmt::format("fft: formulas take launches of their own, because {} failed: {}", name,
+                          error.what()));
     return nullptr;
   }
 }
@@ -105,7 +124,7 @@ std::shared_ptr<CompiledStep> compile_and_check(Stream& stream, const FftEngine&
                                                 const Step& step, const Settings& settings) {
   auto compiled = engine.compile(stream, step, settings);
   try {
-    if (!passes(stream, to_string(step), bytes_of(step), *compiled,
+    if (!passes(stream, to_string(step), bytes_of(step), compiled->info().code_digest,
                 [&] { return gives_known_answer(stream, step, *compiled); }))
       throw DeviceError(std::string(wrong_answer));
   } catch (const OutOfMemory&) {
@@ -168,7 +187,22 @@ std::shared_ptr<CompiledStep> StepCache::join(Stream& stream, const PlannedStep&
   }
 }
 
+std::shared_ptr<FusedStep> StepCache::fuse(Stream& stream, Fusion fusion) {
+  const Step tuned_as = fusion.step;
+  fusion.step.outer = 1;
+  if (const auto known = fusions_.find(bytes_of(fusion))) return *known;
+  check_size(stream.device().info(), fusion.step);
+  const FftEngine& engine = *engines_.front();
+  auto fused =
+      engine.supports(fusion.step)
+          ? fuse_and_check(stream, engine, fusion, choose_fft_settings(stream, engine, tuned_as))
+          : nullptr;
+  if (fusions_.insert(bytes_of(fusion), fused, fused ? fused->table_bytes() : 0)) on_eviction_();
+  return fused;
+}
+
 void StepCache::clear() {
+  fusions_.clear();
   steps_.clear();
   joins_.clear();
   on_eviction_();

@@ -12,6 +12,7 @@ class StepCache {
   StepCache(const DeviceInfo& device, FftEngines engines, std::function<void()> on_eviction)
       : engines_(std::move(engines)),
         steps_(256, device.memory_bytes / 16),
+        fusions_(256, device.memory_bytes / 16),
         on_eviction_(std::move(on_eviction)) {}
 
   const FftEngines& engines() const { return engines_; }
@@ -22,12 +23,15 @@ class StepCache {
   /// Two steps that `get` gave, as one. Null if they are better or only right apart.
   std::shared_ptr<CompiledStep> join(Stream& stream, const PlannedStep& first,
                                      const PlannedStep& second, FftBackend wanted);
+  /// Null if the first engine cannot do that, or does it wrong.
+  std::shared_ptr<FusedStep> fuse(Stream& stream, Fusion fusion);
   void clear();
 
  private:
   FftEngines engines_;
   LruCache<std::shared_ptr<CompiledStep>> steps_;
   LruCache<std::optional<std::shared_ptr<CompiledStep>>> joins_{256};  // Null if there is none.
+  LruCache<std::optional<std::shared_ptr<FusedStep>>> fusions_;
   std::function<void()> on_eviction_;
 };
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "expr/reductions.hpp"
-#include "graph/graph.hpp"
 #include "ops/scatter.hpp"
 #include "ops/transfer.hpp"
 
@@ -40,7 +39,9 @@ Expr bin_of(const Expr& value, const Tensor& edges, double low, double high) {
 
 }  // namespace
 
-Tensor histogram(Stream& stream, const Expr& x, std::int64_t bins, double low, double high) {
+Tensor histogram(const Evaluator& evaluator, const Expr& x, std::int64_t bins, double low,
+                 double high) {
+  Stream& stream = evaluator.stream;
   if (is_complex(x.dtype())) fail("histogram: takes real values, not {}", x.dtype());
   if (bins < 1) fail("histogram: there are {} bins, and there must be at least one", bins);
   check_shape({bins}, DType::i64, "histogram");
@@ -51,21 +52,22 @@ Tensor histogram(Stream& stream, const Expr& x, std::int64_t bins, double low, d
   stream.device().require(dtype, "histogram");
   const Tensor edges = dtype == DType::f32 ? upload_edges<float>(stream, bins, low, high)
                                            : upload_edges<double>(stream, bins, low, high);
-  const Expr value = resolve(stream, cast(x, dtype));
+  const Expr value = evaluator.without_sources(cast(x, dtype));
   return tally(stream, where((value >= low) & (value <= high), bin_of(value, edges, low, high), -1),
                bins, "histogram");
 }
 
-Tensor bincount(Stream& stream, const Expr& x, std::int64_t min_length) {
+Tensor bincount(const Evaluator& evaluator, const Expr& x, std::int64_t min_length) {
+  Stream& stream = evaluator.stream;
   if (is_inexact(x.dtype()))
     fail("bincount: takes integers, not {}; histogram takes those", x.dtype());
   if (min_length < 0)
     fail("bincount: the least length is {}, and must not be negative", min_length);
-  const Expr numbers = resolve(stream, cast(x, DType::i64));
+  const Expr numbers = evaluator.without_sources(cast(x, DType::i64));
   if (product(x.shape()) == 0) return tally(stream, numbers, min_length, "bincount");
   // As u64, a negative number is larger than any other.
   const auto highest =
-      read_number(stream, compute(stream, max(cast(numbers, DType::u64))).view(DType::i64));
+      read_number(stream, evaluator.compute(max(cast(numbers, DType::u64))).view(DType::i64));
   if (highest < 0 || highest == INT64_MAX) {
     fail("bincount: one of the values is {}, and each must be from 0 to 2^63 - 2",
          x.dtype() == DType::u64 ? std::to_string(static_cast<std::uint64_t>(highest))

@@ -4,7 +4,6 @@
 #include "expr/indexing.hpp"
 #include "expr/rewriter.hpp"
 #include "expr/typing.hpp"
-#include "graph/graph.hpp"
 #include "ops/map.hpp"
 #include "ops/scatter.hpp"
 
@@ -13,10 +12,11 @@ namespace {
 
 /// Its expressions have no sources, and do not read the tensor that they are scattered into.
 struct Scatter {
-  Encoder& encoder;
+  const Evaluator& evaluator;
   int axis;
   Expr indices;  // Within the axis, or -1.
   Expr values;   // In the shape that take() would give.
+  Encoder& encoder = evaluator.stream;
 
   /// The indices' shape, so that it broadcasts against the values.
   Expr along_axis(const Expr& x, int rank_of_out) const {
@@ -33,7 +33,7 @@ struct Scatter {
                combine);
   }
 
-  Scatter with_values(const Expr& others) const { return {encoder, axis, indices, others}; }
+  Scatter with_values(const Expr& others) const { return {evaluator, axis, indices, others}; }
 
   /// For each element of `shape`, the highest of the tickets that it is sent, or 0. The values are
   /// tickets from 1 to their count.
@@ -50,9 +50,10 @@ struct Scatter {
 
   void assign_last(const Tensor& out) const {
     const Expr tickets = position(indices.shape(), contiguous_strides(indices.shape()), 1);
-    const Tensor last = Scatter{encoder, 0, indices, tickets}.highest_tickets({out.shape()[axis]});
+    const Tensor last =
+        Scatter{evaluator, 0, indices, tickets}.highest_tickets({out.shape()[axis]});
     const Expr wins = cast(take(last, indices, 0, IndexMode::clip), DType::i64) == tickets;
-    Scatter{encoder, axis, where(wins, indices, -1), values}.run(out, Combine::assign);
+    Scatter{evaluator, axis, where(wins, indices, -1), values}.run(out, Combine::assign);
   }
 
   void through_32_bits(const Tensor& out, Combine combine) const {
@@ -67,7 +68,7 @@ struct Scatter {
   void by_sorting(const Tensor& out, Combine combine) const {
     const Expr flat = values.reshape({-1});
     const Expr reversed = is_integer(out.dtype()) ? ~flat : -flat;
-    const Tensor order = compute(encoder, argsort(combine == Combine::min ? reversed : flat));
+    const Tensor order = evaluator.compute(argsort(combine == Combine::min ? reversed : flat));
     const Tensor tickets = encoder.empty(order.shape(), DType::i64);
     scatter_to(encoder, tickets, order, arange(order.size()) + 1, Combine::assign);
     const Tensor highest =
@@ -83,8 +84,9 @@ struct Scatter {
 
 }  // namespace
 
-void scatter(Encoder& encoder, const Tensor& out, const Expr& indices, const Expr& values,
+void scatter(const Evaluator& evaluator, const Tensor& out, const Expr& indices, const Expr& values,
              const ScatterOptions& options) {
+  Stream& encoder = evaluator.stream;
   const Combine combine = options.combine;
   if (combine < Combine::assign || combine > Combine::max)
     fail("scatter: {} is not a Combine", static_cast<int>(combine));
@@ -101,10 +103,10 @@ void scatter(Encoder& encoder, const Tensor& out, const Expr& indices, const Exp
   if (product(shape) == 0) return;
 
   const auto apart_from_out = [&](const Expr& expr) {
-    const Expr rest = resolve(encoder, expr);
+    const Expr rest = evaluator.without_sources(expr);
     return may_read(rest, out) ? eval(encoder, rest) : rest;
   };
-  const Scatter job{encoder, axis, apart_from_out(checked),
+  const Scatter job{evaluator, axis, apart_from_out(checked),
                     apart_from_out(converted).broadcast_to(shape)};
   if (combine == Combine::assign) return job.assign_last(out);
   if (has_atomic(encoder.device(), combine, out.dtype())) return job.run(out, combine);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "runtime/encoder.hpp"
+#include "graph/evaluator.hpp"
 
 namespace gpucompute::detail {
 
 /// Queue::scatter.
-void scatter(Encoder& encoder, const Tensor& out, const Expr& indices, const Expr& values,
+void scatter(const Evaluator& evaluator, const Tensor& out, const Expr& indices, const Expr& values,
              const ScatterOptions& options);
 
 }  // namespace gpucompute::detail

@@ -2,7 +2,6 @@
 
 #include "expr/ordering.hpp"
 #include "expr/reindex.hpp"
-#include "graph/graph.hpp"
 #include "ops/map.hpp"
 #include "ops/scan.hpp"
 #include "ops/sort.hpp"
@@ -22,28 +21,31 @@ Expr falling_order(const Expr& rows) {
 
 /// The indices of each row's k largest values, with equal ones in their order: all that are above
 /// the least of them, and then as many of that as there is room for.
-Tensor find_largest(Encoder& encoder, const Tensor& rows, std::int64_t k) {
+Tensor find_largest(const Evaluator& evaluator, const Tensor& rows, std::int64_t k) {
+  Stream& encoder = evaluator.stream;
   const auto place = rows.shape()[-1] - k;
-  const Tensor least = compute(encoder, select(rows, {place, place, place})).slice(-1, 0, 1);
+  const Tensor least = evaluator.compute(select(rows, {place, place, place})).slice(-1, 0, 1);
   const Expr is_equal = (rows == least) | (isnan(rows) & isnan(least));
   const Expr is_above = (rows > least) | (isnan(rows) & ~isnan(least));
   const Expr rank = arange(k);
   const Expr count_above = sum(is_above, {.axes = {-1}, .keepdims = true});
-  return compute(encoder,
-                 where(rank < count_above, list_indices(encoder, is_above, k),
-                       pick_from_rows(list_indices(encoder, is_equal, k), rank - count_above)));
+  return evaluator.compute(
+      where(rank < count_above, list_indices(encoder, is_above, k),
+            pick_from_rows(list_indices(encoder, is_equal, k), rank - count_above)));
 }
 
 /// Waits, to learn how many there are.
-Tensor flat_nonzero(Stream& stream, const Expr& x) {
-  const Expr mask = resolve(stream, cast(x, DType::boolean));
-  const auto count = read_number(stream, compute(stream, sum(mask)));
+Tensor flat_nonzero(const Evaluator& evaluator, const Expr& x) {
+  Stream& stream = evaluator.stream;
+  const Expr mask = evaluator.without_sources(cast(x, DType::boolean));
+  const auto count = read_number(stream, evaluator.compute(sum(mask)));
   return list_indices(stream, mask.reshape({product(mask.shape())}), count);
 }
 
 }  // namespace
 
-TopK top_k(Encoder& encoder, const Expr& x, std::int64_t k, int axis) {
+TopK top_k(const Evaluator& evaluator, const Expr& x, std::int64_t k, int axis) {
+  Stream& encoder = evaluator.stream;
   axis = normalize_axis(axis, rank_of(x.shape()), "top_k");
   const auto length = x.shape()[axis];
   if (k < 0 || k > length)
@@ -51,24 +53,25 @@ TopK top_k(Encoder& encoder, const Expr& x, std::int64_t k, int axis) {
   if (const Dims shape = with(x.shape(), axis, k); product(shape) == 0)
     return {encoder.empty(shape, x.dtype()), encoder.empty(shape, DType::i64)};
 
-  Expr rows = resolve(encoder, swap_with_last(x, axis));
+  Expr rows = evaluator.without_sources(swap_with_last(x, axis));
   Expr indices = falling_order(rows).slice(-1, 0, k);
   if (!is_complex(x.dtype()) && length > longest_short_row(encoder.device(), x.dtype()) &&
       k < length / 2) {
     const Tensor values = contiguous(encoder, in_tensor(encoder, rows, "top_k"));
-    const Tensor largest = find_largest(encoder, values, k);
+    const Tensor largest = find_largest(evaluator, values, k);
     rows = values;
     indices = pick_from_rows(largest, falling_order(pick_from_rows(rows, largest)));
   }
-  const Tensor found = compute(encoder, swap_with_last(indices, axis));
+  const Tensor found = evaluator.compute(swap_with_last(indices, axis));
   return {eval(encoder, take_along_axis(swap_with_last(rows, axis), found, axis, IndexMode::clip)),
           found};
 }
 
-std::vector<Tensor> nonzero(Stream& stream, const Expr& x) {
+std::vector<Tensor> nonzero(const Evaluator& evaluator, const Expr& x) {
+  Stream& stream = evaluator.stream;
   const Dims shape = x.shape();
   if (shape.empty()) fail("nonzero: the value has no axes to give indices for; reshape it to (1)");
-  const Tensor flat = flat_nonzero(stream, x);
+  const Tensor flat = flat_nonzero(evaluator, x);
   if (shape.size() == 1) return {flat};
   const Dims strides = contiguous_strides(shape);
   std::vector<Tensor> indices;
@@ -77,7 +80,7 @@ std::vector<Tensor> nonzero(Stream& stream, const Expr& x) {
   return indices;
 }
 
-Tensor extract(Stream& stream, const Expr& condition, const Expr& x) {
+Tensor extract(const Evaluator& evaluator, const Expr& condition, const Expr& x) {
   const auto size = product(x.shape());
   if (product(condition.shape()) != size) {
     fail(
@@ -85,8 +88,8 @@ Tensor extract(Stream& stream, const Expr& condition, const Expr& x) {
         "broadcast_to repeats it",
         condition.shape(), x.shape());
   }
-  return compute(stream,
-                 take(x.reshape({size}), flat_nonzero(stream, condition), 0, IndexMode::clip));
+  return evaluator.compute(
+      take(x.reshape({size}), flat_nonzero(evaluator, condition), 0, IndexMode::clip));
 }
 
 }  // namespace gpucompute::detail

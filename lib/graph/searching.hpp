@@ -1,12 +1,12 @@
 // The Queue's members that find elements.
 #pragma once
 
-#include "runtime/stream.hpp"
+#include "graph/evaluator.hpp"
 
 namespace gpucompute::detail {
 
-TopK top_k(Encoder& encoder, const Expr& x, std::int64_t k, int axis);
-std::vector<Tensor> nonzero(Stream& stream, const Expr& x);
-Tensor extract(Stream& stream, const Expr& condition, const Expr& x);
+TopK top_k(const Evaluator& evaluator, const Expr& x, std::int64_t k, int axis);
+std::vector<Tensor> nonzero(const Evaluator& evaluator, const Expr& x);
+Tensor extract(const Evaluator& evaluator, const Expr& condition, const Expr& x);
 
 }  // namespace gpucompute::detail

@@ -1,5 +1,6 @@
 // Which calls share a plan, and that sharing never changes an answer.
 #include "api/context_state.hpp"
+#include "fft/plan/schedule.hpp"
 #include "fft/vkfft/engine.hpp"
 #include "support/fft_oracle.hpp"
 
@@ -10,11 +11,15 @@ using gc::Transform;
 namespace {
 
 struct Planner : Fixture {
-  std::shared_ptr<const FftPlan> plan(const Expr& x, const gc::FftOptions& options = {}) {
+  /// Of the planner that Queue::fft would go to.
+  std::shared_ptr<const void> plan(const Expr& x, const gc::FftOptions& options = {}) {
     const FftCall call(Transform::fft, x, options);
-    fft_planner_of(queue).plan(Internals::stream(queue),
-                               call);  // A plan is kept at its second call.
-    return fft_planner_of(queue).plan(Internals::stream(queue), call);
+    const auto find = [&, evaluator = evaluator_of(queue)]() -> std::shared_ptr<const void> {
+      if (is_direct(call)) return evaluator.planner.fft().plan(evaluator.stream, call);
+      return evaluator.planner.plan(evaluator.stream, as_node(call), call.out, "fft");
+    };
+    find();  // A plan is kept at its second call.
+    return find();
   }
   void check(const Expr& x, const gc::FftOptions& options = {}) {
     const auto expected =

@@ -1,5 +1,6 @@
 // What a program's pass is compiled for, or the first of its two. The library writes this file too,
 // and undefines each name first.
+#undef LANES
 #define LANES 8         // Lines that a work-group transforms together.
 #define POINTS 24       // Of the complex transform; of real values in pairs, half their number.
 #define WORK_POINTS 24  // More than POINTS under Bluestein's algorithm.
@@ -13,6 +14,8 @@
 #define OUTPUT_VALUES COMPLEX
 #define INPUT_ACCESS ALONG
 #define OUTPUT_ACCESS ALONG
+#define HAS_LANES \
+  0  // Whether lines count on the lanes' axis of a GPU, and may be bundles on a CPU.
 #define TWIDDLES NO_TWIDDLES
 #define COLUMN_AXIS MIDDLE_AXIS
 #define FIRST_RADIX 6
@@ -24,3 +27,15 @@
 #define STREAMS_OUTPUT 1
 // The other stages, each with its radix, its span and the first of its twiddles.
 #define STAGES FORWARD(6, 4, 0) FORWARD(4, 1, 20)
+
+// For a fused pass; Fusion in lib/fft/fusion.hpp explains most.
+#define IS_ONLY_PASS 1
+#define READS_FORMULA 0
+#define WRITES_FORMULA 0
+#define INPUT_WINDOW 0
+#define OUTPUT_WINDOW 0
+#define TOTALS 0
+#define WRITERS 1  // Work-items that write a line.
+#define TURNS 0
+#define TURN_RADIX 0  // Of the stage that turn_lines runs itself, or 0.
+#define STAGES_BACK

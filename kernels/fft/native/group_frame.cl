@@ -1,15 +1,7 @@
 // A pass on a GPU.
 #include "fft/native/first_pass.cl"
 #include "fft/native/group_pass.cl"
-
-// A compute unit that holds few work-groups would leave memory idle while they compute. So each
-// group has a later one's input brought into the cache meanwhile.
-INLINE void prefetch_share(global const T* input, Prefetch ahead) {
-  const long first = ahead.first + get_group_id(0) * ahead.share;
-  const int size = clamp(ahead.stop - first, 0L, ahead.share);
-  KEEP_LOOP for (int at = get_local_id(0) * CACHE_LINE; at < size; at += GROUP_SIZE * CACHE_LINE)
-      prefetch_line(input + first + at);
-}
+#include "fft/native/prefetch.cl"
 
 // `output` is null if it is the same buffer, because a launch takes longer for each buffer.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(

@@ -10,7 +10,7 @@
 typedef struct {
   Line line;
   LaneGroup group;
-  uint first, workers;
+  uint lane, first, workers;
   bool has_work;
 } Share;
 
@@ -18,8 +18,7 @@ typedef struct {
 INLINE LaneGroup locate(const PassArguments* pass, long number) {
   const bool has_columns =
       TWIDDLES != NO_TWIDDLES || INPUT_VALUES == FOLDED || OUTPUT_VALUES == FOLDED;
-  const long lanes =
-      INPUT_ACCESS == ACROSS && OUTPUT_ACCESS == ACROSS ? pass->counts[LANE_AXIS] : 1;
+  const long lanes = HAS_LANES ? pass->counts[LANE_AXIS] : 1;
   const long columns = has_columns ? pass->counts[MIDDLE_AXIS] : 1;
   const long row = (ulong)number / lanes, outer = (ulong)row / columns;
   return (LaneGroup){{outer, row - outer * columns, number - row * lanes}, 1, 0, 0, 0};
@@ -27,7 +26,7 @@ INLINE LaneGroup locate(const PassArguments* pass, long number) {
 
 INLINE Share share_of_line(const Line* first_line, Lines lines, uint lane, uint first, uint workers,
                            bool has_work) {
-  Share share = {*first_line, locate(first_line->pass, lines.first + lane), first, workers,
+  Share share = {*first_line, locate(first_line->pass, lines.first + lane), lane, first, workers,
                  has_work};
   share.line.values += lane * LINE_PITCH;
   share.line.column = share.group.coordinates[COLUMN_AXIS];
@@ -53,10 +52,10 @@ INLINE bool has_item_in(const Share* share, uint round, uint count) {
   return (round + 1) * share->workers <= count || item_in(share, round) < count;
 }
 
-// Short rows give each work-item too few neighbours. Where no butterfly and no twiddle ties it to
-// one line, the work-group goes through all its lines as through one.
+// Short rows give each work-item too few neighbours. Where no butterfly, twiddle or total ties it
+// to one line, the work-group goes through all its lines as through one.
 #define IS_FLAT(access) \
-  ((access) == ALONG && TWIDDLES == NO_TWIDDLES && LANES > 1 && GROUP_SIZE / LANES <= 32)
+  ((access) == ALONG && TWIDDLES == NO_TWIDDLES && !TOTALS && LANES > 1 && GROUP_SIZE / LANES <= 32)
 #define VALUE_ROUNDS(access, count) \
   (IS_FLAT(access) ? DIVIDE_UP(LANES * (count), GROUP_SIZE) : ROUNDS(count))
 
@@ -94,15 +93,28 @@ INLINE Complex opposite_twiddle(const Line* line, Complex twiddle) {
 }
 
 INLINE Complex read_input(global const T* input, const Share* share, long j) {
-  return spread(read_value(input, share->line.pass, INPUT_VALUES, INPUT_ACCESS, share->group, 0, j,
+  const Line* line = &share->line;
+#if READS_FORMULA
+  return spread(read_formula(line->formulas, line->pass,
+                             input_spot(line->formulas, line->pass, share->group, 0), j));
+#else
+  return spread(read_value(input, line->pass, INPUT_VALUES, INPUT_ACCESS, share->group, 0, j,
                            FETCHES_NEIGHBOURS));
+#endif
 }
 
 INLINE void write_output(global T* output, const Share* share, long k, Complex value,
                          Complex twiddle) {
-  value = as_output(&share->line, k, value, twiddle);
-  write_value(output, share->line.pass, OUTPUT_VALUES, OUTPUT_ACCESS, share->group, 0, k,
+  const Line* line = &share->line;
+  value = as_output(line, k, value, twiddle);
+#if WRITES_FORMULA
+  write_formula(line->formulas, line->pass,
+                output_spot(line->formulas, line->pass, share->group, 0), share->lane,
+                share->group.coordinates[LANE_AXIS], k, (T2)(value.re, value.im));
+#else
+  write_value(output, line->pass, OUTPUT_VALUES, OUTPUT_ACCESS, share->group, 0, k,
               (T2)(value.re, value.im), STREAMS_OUTPUT);
+#endif
 }
 
 #if FIRST_STAGE_READS
@@ -130,12 +142,11 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
 }
 #else
 // As many values as a butterfly keeps in registers.
-#define LOADS_AT_ONCE \
-  (LARGER(LARGER(FIRST_RADIX, LAST_RADIX), 8) / (OUTPUT_VALUES == PAIRS ? 2 : 1) + 1)
+#define LOADS_AT_ONCE (LARGER(LARGER(FIRST_RADIX, LAST_RADIX), 8) / (UNTANGLES_INPUT ? 2 : 1) + 1)
 
 INLINE void read_lines(global const T* input, const Line* first_line, Lines lines) {
   pad_with_zeros(first_line);
-  const uint count = GIVES_REALS ? POINTS / 2 + 1 : POINTS,
+  const uint count = TAKES_BINS ? POINTS / 2 + 1 : POINTS,
              rounds = VALUE_ROUNDS(INPUT_ACCESS, count);
   if (!has_any_work(first_line, lines, INPUT_ACCESS, count)) return;
   UNROLL for (uint start = 0; start < rounds; start += LOADS_AT_ONCE) {
@@ -146,7 +157,7 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
       const Share share = share_in_round(first_line, lines, INPUT_ACCESS, count, start + at);
       const long j = (long)share.first + (start + at) * share.workers;
       values[at] = opposites[at] = read_input(input, &share, j);
-      if (OUTPUT_VALUES == PAIRS) opposites[at] = read_input(input, &share, POINTS - j);
+      if (UNTANGLES_INPUT) opposites[at] = read_input(input, &share, POINTS - j);
     }
     UNROLL for (uint at = 0; at < LOADS_AT_ONCE; ++at) {
       if (start + at >= rounds) break;
@@ -156,7 +167,7 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
       const uint j = item_in(&share, start + at);
       const Complex twiddle = stepped_twiddle(line, share.first, start + at, share.workers);
       const Complex value = as_input(line, values[at], twiddle);
-      if (GIVES_REALS) {
+      if (TAKES_BINS) {
         put_bins(line, j, value, as_input(line, opposites[at], opposite_twiddle(line, twiddle)));
       } else {
         line->values[place(j)] = as_point(line, j, value);
@@ -169,7 +180,7 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
 #if LAST_STAGE_WRITES
 // Butterflies are taken in the order of their bins, so that neighbours write side by side.
 INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
-  const uint step = (USES_BLUESTEIN ? WORK_POINTS : ROW_POINTS) / LAST_RADIX;
+  const uint step = (ENDS_IN_ORDER ? WORK_POINTS : ROW_POINTS) / LAST_RADIX;
   const uint butterflies = WORK_POINTS / LAST_RADIX;
   const Share share = share_out(first_line, lines, OUTPUT_ACCESS, butterflies);
   const Line* line = &share.line;
@@ -179,7 +190,7 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
     const uint item = item_in(&share, round);
     const uint first = ROW_POINTS == POINTS ? item : item / step * ROW_POINTS + item % step;
     Complex x[LAST_RADIX];
-    if (USES_BLUESTEIN) {
+    if (ENDS_IN_ORDER) {
       UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = line->values[first + q * place(step)];
       JOIN(twiddle_, LAST_RADIX)(x, TABLE_AT(stages) + first, step);
     } else {
@@ -197,7 +208,7 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
 }
 #else
 INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
-  const uint count = INPUT_VALUES == PAIRS ? POINTS / 2 + 1 : OUTPUTS;
+  const uint count = UNTANGLES_OUTPUT ? POINTS / 2 + 1 : OUTPUTS;
   if (!has_any_work(first_line, lines, OUTPUT_ACCESS, count)) return;
   UNROLL for (uint round = 0; round < VALUE_ROUNDS(OUTPUT_ACCESS, count); ++round) {
     const Share share = share_in_round(first_line, lines, OUTPUT_ACCESS, count, round);
@@ -205,14 +216,14 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
     const Line* line = &share.line;
     const uint k = item_in(&share, round);
     const Complex twiddle = stepped_twiddle(line, share.first, round, share.workers);
-    if (INPUT_VALUES == PAIRS) {
+    if (UNTANGLES_OUTPUT) {
       const Bins bins = real_bins(line, k);
       write_output(output, &share, k, bins.bin, twiddle);
       if (2 * k != POINTS)
         write_output(output, &share, POINTS - (long)k, bins.opposite,
                      opposite_twiddle(line, twiddle));
     } else {
-      write_output(output, &share, k, complex_bin(line, k), twiddle);
+      write_output(output, &share, k, final_value(line, k), twiddle);
     }
   }
 }

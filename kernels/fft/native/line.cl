@@ -16,13 +16,22 @@
 #define USES_BLUESTEIN (WORK_POINTS > POINTS)
 #define TAKES_REALS ARE_REALS(INPUT_VALUES)
 #define GIVES_REALS ARE_REALS(OUTPUT_VALUES)
+// Half the spectrum of a real signal, which a round trip keeps to itself.
+#define TAKES_BINS (GIVES_REALS && !TURNS)
+#define GIVES_BINS (TAKES_REALS && !TURNS)
+#define UNTANGLES_INPUT (TAKES_BINS && OUTPUT_VALUES == PAIRS)
+#define UNTANGLES_OUTPUT (GIVES_BINS && INPUT_VALUES == PAIRS)
+// Whether the last stage leaves its values in their natural order.
+#define ENDS_IN_ORDER (USES_BLUESTEIN || TURNS)
+#define PLACE_OF_SPECTRUM(k) (USES_BLUESTEIN ? place(k) : PLACE_OF_BIN((k)))
 
 typedef struct {
   local Complex* values;
   long column;  // Of a long transform's matrix; in a vector, the first lane's.
   const PassArguments* pass;
   global const T2* tables;
-  T2 scale;  // Of the outputs' real and imaginary parts.
+  T2 scale;                   // Of the outputs' real and imaginary parts.
+  struct Formulas* formulas;  // See fused.cl.
 } Line;
 
 #define TABLE_AT(name) (line->tables + line->pass->tables.name)
@@ -75,8 +84,10 @@ INLINE void put_bins(const Line* line, uint k, Complex bin, Complex opposite) {
   if (k == 0) bin.im = opposite.im = 0;
   const Bins points =
       OUTPUT_VALUES == PAIRS ? untangle(line, k, bin, opposite) : (Bins){bin, conjugate(bin)};
-  if (k != 0) line->values[place(POINTS - k)] = as_point(line, POINTS - k, points.opposite);
-  line->values[place(k)] = as_point(line, k, points.bin);
+  if (k != 0)
+    line->values[TURNS ? PLACE_OF_SPECTRUM(POINTS - k) : place(POINTS - k)] =
+        as_point(line, POINTS - k, points.opposite);
+  line->values[TURNS ? PLACE_OF_SPECTRUM(k) : place(k)] = as_point(line, k, points.bin);
 }
 
 // All the work-group's lines lie in local memory side by side, unless a vector holds them all.
@@ -145,7 +156,12 @@ INLINE Complex as_bin(const Line* line, uint k, Complex value) {
 }
 
 INLINE Complex complex_bin(const Line* line, uint k) {
-  return as_bin(line, k, line->values[USES_BLUESTEIN ? place(k) : PLACE_OF_BIN(k)]);
+  return as_bin(line, k, line->values[PLACE_OF_SPECTRUM(k)]);
+}
+
+// After all stages, those of the way back too.
+INLINE Complex final_value(const Line* line, uint k) {
+  return TURNS ? as_bin(line, k, line->values[place(k)]) : complex_bin(line, k);
 }
 
 // Of a signal that was taken in pairs.
@@ -155,7 +171,7 @@ INLINE Bins real_bins(const Line* line, uint k) {
 }
 
 INLINE Complex as_output(const Line* line, uint k, Complex value, Complex twiddle) {
-  if (TAKES_REALS && (k == 0 || k == POINTS)) value.im = 0;
+  if (GIVES_BINS && (k == 0 || k == POINTS)) value.im = 0;
   if (TWIDDLES == ON_OUTPUT) value = multiply(value, twiddle);
   return make(value.re * line->scale.x, value.im * line->scale.y);
 }

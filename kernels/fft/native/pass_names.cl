@@ -16,6 +16,7 @@
 #define run_stages OF_PASS(run_stages)
 #define as_bin OF_PASS(as_bin)
 #define complex_bin OF_PASS(complex_bin)
+#define final_value OF_PASS(final_value)
 #define real_bins OF_PASS(real_bins)
 #define as_output OF_PASS(as_output)
 #define Share OF_PASS(Share)

@@ -4,8 +4,8 @@
 
 // PoCL's vloadn and vstoren move one element at a time.
 typedef Real Unaligned __attribute__((aligned(sizeof(T))));
-INLINE Real load(global const T* from) { return *(global const Unaligned*)from; }
-INLINE void store(global T* to, Real values) { *(global Unaligned*)to = values; }
+INLINE Real load_vector(global const T* from) { return *(global const Unaligned*)from; }
+INLINE void store_vector(global T* to, Real values) { *(global Unaligned*)to = values; }
 
 // Lane i of the result is lane INDEX(i) of a and b in a row. Swizzles would say the same in several
 // steps, which LLVM then fails to join.
@@ -26,12 +26,12 @@ INLINE Complex unzip(Real low, Real high) {
 }
 
 INLINE Complex load_complex(global const T* from) {
-  return unzip(load(from), load(from + VECTOR_WIDTH));
+  return unzip(load_vector(from), load_vector(from + VECTOR_WIDTH));
 }
 
 INLINE void store_complex(global T* to, Complex values) {
-  store(to, SHUFFLE(values.re, values.im, ZIP_LOW));
-  store(to + VECTOR_WIDTH, SHUFFLE(values.re, values.im, ZIP_HIGH));
+  store_vector(to, SHUFFLE(values.re, values.im, ZIP_LOW));
+  store_vector(to + VECTOR_WIDTH, SHUFFLE(values.re, values.im, ZIP_HIGH));
 }
 
 INLINE Complex reversed(Complex values) {

@@ -57,12 +57,13 @@ void ChainStep::encode(Encoder& encoder, const Tensor& input, const Tensor& outp
   encoder.zero(counters);
   const auto first_scale = scale_argument(first_factor_);
   const auto second_scale = scale_argument(total_factor(factor));
-  encoder.launch(
-      kernel_, linear_range(tickets, first_.pass.group.size),
-      std::array{as_input(input), as_output(between), as_output(output), as_output(counters),
-                 by_value(first_.tables()), by_value(second_.tables()), by_value(arguments),
-                 as_value(first_scale), as_value(second_scale)},
-      label_);
+  auto in_cache = as_output(between);
+  in_cache.traffic = Traffic{};
+  encoder.launch(kernel_, linear_range(tickets, first_.pass.group.size),
+                 std::array{as_input(input), in_cache, as_output(output), as_output(counters),
+                            by_value(first_.tables()), by_value(second_.tables()),
+                            by_value(arguments), as_value(first_scale), as_value(second_scale)},
+                 label_);
 }
 
 /// With room for the tickets that go past the end.

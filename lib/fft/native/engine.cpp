@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "fft/native/chain_step.hpp"
 #include "fft/native/convolution_step.hpp"
+#include "fft/native/fused_step.hpp"
 #include "fft/native/pass_step.hpp"
 #include "fft/native/plane_step.hpp"
 #include "runtime/local_memory.hpp"
@@ -119,6 +120,13 @@ class NativeEngine : public FftEngine {
                                      const Step& second) const override {
     if (stream.device().is_cpu()) return nullptr;
     return compile_plane(stream.device(), first, second, machine_for(stream, first, {}));
+  }
+
+  std::shared_ptr<FusedStep> fuse(Stream& stream, const Fusion& fusion,
+                                  const Settings& settings) const override {
+    const auto machine = machine_for(stream, fusion.step, settings);
+    const auto layout = lay_out_fused_passes(fusion, machine);
+    return layout ? make_fused_step(stream.device(), fusion, *layout, machine) : nullptr;
   }
 
   void check_settings(Stream&, const Settings& settings, std::string_view operation,

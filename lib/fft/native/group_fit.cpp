@@ -14,6 +14,7 @@ namespace {
 constexpr std::int64_t warp = 32, most_warps = 64, most_groups = 32;
 // A compute unit has four schedulers, each with registers of its own for its warps.
 constexpr std::int64_t schedulers = 4, registers_per_lane = 512;
+constexpr std::int64_t formula_registers = 16;
 
 // In percent of a copy's time.
 constexpr double base_cost = 80;
@@ -93,9 +94,10 @@ struct Filling {
   const LinePlan* line;
   GroupShape group;
   double cost;
-  bool goes_across;
+  LineDemand demand;
 
-  std::int64_t values() const { return group.lanes * group.pitch; }
+  std::int64_t values() const { return group.lanes * (group.pitch + demand.kept_values); }
+  bool goes_across() const { return demand.lane_bytes != 0; }
 };
 
 std::set<std::int64_t> lane_counts(const LineDemand& demand, const LinePlan& line,
@@ -119,11 +121,10 @@ std::vector<Filling> list_fillings(const LineDemand& demand, const std::vector<L
   for (const auto& line : lines) {
     for (const auto lanes : lane_counts(demand, line, size, machine)) {
       const GroupShape group{lanes, size, pitch_for(line, lanes, machine)};
-      if (lanes <= size && lanes * group.pitch <= machine.local_values)
+      if (lanes <= size && lanes * (group.pitch + demand.kept_values) <= machine.local_values)
         fillings.push_back(
             {&line, group,
-             cost_of_stages(line, group) + cost_of_access(demand, line, group, machine),
-             demand.lane_bytes != 0});
+             cost_of_stages(line, group) + cost_of_access(demand, line, group, machine), demand});
     }
   }
   return fillings;
@@ -139,7 +140,9 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
                                    const Machine& machine) {
   const auto radix = std::max(largest_radix(*first.line), largest_radix(*second.line));
   // The butterfly's values, and as many others as it takes to avoid spills.
-  const auto registers = round_up(machine.is_double() ? 4 * radix + 44 : 2 * radix + 32, 8);
+  const auto registers = round_up((machine.is_double() ? 4 * radix + 44 : 2 * radix + 32) +
+                                      (first.demand.has_formulas ? formula_registers : 0),
+                                  8);
   const auto warps = divide_up(first.group.size, warp);
   // The driver keeps 1 KiB for each work-group.
   const auto reserved = 1024 / machine.value_bytes;
@@ -150,7 +153,7 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
   if (groups == 0) return std::nullopt;
   double cost = base_cost + few_warps_cost * std::log2(32 / real(groups * warps)) +
                 tile_cost * real(values * machine.value_bytes) / 65536;
-  if (groups == 1 && (first.goes_across || second.goes_across)) cost += lone_group_cost;
+  if (groups == 1 && (first.goes_across() || second.goes_across())) cost += lone_group_cost;
   if (7 * groups * values > 6 * machine.local_values) cost += small_cache_cost;
   return Occupancy{groups, cost};
 }

@@ -14,6 +14,8 @@ struct LineDemand {
   /// What each line adds to a contiguous stretch, where memory is crossed; 0 if it never is.
   std::int64_t lane_bytes = 0;
   bool is_real = false;
+  std::int64_t kept_values = 0;  // More local memory for each line.
+  bool has_formulas = false;
 };
 
 struct GroupShape {

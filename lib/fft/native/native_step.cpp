@@ -6,6 +6,7 @@ namespace gpucompute::detail::native {
 
 PassArguments LoadedPass::arguments_for(const Tensor& from, const Tensor& to) const {
   const auto offset_in_parts = [](const Tensor& tensor) {
+    if (!tensor) return 0L;
     return is_complex(tensor.dtype()) ? 2 * tensor.offset() : tensor.offset();
   };
   auto placed = arguments;
@@ -14,40 +15,44 @@ PassArguments LoadedPass::arguments_for(const Tensor& from, const Tensor& to) co
   return placed;
 }
 
-NativeStep::NativeStep(const Step& step)
+StepResources::StepResources(const Step& step)
     : step_(step),
       label_(to_string(step)),
       info_{.backend = FftBackend::native, .traits = {.takes_factor = true}} {}
 
-void DivisibleStep::bound_scratch(const Device& device, std::int64_t values_per_array) {
+std::int64_t StepResources::arrays_at_once(const Device& device, std::int64_t values_per_array,
+                                           std::int64_t arrays) const {
   // Enough that the extra launches cost next to nothing.
   constexpr std::uint64_t preferred_bytes = 128 << 20;
   const auto bytes = values_per_array * item_bytes(complex_dtype());
   check_buffer_size(device.info(), step_, bytes);
   const auto most =
       static_cast<std::int64_t>(std::min(preferred_bytes, device.info().max_allocation_bytes / 2));
-  arrays_at_once_ = divide_up(step_.outer, divide_up(step_.outer, std::max(most / bytes, 1L)));
+  return divide_up(arrays, divide_up(arrays, std::max(most / bytes, 1L)));
+}
+
+Tensor StepResources::arrays_of(const Tensor& tensor, const Step::Lines& lines, std::int64_t first,
+                                std::int64_t count) const {
+  auto layout = contiguous_layout({count * lines.pitch * step_.inner}, lines.dtype);
+  layout.offset = tensor.offset() + first * lines.pitch * step_.inner;
+  return with_layout(tensor, layout);
 }
 
 void DivisibleStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
                            double factor) {
   for (std::int64_t first = 0; first < step_.outer; first += arrays_at_once_) {
-    const auto start_in = [&](const Tensor& tensor, const Step::Lines& lines) {
-      auto layout = contiguous_layout({}, lines.dtype);
-      layout.offset = tensor.offset() + first * lines.pitch * step_.inner;
-      return with_layout(tensor, layout);
-    };
-    encode_arrays(encoder, start_in(input, step_.input()), start_in(output, step_.output()), factor,
-                  std::min(arrays_at_once_, step_.outer - first));
+    const auto arrays = std::min(arrays_at_once_, step_.outer - first);
+    encode_arrays(encoder, arrays_of(input, step_.input(), first, arrays),
+                  arrays_of(output, step_.output(), first, arrays), factor, arrays);
   }
 }
 
-std::shared_ptr<CompiledProgram> NativeStep::build(Device& device, const ProgramSource& source) {
+std::shared_ptr<CompiledProgram> StepResources::build(Device& device, const ProgramSource& source) {
   info_.code_digest = digest(info_.code_digest + key_of(source.manifest).hex);
   return device.programs().get(source);
 }
 
-LoadedPass NativeStep::load(Device& device, const Pass& pass, const Machine& machine) {
+LoadedPass StepResources::load(Device& device, const Pass& pass, const Machine& machine) {
   const auto tables = make_tables(pass, machine);
   const auto& [outer, middle, lanes] = pass.counts;
   const PassArguments arguments{.counts = {outer, middle, lanes},
@@ -66,7 +71,7 @@ LoadedPass NativeStep::load(Device& device, const Pass& pass, const Machine& mac
   return {pass, arguments, upload(device, bytes_of_table(tables.values))};
 }
 
-cl::Buffer NativeStep::upload(Device& device, std::string_view bytes) {
+cl::Buffer StepResources::upload(Device& device, std::string_view bytes) {
   if (bytes.empty()) return {};
   info_.table_bytes += bytes.size();
   return create<cl::Buffer>(
@@ -75,7 +80,7 @@ cl::Buffer NativeStep::upload(Device& device, std::string_view bytes) {
       static_cast<void*>(const_cast<char*>(bytes.data())));
 }
 
-std::string NativeStep::bytes_of_table(const Table& table) const {
+std::string StepResources::bytes_of_table(const Table& table) const {
   const auto bytes_of_all = [](const auto& values) {
     return std::string(reinterpret_cast<const char*>(values.data()),
                        std::span(values).size_bytes());
@@ -85,11 +90,11 @@ std::string NativeStep::bytes_of_table(const Table& table) const {
              : bytes_of_all(std::vector<std::complex<float>>(table.begin(), table.end()));
 }
 
-std::string NativeStep::scale_argument(double factor) const {
+std::string StepResources::scale_argument(double factor) const {
   return bytes_of_table({{factor, step_.is_inverse ? -factor : factor}});
 }
 
-double NativeStep::total_factor(double factor) const {
+double StepResources::total_factor(double factor) const {
   return step_.normalizes ? factor / static_cast<double>(step_.length) : factor;
 }
 

@@ -14,13 +14,14 @@ struct LoadedPass {
   PassArguments arguments_for(const Tensor& from, const Tensor& to) const;
 };
 
-/// What all kinds of native step need: programs, tables and the scale, in the step's precision.
-class NativeStep : public CompiledStep {
- public:
-  const StepInfo& info() const final { return info_; }
+inline Binding as_value(const std::string& bytes) {
+  return {Binding::Role::value, nullptr, {bytes.data(), bytes.size()}};
+}
 
+/// What all kinds of native step need: programs, tables and the scale, in the step's precision.
+class StepResources {
  protected:
-  explicit NativeStep(const Step& step);
+  explicit StepResources(const Step& step);
 
   std::shared_ptr<CompiledProgram> build(Device& device, const ProgramSource& source);
   LoadedPass load(Device& device, const Pass& pass, const Machine& machine);
@@ -31,9 +32,14 @@ class NativeStep : public CompiledStep {
   std::string scale_argument(double factor) const;
   /// With the step's own normalisation.
   double total_factor(double factor) const;
-  static Binding as_value(const std::string& bytes) {
-    return {Binding::Role::value, nullptr, {bytes.data(), bytes.size()}};
-  }
+
+  /// How many of `arrays` to take at a time, if each needs this many complex values in a scratch
+  /// buffer. Throws BufferTooLarge.
+  std::int64_t arrays_at_once(const Device& device, std::int64_t values_per_array,
+                              std::int64_t arrays) const;
+  /// Some of the arrays that start at the tensor's first element.
+  Tensor arrays_of(const Tensor& tensor, const Step::Lines& lines, std::int64_t first,
+                   std::int64_t count) const;
 
   DType complex_dtype() const { return step_.is_double ? DType::c128 : DType::c64; }
   long sign() const { return step_.is_inverse ? -1 : 1; }
@@ -41,6 +47,14 @@ class NativeStep : public CompiledStep {
   Step step_;
   std::string label_;
   StepInfo info_;
+};
+
+class NativeStep : public CompiledStep, protected StepResources {
+ public:
+  const StepInfo& info() const final { return info_; }
+
+ protected:
+  explicit NativeStep(const Step& step) : StepResources(step) {}
 };
 
 /// A step that may take its batch in parts, to bound its scratch.
@@ -54,9 +68,9 @@ class DivisibleStep : public NativeStep {
  protected:
   using NativeStep::NativeStep;
 
-  /// Makes `encode` take few enough arrays at a time, if each needs this many complex values in a
-  /// scratch buffer. Throws BufferTooLarge.
-  void bound_scratch(const Device& device, std::int64_t values_per_array);
+  void bound_scratch(const Device& device, std::int64_t values_per_array) {
+    arrays_at_once_ = arrays_at_once(device, values_per_array, step_.outer);
+  }
 
  private:
   std::int64_t arrays_at_once_ = step_.outer;

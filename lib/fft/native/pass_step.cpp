@@ -36,9 +36,6 @@ class PassStep final : public DivisibleStep {
     std::shared_ptr<CompiledKernel> kernel;
   };
 
-  void launch(Encoder& encoder, const CompiledPass& compiled, const Tensor& from, const Tensor& to,
-              double factor, std::int64_t arrays) const;
-
   Machine machine_;
   std::vector<CompiledPass> passes_;
   std::int64_t scratch_values_;
@@ -61,43 +58,48 @@ void PassStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor
     const Pass& pass = compiled.pass;
     Tensor& to = buffers.at(static_cast<std::size_t>(pass.output.buffer));
     if (!to) to = encoder.empty({arrays * scratch_values_}, complex_dtype(), "fft");
-    launch(encoder, compiled, buffers.at(static_cast<std::size_t>(pass.input.buffer)), to,
-           &compiled == &passes_.back() ? total_factor(factor) : 1, arrays);
-  }
-}
-
-void PassStep::launch(Encoder& encoder, const CompiledPass& compiled, const Tensor& from,
-                      const Tensor& to, double factor, std::int64_t arrays) const {
-  const GroupShape& group = compiled.pass.group;
-  auto arguments = compiled.arguments_for(from, to);
-  arguments.counts[compiled.pass.array_axis] = arrays;
-  const auto [outer, middle, lanes] = arguments.counts;
-  const auto scale = scale_argument(factor);
-  // The GPU's frame then takes it as its input, and null as its output.
-  const bool has_one_buffer = !machine_.has_vectors() && &allocation_of(from) == &allocation_of(to);
-  const std::array bindings{has_one_buffer ? as_output(to) : as_input(from),
-                            has_one_buffer ? Binding{Binding::Role::output} : as_output(to),
-                            by_value(compiled.tables()), by_value(arguments), as_value(scale)};
-  if (machine_.has_vectors()) {
-    arguments.groups_of_lanes = outer * middle * divide_up(lanes * arguments.bundle, group.lanes);
-    // A work-item takes a stretch of them. Several for each core keep the cores evenly busy.
-    const std::int64_t items = 32L * encoder.device().info().compute_units;
-    return encoder.launch(compiled.kernel,
-                          linear_range(std::min(arguments.groups_of_lanes, items), 1), bindings,
-                          label_);
-  }
-  const auto most = (encoder.device().limits().launch_size - 1) / group.size;
-  auto& [first, stop] = arguments.lines;
-  arguments.prefetch = prefetch_for(compiled.pass, arguments, machine_);
-  for (stop = outer * middle * lanes; first < stop; first += most * group.lanes) {
-    encoder.launch(compiled.kernel,
-                   linear_range(std::min(divide_up(stop - first, group.lanes), most), group.size),
-                   bindings, label_);
-    arguments.prefetch.first += most * arguments.prefetch.share;
+    launch_pass(encoder, compiled, compiled.kernel, machine_,
+                {buffers.at(static_cast<std::size_t>(pass.input.buffer)), to, arrays,
+                 scale_argument(&compiled == &passes_.back() ? total_factor(factor) : 1), label_});
   }
 }
 
 }  // namespace
+
+void for_each_launch(const Device& device, const Pass& pass, const Machine& machine,
+                     PassArguments& arguments, const std::function<void(const Range&)>& launch) {
+  const GroupShape& group = pass.group;
+  const auto [outer, middle, lanes] = arguments.counts;
+  if (machine.has_vectors()) {
+    arguments.groups_of_lanes = outer * middle * divide_up(lanes * arguments.bundle, group.lanes);
+    // A work-item takes a stretch of them. Several for each core keep the cores evenly busy.
+    const std::int64_t items = 32L * device.info().compute_units;
+    return launch(linear_range(std::min(arguments.groups_of_lanes, items), 1));
+  }
+  const auto most = (device.limits().launch_size - 1) / group.size;
+  auto& [first, stop] = arguments.lines;
+  arguments.prefetch = prefetch_for(pass, arguments, machine);
+  for (stop = outer * middle * lanes; first < stop; first += most * group.lanes) {
+    launch(linear_range(std::min(divide_up(stop - first, group.lanes), most), group.size));
+    arguments.prefetch.first += most * arguments.prefetch.share;
+  }
+}
+
+void launch_pass(Encoder& encoder, const LoadedPass& loaded,
+                 const std::shared_ptr<CompiledKernel>& kernel, const Machine& machine,
+                 const PassRun& run) {
+  auto arguments = loaded.arguments_for(run.from, run.to);
+  arguments.counts[loaded.pass.array_axis] = run.arrays;
+  // The GPU's frame then takes it as its input, and null as its output.
+  const bool has_one_buffer =
+      !machine.has_vectors() && &allocation_of(run.from) == &allocation_of(run.to);
+  const std::array bindings{
+      has_one_buffer ? as_input_and_output(run.from, run.to) : as_input(run.from),
+      has_one_buffer ? Binding{Binding::Role::output} : as_output(run.to),
+      by_value(loaded.tables()), by_value(arguments), as_value(run.scale)};
+  for_each_launch(encoder.device(), loaded.pass, machine, arguments,
+                  [&](const Range& range) { encoder.launch(kernel, range, bindings, run.label); });
+}
 
 std::shared_ptr<DivisibleStep> compile_passes(Device& device, const Step& step,
                                               const Passes& layout, const Machine& machine) {

@@ -85,27 +85,52 @@ void run_backward(std::vector<Pass>& passes) {
 
 /// A pass that transposes needs two buffers. The last pass of a complex step does not, so two
 /// passes from one array to another take no scratch.
-void assign_buffers(std::vector<Pass>& passes, const Step& step) {
+void assign_buffers(std::vector<Pass>& passes, const Step& step, bool may_use_output) {
   Buffer current = Buffer::input;
   for (std::size_t at = 0; at < passes.size(); ++at) {
     const auto later = passes.size() - 1 - at;
     Buffer next = current == Buffer::scratch ? Buffer::second_scratch : Buffer::scratch;
     const bool holds_the_output = current == Buffer::output || (at == 0 && step.is_in_place);
-    if (later == 0 || (step.kind == StepKind::c2c && !holds_the_output)) next = Buffer::output;
+    if (later == 0 || (may_use_output && !holds_the_output)) next = Buffer::output;
     passes[at].input.buffer = current;
     passes[at].output.buffer = current = next;
   }
 }
 
-void shape_group(Pass& pass, const Machine& machine) {
+/// False if no work-group holds it.
+bool shape_group(Pass& pass, const Machine& machine) {
+  const auto demand = pass.demand(machine);
   if (machine.has_vectors()) {
     pass.group = {.lanes = machine.vector_width, .pitch = pass.line.pitch()};
-    return;
+    return pass.group.lanes * (pass.group.pitch + demand.kept_values) <= machine.local_values;
   }
-  auto fit = fit_group(pass.demand(machine), machine);
-  if (!fit) fail<Unsupported>("no work-group holds {} points", pass.line.points);
+  auto fit = fit_group(demand, machine);
+  if (!fit) return false;
   pass.line = std::move(fit->line);
   pass.group = fit->group;
+  return true;
+}
+
+/// With their buffers, and without their work-groups.
+Passes arrange_passes(const Step& step, const Split& split, const Machine& machine,
+                      bool may_use_output) {
+  auto passes = forward_passes(step, split, machine);
+  const auto between_passes =
+      passes[0].output.count * step.inner * (step.length / split.lengths[0]);
+  if (step.kind == StepKind::c2r) run_backward(passes);
+  assign_buffers(passes, step, may_use_output);
+  passes[0].is_only = passes.size() == 1;
+  const bool has_scratch = std::ranges::any_of(
+      passes, [](const Pass& pass) { return pass.output.buffer == Buffer::scratch; });
+  return {std::move(passes), has_scratch ? between_passes : 0};
+}
+
+/// Only a single pass may choose how it goes through a formula.
+void follow_placements(Pass& pass) {
+  for (auto* operand : {&pass.input, &pass.output}) {
+    if (operand->end.is_formula())
+      operand->end.reach = operand->is_contiguous() ? Fusion::Reach::along : Fusion::Reach::across;
+  }
 }
 
 }  // namespace
@@ -117,21 +142,47 @@ LineDemand Pass::demand(const Machine& machine) const {
   return {.points = line.points,
           .rows = line.rows,
           .lane_bytes = goes_across ? machine.value_bytes / (has_reals_across ? parts : 1) : 0,
-          .is_real = input.is_real() || output.is_real()};
+          .is_real = input.is_real() || output.is_real(),
+          .kept_values =
+              divide_up((output.count * (output.values == Values::pairs ? 2 : 1) | 1) * total_bytes,
+                        machine.value_bytes),
+          .has_formulas = is_fused()};
 }
 
 // Work-items that each took a whole contiguous line would not read or write side by side.
 bool Pass::first_stage_reads() const {
-  return !output.is_real() &&
+  return (turns || !output.is_real()) &&
          line.radices.size() > (input.access() == Access::along || line.uses_bluestein() ? 1 : 0);
 }
 bool Pass::last_stage_writes() const {
-  return input.values != Values::pairs && line.radices.size() > 1 &&
+  return (turns || input.values != Values::pairs) && line.radices.size() > 1 &&
          (line.rows == 1 || line.row_points() >= 4 * line.radices.back());
 }
 
+bool Pass::turns_in_registers() const {
+  return turns && !input.is_real() && !line.uses_bluestein() && line.radices.size() > 1;
+}
+
+std::int64_t Pass::last_radix() const {
+  if (line.radices.empty()) return 1;
+  return turns || line.uses_bluestein() ? line.radices.front() : line.radices.back();
+}
+
+// As share_out in group_pass.cl finds them for write_lines.
+std::int64_t Pass::writers() const {
+  if (group.size == 1) return 1;
+  const bool untangles = !turns && input.values == Values::pairs;
+  const auto items = last_stage_writes() ? line.work_points / last_radix()
+                     : untangles         ? line.points / 2 + 1
+                                         : output.count;
+  return divide_up(items, divide_up(items, group.size / group.lanes));
+}
+
+bool Operand::is_contiguous() const { return placement.step == (is_real() ? 1 : parts); }
+
 Access Operand::access() const {
-  return placement.step == (is_real() ? 1 : parts) ? Access::along : Access::across;
+  const bool goes_along = end.is_formula() ? end.reach == Fusion::Reach::along : is_contiguous();
+  return goes_along ? Access::along : Access::across;
 }
 
 std::optional<Pass> lay_out_image(const Step& rows, const Step& columns, const Machine& machine) {
@@ -150,15 +201,39 @@ std::optional<Pass> lay_out_image(const Step& rows, const Step& columns, const M
 }
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine) {
-  auto passes = forward_passes(step, split, machine);
-  const auto between_passes =
-      passes[0].output.count * step.inner * (step.length / split.lengths[0]);
-  if (step.kind == StepKind::c2r) run_backward(passes);
-  assign_buffers(passes, step);
-  for (auto& pass : passes) shape_group(pass, machine);
-  const bool has_scratch = std::ranges::any_of(
-      passes, [](const Pass& pass) { return pass.output.buffer == Buffer::scratch; });
-  return {std::move(passes), has_scratch ? between_passes : 0};
+  auto layout = arrange_passes(step, split, machine, step.kind == StepKind::c2c);
+  for (auto& pass : layout.passes) {
+    if (!shape_group(pass, machine))
+      fail<Unsupported>("no work-group holds {} points", pass.line.points);
+  }
+  return layout;
+}
+
+std::optional<Passes> lay_out_fused_passes(const Fusion& fusion, const Machine& machine) {
+  const auto split = split_length(fusion.step, machine);
+  if (!split) return std::nullopt;
+  auto layout = arrange_passes(fusion.step, *split, machine, false);
+  Pass& first = layout.passes.front();
+  Pass& last = layout.passes.back();
+  if (!first.is_only && (fusion.turns || fusion.totals == Fusion::Totals::of_arrays))
+    return std::nullopt;
+  if (last.output.values == Values::folded && fusion.totals != Fusion::Totals::none)
+    return std::nullopt;
+  if (fusion.turns) {
+    last.turns = true;
+    last.output = first.input;
+    last.output.buffer = Buffer::output;
+  }
+  first.input.end = fusion.input;
+  last.output.end = fusion.output;
+  last.totals = fusion.totals;
+  last.total_bytes = fusion.total_bytes;
+  for (auto& pass : layout.passes) {
+    if (pass.is_only && shape_group(pass, machine)) continue;
+    follow_placements(pass);
+    if (!shape_group(pass, machine)) return std::nullopt;
+  }
+  return layout;
 }
 
 }  // namespace gpucompute::detail::native

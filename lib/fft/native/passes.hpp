@@ -12,6 +12,7 @@
 
 #include <array>
 
+#include "fft/fusion.hpp"
 #include "fft/native/group_fit.hpp"
 #include "fft/native/pass.h"
 #include "fft/native/split.hpp"
@@ -34,10 +35,12 @@ enum class Buffer { input, output, scratch, second_scratch };
 struct Operand {
   Buffer buffer = Buffer::input;
   Values values;
-  std::int64_t count;  // In a line; a pair is one.
-  Placement placement;
+  std::int64_t count;   // In a line; a pair is one.
+  Placement placement;  // Of a formula, that of the dense array in its place.
+  Fusion::End end = {};
 
   bool is_real() const { return values == Values::real || values == Values::pairs; }
+  bool is_contiguous() const;
   Access access() const;
 };
 
@@ -54,12 +57,23 @@ struct Pass {
   std::int64_t edge_lane = 0, bundle = 1;  // As in PassArguments.
   GroupShape group = {};
   bool streams_output = false;  // Nothing will read it soon.
+  bool is_only = false;         // Of its step.
+  // As in Fusion.
+  bool turns = false;
+  Fusion::Totals totals = Fusion::Totals::none;
+  std::int64_t total_bytes = 0;
 
+  bool is_fused() const { return turns || input.end.is_formula() || output.end.is_formula(); }
   std::int64_t lines() const { return counts[0] * counts[1] * counts[2]; }
   LineDemand demand(const Machine& machine) const;
   /// Whether the first stage reads global memory itself, and whether the last writes it.
   bool first_stage_reads() const;
   bool last_stage_writes() const;
+  /// Whether the stages on either side of a round trip's formula keep their values in registers.
+  bool turns_in_registers() const;
+  std::int64_t last_radix() const;
+  /// The work-items that share the writing of a line.
+  std::int64_t writers() const;
 };
 
 struct Passes {
@@ -73,5 +87,8 @@ struct Passes {
 std::optional<Pass> lay_out_image(const Step& rows, const Step& columns, const Machine& machine);
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine);
+
+/// Nothing if the length cannot be split, or if the fusion needs a single pass and none holds it.
+std::optional<Passes> lay_out_fused_passes(const Fusion& fusion, const Machine& machine);
 
 }  // namespace gpucompute::detail::native

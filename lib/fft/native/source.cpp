@@ -28,10 +28,14 @@ struct Definitions {
   std::string text;
 };
 
+struct StageLists {
+  std::deque<std::string> there, back;
+};
+
 /// Those that work in local memory alone, as macros of line.cl.
-std::string list_stages(const Pass& pass, const Machine& machine) {
+StageLists list_stages(const Pass& pass, const Machine& machine) {
   const LinePlan& line = pass.line;
-  std::deque<std::string> stages, way_back;
+  std::deque<std::string> stages, transposed;
   auto stretch = line.work_points;
   for (const auto radix : line.radices) {
     const auto operands =
@@ -41,13 +45,20 @@ std::string list_stages(const Pass& pass, const Machine& machine) {
       stages.push_back(fmt::format("FILTER({})", radix));
     } else {
       stages.push_back("FORWARD" + operands);
-      if (line.uses_bluestein()) way_back.push_front("TRANSPOSED" + operands);
+      transposed.push_front("TRANSPOSED" + operands);
     }
   }
-  stages.insert(stages.end(), way_back.begin(), way_back.end());
-  if (!machine.has_vectors() && pass.first_stage_reads()) stages.pop_front();
-  if (!machine.has_vectors() && pass.last_stage_writes()) stages.pop_back();
-  return fmt::format("{}", fmt::join(stages, " "));
+  if (line.uses_bluestein()) stages.insert(stages.end(), transposed.begin(), transposed.end());
+  StageLists lists{stages, {}};
+  if (pass.turns) lists.back = line.uses_bluestein() ? stages : transposed;
+  if (machine.has_vectors()) return lists;
+  if (pass.first_stage_reads()) lists.there.pop_front();
+  if (pass.last_stage_writes()) (pass.turns ? lists.back : lists.there).pop_back();
+  if (pass.turns_in_registers()) {
+    lists.there.pop_back();
+    lists.back.pop_front();
+  }
+  return lists;
 }
 
 /// The stages leave the digits of a bin's number in reverse, those of an image's row and column
@@ -83,16 +94,28 @@ std::string pass_file(const Pass& pass, const Machine& machine, bool fetches_nei
   define("OUTPUT_VALUES", name_of(pass.output.values, values_names));
   define("INPUT_ACCESS", name_of(pass.input.access(), access_names));
   define("OUTPUT_ACCESS", name_of(pass.output.access(), access_names));
+  define("HAS_LANES", int{!pass.input.is_contiguous() && !pass.output.is_contiguous()});
   define("TWIDDLES", name_of(pass.twiddles, twiddles_names));
   define("COLUMN_AXIS", pass.column_axis);
   define("FIRST_RADIX", radices.front());
-  define("LAST_RADIX", line.uses_bluestein() ? radices.front() : radices.back());
+  define("LAST_RADIX", pass.last_radix());
   define("FIRST_STAGE_READS", int{pass.first_stage_reads()});
   define("LAST_STAGE_WRITES", int{pass.last_stage_writes()});
   define("FETCHES_NEIGHBOURS", int{fetches_neighbours});
   define("STREAMS_OUTPUT", int{pass.streams_output});
   define("PLACE_OF_BIN(k)", place_of_bin(line));
-  define("STAGES", list_stages(pass, machine));
+  const auto stages = list_stages(pass, machine);
+  define("STAGES", fmt::to_string(fmt::join(stages.there, " ")));
+  define("IS_ONLY_PASS", int{pass.is_only});
+  define("READS_FORMULA", int{pass.input.end.is_formula()});
+  define("WRITES_FORMULA", int{pass.output.end.is_formula()});
+  define("INPUT_WINDOW", int{pass.input.end.has_window});
+  define("OUTPUT_WINDOW", int{pass.output.end.has_window});
+  define("TOTALS", static_cast<int>(pass.totals));
+  define("WRITERS", pass.writers());
+  define("TURNS", int{pass.turns});
+  define("TURN_RADIX", pass.turns_in_registers() ? radices.back() : 0);
+  define("STAGES_BACK", fmt::to_string(fmt::join(stages.back, " ")));
   return define.text;
 }
 
@@ -184,23 +207,27 @@ class RadicesWriter {
   std::string text_ = "#pragma once\n";
 };
 
+std::string frame_of(std::span<const Pass> passes, const Machine& machine) {
+  return fmt::format("fft/native/{}{}_frame.cl", passes[0].is_fused() ? "fused_" : "",
+                     machine.has_vectors() ? "vector"
+                     : passes.size() == 1  ? "group"
+                                           : "chain");
+}
+
 }  // namespace
 
-ProgramSource passes_source(std::span<const Pass> passes, const Machine& machine) {
-  const auto* frame = machine.has_vectors() ? "fft/native/vector_frame.cl"
-                      : passes.size() == 1  ? "fft/native/group_frame.cl"
-                                            : "fft/native/chain_frame.cl";
-  BuildOptions options;
+ProgramSource passes_source(std::span<const Pass> passes, const Machine& machine,
+                            BuildOptions options, std::vector<SourceFile> generated) {
   if (passes[0].group.resident != 0)
-    options.flags = fmt::format("{}{}", resident_groups_flag, passes[0].group.resident);
-  auto source =
-      library_source(frame, options,
-                     {{"fft/native/constants.cl", constants_file(passes, machine)},
-                      {"fft/native/first_pass.cl",
-                       pass_file(passes.front(), machine,
-                                 passes.size() == 1 && passes[0].input.access() == Access::across)},
-                      {"fft/native/second_pass.cl", pass_file(passes.back(), machine, false)},
-                      {"fft/native/radices.cl", RadicesWriter(machine.is_double()).write(passes)}});
+    options.flags += fmt::format(" {}{}", resident_groups_flag, passes[0].group.resident);
+  const bool fetches_neighbours = passes.size() == 1 && passes[0].input.access() == Access::across;
+  generated.insert(
+      generated.end(),
+      {{"fft/native/constants.cl", constants_file(passes, machine)},
+       {"fft/native/first_pass.cl", pass_file(passes.front(), machine, fetches_neighbours)},
+       {"fft/native/second_pass.cl", pass_file(passes.back(), machine, false)},
+       {"fft/native/radices.cl", RadicesWriter(machine.is_double()).write(passes)}});
+  auto source = library_source(frame_of(passes, machine), options, generated);
   source.name = fmt::format("fft {} {}", machine.is_double() ? "f64" : "f32", describe(passes[0]));
   if (passes.size() > 1) source.name += ", then " + describe(passes[1]);
   return source;

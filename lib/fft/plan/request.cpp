@@ -50,6 +50,42 @@ FftCall::FftCall(Transform what, const Expr& input, const DctOptions& options)
     fail("{}: the type is {}, and must be 1, 2, 3 or 4", name(), options.type);
 }
 
+FftCall::FftCall(const TransformSpec& spec, const Expr& input, const Tensor& output)
+    : transform(spec.transform),
+      kind(spec.kind),
+      default_axes(spec.default_axes),
+      x(input),
+      axes(spec.axes),
+      sizes(spec.lengths),
+      norm(spec.norm),
+      out(output),
+      tuning(spec.tuning),
+      backend(spec.backend) {}
+
+std::int64_t TransformSpec::length_of(std::int64_t axis) const {
+  return lengths[static_cast<int>(std::ranges::find(axes, axis) - axes.begin())];
+}
+
+TransformSpec TransformSpec::part(const std::function<bool(std::int64_t)>& is_wanted) const {
+  TransformSpec some = *this;
+  some.axes = some.lengths = {};
+  for (const auto axis : axes) {
+    if (!is_wanted(axis)) continue;
+    some.axes.push_back(axis);
+    some.lengths.push_back(length_of(axis));
+  }
+  if (has_real_axis() && !is_wanted(axes[-1])) {
+    some.kind = StepKind::c2c;
+    some.transform = is_inverse() ? Transform::ifft : Transform::fft;
+  }
+  return some;
+}
+
+TransformSpec FftRequest::spec() const {
+  return {call.transform, call.kind, call.default_axes, axes,
+          lengths,        call.norm, call.tuning,       call.backend};
+}
+
 std::string_view FftCall::name() const {
   constexpr std::array<std::string_view, 4> over_all_axes{"fftn", "ifftn", "rfftn", "irfftn"};
   return default_axes == DefaultAxes::all ? over_all_axes.at(static_cast<std::size_t>(transform))

@@ -17,11 +17,6 @@ bool is_arranged_alike(Layout layout, const Layout& other) {
   return layout.dtype == other.dtype && same_elements(layout, other);
 }
 
-/// An engine may take long real rows as complex numbers, which must be aligned.
-bool starts_at_a_pair(const Tensor& real) {
-  return real.offset() % 2 == 0 && is_aligned(real, 2 * size_of(real.dtype()));
-}
-
 /// A dense layout whose fastest axis is `axis`, with rows of another length and type.
 Layout with_rows(Layout layout, int axis, std::int64_t length, DType dtype) {
   for (int other = 0; other < rank_of(layout.shape); ++other) {
@@ -229,8 +224,7 @@ class ScheduleBuilder {
     Expr values = call_.x;
     Tensor filled_part = target;
     for (int axis = 0; axis < rank_; ++axis) {
-      if (shape[axis] > target.shape()[axis])
-        values = materialize(values).slice(axis, 0, target.shape()[axis]);
+      if (shape[axis] > target.shape()[axis]) values = values.slice(axis, 0, target.shape()[axis]);
       filled_part = filled_part.slice(axis, 0, shape[axis]);
     }
     assign(filled_part, scaling_.applied_to_input(cast(values, target.dtype())));
@@ -274,15 +268,6 @@ class ScheduleBuilder {
     return result;
   }
 
-  /// The tensor that an expression is, or else a temporary with its value.
-  Tensor materialize(const Expr& value) {
-    if (const auto* tensor = as_tensor(value)) return *tensor;
-    check_shape(value.shape(), value.dtype(), call_.name());
-    auto result = placeholder(contiguous_layout(value.shape(), value.dtype()));
-    assign(result, value);
-    return result;
-  }
-
   void assign(const Tensor& out, const Expr& value) {
     stages_.emplace_back(Assignment{out, value});
   }
@@ -304,6 +289,14 @@ class ScheduleBuilder {
 
 Schedule make_schedule(const FftRequest& request, const TraitsOfStep& traits_of) {
   return ScheduleBuilder(request, traits_of).build();
+}
+
+bool is_direct(const FftCall& call) {
+  if (as_tensor(call.x) == nullptr) return false;
+  const auto schedule = make_schedule(
+      FftRequest(call), [](int, const Step&) { return StepTraits{.takes_factor = true}; });
+  return std::ranges::none_of(
+      schedule.stages, [](const auto& stage) { return std::holds_alternative<Assignment>(stage); });
 }
 
 }  // namespace gpucompute::detail

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/tensor.hpp"
 #include "fft/plan/request.hpp"
 
 namespace gpucompute::detail {
@@ -37,5 +38,13 @@ struct Schedule {
 using TraitsOfStep = std::function<StepTraits(int axis, const Step& step)>;
 
 Schedule make_schedule(const FftRequest& request, const TraitsOfStep& traits_of);
+
+/// Whether its steps can read the input and write the output as they lie.
+bool is_direct(const FftCall& call);
+
+/// An engine may take long real rows as complex numbers, which must be aligned.
+inline bool starts_at_a_pair(const Tensor& real) {
+  return real.offset() % 2 == 0 && is_aligned(real, 2 * size_of(real.dtype()));
+}
 
 }  // namespace gpucompute::detail

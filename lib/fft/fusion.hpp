@@ -1,0 +1,86 @@
+// A step whose kernels also compute the formulas before and after it.
+#pragma once
+
+#include <optional>
+
+#include "core/reduction.hpp"
+#include "fft/plan/request.hpp"
+#include "runtime/encoder.hpp"
+
+namespace gpucompute::detail {
+
+/// All that a fused step's kernels depend on, besides the formulas.
+struct Fusion {
+  /// How an end of the step meets memory. A formula's operands lie closest together along the
+  /// lines, or across them.
+  enum class Reach : std::uint8_t { dense, along, across };
+  struct End {
+    Reach reach = Reach::dense;
+    /// The input is shorter than the lines, and padded with zeros, or the output is a part of them.
+    bool has_window = false;
+    bool is_formula() const { return reach != Reach::dense; }
+  };
+  /// Which of the output's values the kernel combines, and does not store.
+  enum class Totals : std::uint8_t { none, of_lines, of_arrays };
+
+  Step step;  // Out of place, with no offsets. Its `outer` does not matter.
+  /// A round trip: a formula takes the spectrum, and the opposite transform takes its result.
+  bool turns = false;
+  End input = {}, output = {};
+  Totals totals = Totals::none;
+  std::uint8_t total_bytes = 0;  // Of each, under `of_arrays`.
+  std::uint8_t no_padding = 0;   // The bytes of a Fusion are a key.
+
+  Step way_back() const {
+    Step back = step;
+    back.is_inverse = !step.is_inverse;
+    if (step.kind == StepKind::r2c) back.kind = StepKind::c2r;
+    return back;
+  }
+  Step last_step() const { return turns ? way_back() : step; }
+};
+
+/// A formula of a transform's values, which it loads from the placeholder `carried`.
+struct Sequel {
+  Tensor carried;
+  Expr formula;
+};
+
+/// What goes through a fused step. The shapes differ only along `axis`. The axes before that are
+/// the step's `outer`, and those after it its `inner`. A dense end is just a contiguous tensor.
+struct FusedJob {
+  int axis;
+  Expr input;
+  double factor = 1;  // Of the first transform.
+  std::optional<Sequel> turn = {};
+  double factor_back = 1;
+  Sequel output;
+  std::int64_t first = 0;  // Where that starts along the axis.
+  Tensor out = {};         // Unset if there are totals.
+
+  Reduction reduction = Reduction::sum;
+  Dims place_strides = {};  // For argmin and argmax.
+  int reduced_axes = 0;     // Under `of_arrays`, the leading axes that the totals may run over.
+};
+
+/// They have the job's axes, with fewer elements on those that they have begun to reduce.
+struct FusedTotals {
+  Tensor values, places;
+};
+
+/// Threads and queues may share one. The commands use its tables, so it must outlive their plan.
+class FusedStep {
+ public:
+  virtual ~FusedStep() = default;
+  virtual FftAxisInfo info() const = 0;
+  virtual std::uint64_t table_bytes() const = 0;
+  /// Equal for kernels that differ in their formulas at most.
+  virtual std::string code_digest() const = 0;
+  /// Whether the formulas fit its kernels.
+  virtual bool takes(const Device& device, const FusedJob& job) const = 0;
+  /// Compiles the kernels for these formulas, if they are new. A job with an `out` is stored,
+  /// whatever totals the step was made for.
+  virtual FusedTotals encode(Encoder& encoder, const FusedJob& job) = 0;
+};
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,197 @@
+#include "fusion/axis_job.hpp"
+
+#include <cmath>
+
+#include "codegen/loops.hpp"
+#include "codegen/total.hpp"
+#include "expr/rewriter.hpp"
+#include "fft/plan/schedule.hpp"
+#include "ops/reduce.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+using Reach = Fusion::Reach;
+using Totals = Fusion::Totals;
+
+/// Shorter transforms have no stage to put a formula in.
+constexpr std::int64_t shortest_length = 4;
+
+double factor_of(const TransformSpec& spec) {
+  const auto length = static_cast<double>(spec.lengths[0]);
+  if (spec.norm == Norm::ortho) return 1 / std::sqrt(length);
+  return spec.norm == (spec.is_inverse() ? Norm::backward : Norm::forward) ? 1 / length : 1;
+}
+
+bool is_dense(const Tensor& tensor) {
+  return tensor.is_contiguous() && (is_complex(tensor.dtype()) || starts_at_a_pair(tensor));
+}
+
+Reach reach_of(const Dims& shape, const Dims& strides, int axis) {
+  for (int other = 0; other < rank_of(shape); ++other) {
+    if (shape[other] > 1 && std::abs(strides[other]) < std::abs(strides[axis]))
+      return Reach::across;
+  }
+  return Reach::along;
+}
+
+/// Of the operand that moves the most memory. Without one of the formula's size, such as where it
+/// gathers, memory most likely lies in C order.
+Dims strides_to_follow(const Expr& formula) {
+  const Dims shape = formula.shape();
+  const Dims strides = leading_strides(Formula(node_of(formula), shape), shape);
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    if (shape[axis] > 1 && strides[axis] == 0) return contiguous_strides(shape);
+  }
+  return strides;
+}
+
+/// The job's axes as the step takes them, and how far it can take the reduction.
+struct Arrangement {
+  explicit Arrangement(const AxisJob& job) {
+    const auto* tensor = as_tensor(job.input);
+    order = tensor != nullptr ? memory_order(layout_of(*tensor))
+                              : axis_range(0, rank_of(job.input.shape()));
+    const auto transformed = job.spec.axes[0];
+    axis = static_cast<int>(std::ranges::find(order, transformed) - order.begin());
+    if (job.spec.has_real_axis()) {
+      order = concatenate(without(order, axis), {transformed});
+      axis = rank_of(order) - 1;
+    }
+    if (job.sink.reducing) arrange_totals(job.sink.reducing->axes);
+  }
+
+  void arrange_totals(const Dims& reduced) {
+    if (has(reduced, order[axis])) {
+      totals = Totals::of_lines;
+      return;
+    }
+    for (int at = 0; at < axis; ++at) {
+      if (!has(reduced, order[at])) continue;
+      order = replaced(without(order, at), reduced_axes, reduced_axes, {order[at]});
+      ++reduced_axes;
+      totals = Totals::of_arrays;
+    }
+  }
+
+  Dims order;
+  int axis;
+  Totals totals = Totals::none;
+  int reduced_axes = 0;
+};
+
+Step step_of(const AxisJob& job, const Arrangement& arranged) {
+  const Dims shape = pick(job.input.shape(), arranged.order);
+  return {.outer = product(pick(shape, axis_range(0, arranged.axis))),
+          .length = job.spec.lengths[0],
+          .inner = product(pick(shape, axis_range(arranged.axis + 1, rank_of(shape)))),
+          .kind = job.spec.kind,
+          .is_double = is_double(job.sink.sequel.carried.dtype()),
+          .is_inverse = job.spec.is_inverse(),
+          .is_in_place = false};
+}
+
+/// Places count in C order over the reduced axes.
+Dims place_strides(const Sink& sink) {
+  Dims strides = filled(rank_of(sink.start), 0);
+  const Dims axes = sink.reducing ? sink.reducing->axes : Dims{};
+  const Dims among_them = contiguous_strides(pick(sink.shape(), axes));
+  for (int at = 0; at < rank_of(axes); ++at) strides[static_cast<int>(axes[at])] = among_them[at];
+  return strides;
+}
+
+FusedJob arrange(const AxisJob& job, const Arrangement& arranged, const Step& step) {
+  const Sink& sink = job.sink;
+  const Dims& order = arranged.order;
+  FusedJob fused{.axis = arranged.axis,
+                 .input = cast(job.input, step.input().dtype).transpose(order),
+                 .factor = factor_of(job.spec),
+                 .output = {sink.sequel.carried, sink.sequel.formula.transpose(order)},
+                 .first = sink.start[static_cast<int>(job.spec.axes[0])],
+                 .place_strides = pick(place_strides(sink), order),
+                 .reduced_axes = arranged.reduced_axes};
+  if (job.back) {
+    const auto& [carried, formula] = job.back->turn;
+    fused.turn = Sequel{carried, cast(formula, carried.dtype()).transpose(order)};
+    fused.factor_back = factor_of(job.back->spec);
+  }
+  if (sink.reducing) {
+    fused.reduction = sink.reducing->reduction;
+  } else {
+    fused.out = sink.out.transpose(order);
+  }
+  return fused;
+}
+
+Fusion fusion_of(const AxisJob& job, const FusedJob& fused, const Step& step, Totals totals) {
+  Fusion fusion{.step = step, .turns = job.back.has_value(), .totals = totals};
+  auto& input = fusion.input;
+  input.has_window = fused.input.shape()[fused.axis] < step.input().length;
+  const auto* tensor = as_tensor(fused.input);
+  if (tensor == nullptr || !is_dense(*tensor) || input.has_window || totals == Totals::of_arrays)
+    input.reach = reach_of(job.input.shape(), strides_to_follow(job.input),
+                           static_cast<int>(job.spec.axes[0]));
+
+  auto& output = fusion.output;
+  const Expr& result = fused.output.formula;
+  output.has_window = result.shape()[fused.axis] < fusion.last_step().output().length;
+  if (totals != Totals::none) {
+    output.reach = step.inner == 1 ? Reach::along : Reach::across;
+  } else if (!job.sink.is_copy() || !is_dense(fused.out) || output.has_window) {
+    output.reach = reach_of(result.shape(), fused.out.strides(), fused.axis);
+  }
+  if (totals == Totals::of_arrays)
+    fusion.total_bytes = static_cast<std::uint8_t>(total_bytes(fused.reduction, result.dtype()));
+  return fusion;
+}
+
+void finish_reduction(Encoder& encoder, const Sink& sink, const Reducing& reducing,
+                      const FusedTotals& totals, const Dims& order) {
+  Dims back = order;
+  for (int at = 0; at < rank_of(order); ++at) back[static_cast<int>(order[at])] = at;
+  reduce(encoder, reducing.reduction, totals.values.transpose(back),
+         {.axes = reducing.axes, .keepdims = true, .out = sink.out},
+         {totals.places ? totals.places.transpose(back) : Tensor(),
+          product(pick(sink.shape(), reducing.axes))});
+}
+
+}  // namespace
+
+bool AxisJob::has_hazard() const {
+  if (sink.reducing) return false;  // A later launch writes `out`.
+  const auto reads_elsewhere = [&](const Expr& formula) {
+    return std::ranges::any_of(Rewriter(formula).order(), [&](const NodePtr& node) {
+      const auto* tensor = std::get_if<Tensor>(&node->payload);
+      return tensor != nullptr && may_overlap(*tensor, sink.out) &&
+             (node->operation != Operation::load || formula.shape() != sink.shape() ||
+              !is_same_view(tensor->broadcast_to(sink.shape()), sink.out));
+    });
+  };
+  return reads_elsewhere(input) || reads_elsewhere(sink.sequel.formula) ||
+         (back && reads_elsewhere(back->turn.formula));
+}
+
+std::optional<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& encoder,
+                                     const AxisJob& job) {
+  const Arrangement arranged(job);
+  if (job.spec.lengths[0] < shortest_length ||
+      (job.sink.reducing && arranged.totals == Totals::none))
+    return std::nullopt;
+  const Step step = step_of(job, arranged);
+  const FusedJob fused = arrange(job, arranged, step);
+  const Fusion fusion = fusion_of(job, fused, step, arranged.totals);
+  if (!fusion.turns && !fusion.input.is_formula() && !fusion.output.is_formula())
+    return std::nullopt;
+  const auto compiled = steps.fuse(stream, fusion);
+  if (!compiled || !compiled->takes(stream.device(), fused)) return std::nullopt;
+
+  encoder.keep(compiled);
+  const auto totals = compiled->encode(encoder, fused);
+  if (job.sink.reducing)
+    finish_reduction(encoder, job.sink, *job.sink.reducing, totals, arranged.order);
+  auto info = compiled->info();
+  info.axis = static_cast<int>(job.spec.axes[0]);
+  return info;
+}
+
+}  // namespace gpucompute::detail

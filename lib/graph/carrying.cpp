@@ -1,0 +1,93 @@
+#include "graph/carrying.hpp"
+
+#include "expr/rewriter.hpp"
+#include "fusion/transformer.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+bool is_in_the_formula(const Node& node) { return node.has_sources && !node.is_source(); }
+
+/// How a formula reads a transform.
+struct Reading {
+  const Node* transform;
+  std::optional<Layout> view;  // Nothing unless each element reads just one of its elements.
+};
+
+std::vector<Reading> readings_of(const Expr& formula) {
+  std::vector<Reading> readings;
+  const Rewriter rewriter(formula, is_in_the_formula);
+  for (const auto& node : rewriter.order()) {
+    const auto source = node->source();
+    if (!source || source->operation != Operation::transform) continue;
+    std::optional<Layout> view;
+    if (node->operation == Operation::load)
+      view = broadcast_to(layout_of(std::get<Tensor>(node->payload)), formula.shape(), "eval");
+    const auto earlier = std::ranges::find(readings, source.get(), &Reading::transform);
+    if (earlier == readings.end()) {
+      readings.push_back({source.get(), view});
+    } else if (const auto& first = earlier->view;
+               !view || !first || !same_elements(*view, *first)) {
+      earlier->view.reset();
+    }
+  }
+  return readings;
+}
+
+bool makes_a_round_trip(const Node& there, const Box& box, const Node& back) {
+  return box.is_whole_and_in_order(there.shape) &&
+         is_double(there.dtype) == is_double(back.dtype) &&
+         axis_of_round_trip(spec_of(there), spec_of(back));
+}
+
+}  // namespace
+
+std::unordered_set<const Node*> choose_carried_transforms(const Expr& root) {
+  struct Use {
+    const Node* user;  // Null for the root.
+    std::vector<Reading> readings;
+  };
+  std::vector<Use> uses;
+  const Rewriter rewriter(root, [](const Node& node) { return node.has_sources; });
+  for (const auto& node : rewriter.order()) {
+    if (!node->is_source()) continue;
+    for (const auto& argument : node->arguments)
+      uses.push_back({node.get(), readings_of(Internals::expr(argument))});
+  }
+  uses.push_back({nullptr, readings_of(root)});
+  std::unordered_map<const Node*, int> use_counts;
+  for (const auto& use : uses) {
+    for (const auto& reading : use.readings) ++use_counts[reading.transform];
+  }
+
+  std::unordered_set<const Node*> carried, ways_back;
+  for (const auto& [user, readings] : uses) {
+    const bool is_transform = user != nullptr && user->operation == Operation::transform;
+    for (const auto& [transform, view] : readings) {
+      const auto box = view ? Box::find(*view, transform->shape) : std::nullopt;
+      if (!box || use_counts[transform] > 1 || !spec_of(*transform).may_fuse()) continue;
+      if (is_transform &&
+          (ways_back.contains(transform) || !makes_a_round_trip(*transform, *box, *user)))
+        continue;
+      if (is_transform) ways_back.insert(user);
+      carried.insert(transform);
+      break;
+    }
+  }
+  return carried;
+}
+
+Carrying::Carrying(const Expr& formula) : sequel{{}, formula} {
+  Rewriter rewriter(formula, is_in_the_formula);
+  sequel.formula = rewriter.run([&](const NodePtr& node) {
+    if (!node->source()) return rewriter.rebuilt(node);
+    const auto& view = std::get<Tensor>(node->payload);
+    transform = node->source();
+    sequel.carried = with_layout(view, contiguous_layout(transform->shape, transform->dtype));
+    box = Box::find(broadcast_to(layout_of(view), formula.shape(), "eval"), transform->shape)
+              .value_or(box);
+    return Internals::node(view);
+  });
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,27 @@
+// Which transforms need no result in memory, because the one formula that reads them can run in
+// their last pass.
+#pragma once
+
+#include <unordered_set>
+
+#include "fusion/sink.hpp"
+
+namespace gpucompute::detail {
+
+/// Each argument of a source is a formula, and so is the root. Each formula gets at most one.
+std::unordered_set<const Node*> choose_carried_transforms(const Expr& root);
+
+/// A formula whose only source is such a transform.
+struct Carrying {
+  explicit Carrying(const Expr& formula);
+
+  NodePtr transform;
+  Sequel sequel;  // Its placeholder has the transform's shape.
+  Box box;
+};
+
+inline const TransformSpec& spec_of(const Node& transform) {
+  return *std::get<std::shared_ptr<const TransformSpec>>(transform.payload);
+}
+
+}  // namespace gpucompute::detail
