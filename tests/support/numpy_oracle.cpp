@@ -80,6 +80,13 @@ void NumPy::check(const std::string& python, const Expr& actual, Tolerance toler
                                tolerance.ulps, tolerance.floor));
 }
 
+void NumPy::check_close(const std::string& python, const Expr& actual) {
+  const Tensor result = queue.eval(actual);
+  double largest = 0;
+  for (const auto value : to_host(result).values) largest = std::max(largest, std::abs(value));
+  check(python, result, {20, largest});
+}
+
 void NumPy::check_call(const std::string& python, const std::function<Expr()>& call,
                        Tolerance tolerance) {
   const auto refusal = message_of<gc::InvalidArgument>([&] { check(python, call(), tolerance); });
@@ -104,6 +111,7 @@ void NumPy::for_dtypes(int count, const std::function<void(DType)>& round) {
 }
 
 void NumPy::teardown() {
+  if (steps_.empty()) return;
   folder_.write("steps.json", fmt::format("[{{{}}}]", fmt::join(steps_, "},\n{")));
   const ScopedVariable packages("PYTHONPATH", source_file(".deps/python"));
   const ScopedVariable script("ORACLE", source_file("tests/support/numpy_oracle.py"));

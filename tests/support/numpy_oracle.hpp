@@ -32,6 +32,8 @@ class NumPy : public Fixture {
   void run(const std::string& statement);
 
   void check(const std::string& python, const Expr& actual, Tolerance tolerance = {});
+  /// Within the rounding of transforms, which grows with the largest value.
+  void check_close(const std::string& python, const Expr& actual);
   /// Both may also refuse.
   void check_call(const std::string& python, const std::function<Expr()>& call,
                   Tolerance tolerance = {});

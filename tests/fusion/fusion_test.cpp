@@ -1,0 +1,198 @@
+// Transforms within formulas: their values against NumPy, and the launches that they take.
+#include "support/numpy_oracle.hpp"
+
+using namespace test;
+using gc::KernelInfo;
+
+namespace {
+
+struct Fusing : NumPy {
+  Tensor dense(const std::string& name, const Dims& shape, DType dtype = DType::c64) {
+    return named(name, random_tensor(shape, dtype));
+  }
+  void check_launches(const std::string& python, const Expr& formula, std::size_t launches) {
+    check_close(python, formula);
+    std::string names;
+    const auto kernels = queue.explain(formula);
+    for (const auto& kernel : kernels) names += "\n  " + kernel.name;
+    BOOST_CHECK_MESSAGE(kernels.size() == launches, python << " takes" << names);
+  }
+  std::uint64_t bytes_moved(const Expr& formula) {
+    std::uint64_t total = 0;
+    for (const auto& kernel : queue.explain(formula))
+      total += kernel.bytes_read + kernel.bytes_written;
+    return total;
+  }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(fusion, Fusing)
+
+BOOST_AUTO_TEST_CASE(a_filter_is_one_trip_through_memory) {
+  const auto x = dense("x", {19, 96}), h = dense("h", {96});
+  check_launches("np.fft.ifft(np.fft.fft(x) * h)", ifft(fft(x) * h), 1);
+  const KernelInfo kernel = queue.explain(ifft(fft(x) * h))[0];
+  BOOST_CHECK_EQUAL(kernel.name, "fused 19x96x1: ifft(fft(x0) * x1) -> c64, with x1: c64");
+  BOOST_CHECK_EQUAL(kernel.bytes_read, 20 * 96 * sizeof(cfloat));
+  BOOST_CHECK_EQUAL(kernel.bytes_written, 19 * 96 * sizeof(cfloat));
+  queue.assign(x, ifft(fft(x) * h));
+  check_close("np.fft.ifft(np.fft.fft(x) * h)", x);
+}
+
+BOOST_AUTO_TEST_CASE(real_round_trips) {
+  for (const int n : {60, 15}) {
+    const auto x = dense("x", {5, n}, DType::f32), h = dense("h", {n / 2 + 1});
+    check_launches("np.fft.irfft(np.fft.rfft(x) * h, x.shape[1])",
+                   irfft(rfft(x) * h, {.sizes = {n}}), 1);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_round_trip_of_a_prime_length, *needs_speed()) {
+  const auto x = dense("x", {3, 67}, DType::c128), h = dense("h", {67}, DType::f64);
+  check_launches("np.fft.fft(np.fft.ifft(x, norm='ortho') * h)",
+                 fft(ifft(x, {.norm = gc::Norm::ortho}) * h), 1);
+}
+
+BOOST_AUTO_TEST_CASE(padding_is_not_read_and_a_crop_is_not_written) {
+  const auto x = dense("x", {6, 21}, DType::i16), gain = dense("g", {4, 1}, DType::f32);
+  const Expr formula =
+      abs(fft(cast(x, DType::f32), {.sizes = {48}})).slice(0, 1, 5).slice(1, 7, 17) * gain;
+  check_launches("abs(np.fft.fft(x.astype('f4'), 48))[1:5, 7:17] * g", formula, 1);
+  BOOST_CHECK_EQUAL(bytes_moved(formula), 4 * (21 * 2 + 4 + 10 * 4));
+}
+
+BOOST_AUTO_TEST_CASE(gathers_feed_it_and_a_view_takes_it) {
+  const auto x = dense("x", {7, 20}, DType::f32);
+  const auto rows = sample_integers("i", {9}, -7, 7);
+  const Expr padded =
+      pad(take(x, rows, 0), {.before = {0, 4}, .after = {0, 8}, .mode = gc::PadMode::reflect});
+  const auto out = queue.zeros({17, 18}, DType::c64);
+  queue.assign(out.slice(1, {}, {}, -2), rfft(padded).transpose());
+  run("out = np.zeros((17, 18), 'c8'); out[:, ::-2] = np.fft.rfft(np.pad(x[i], ((0, 0), (4, 8)), "
+      "'reflect')).T");
+  check_close("out", out);
+  BOOST_CHECK_EQUAL(queue.explain(rfft(padded).transpose()).size(), 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_convolution_of_images_is_three_passes) {
+  const auto x = dense("x", {3, 12, 20}, DType::f32), h = dense("h", {12, 11});
+  const gc::FftOptions images{.axes = {1, 2}};
+  check_launches("np.maximum(np.fft.irfft2(np.fft.rfft2(x) * h), 0)",
+                 maximum(irfft(rfft(x, images) * h, images), 0), 3);
+}
+
+BOOST_AUTO_TEST_CASE(a_spectrum_that_is_used_twice_stays_in_the_kernel, *needs_speed()) {
+  const auto x = dense("x", {6, 8, 8}, DType::f32), modulus = dense("m", {6, 8, 8}, DType::f32);
+  const Expr f = fftn(x);
+  const Expr step = x - 0.5 * real(ifftn(f * (modulus / maximum(abs(f), 1e-20))));
+  run("f = np.fft.fftn(x)");
+  check_launches("x - 0.5 * np.fft.ifftn(f * (m / abs(f))).real", step, 5);
+  queue.assign(x, step);
+  check_close("x - 0.5 * np.fft.ifftn(f * (m / abs(f))).real", x);
+}
+
+BOOST_AUTO_TEST_CASE(a_welch_spectrum_sums_frames_as_it_goes) {
+  const bool is_slow = is_simulator(context.device());
+  const auto signal = dense("s", {is_slow ? 1100 : 1 << 20}, DType::f32);
+  const Expr frames = signal.sliding_window(0, 32, 16) * window(gc::Window::hann, 32);
+  const Expr power = mean(pow(abs(rfft(frames)), 2), {.axes = {0}});
+  run("frames = np.lib.stride_tricks.sliding_window_view(s, 32)[::16] * np.hanning(33)[:32]");
+  check_close("np.mean(abs(np.fft.rfft(frames)) ** 2, 0).astype('f4')", power);
+  const auto kernels = queue.explain(power);
+  BOOST_CHECK_EQUAL(kernels[0].bytes_written, 32 * sizeof(float));  // The window, once.
+  BOOST_CHECK(kernels[1].name.find("mean(abs_squared(rfft(") != std::string::npos);
+  if (!is_slow) BOOST_CHECK_LT(kernels[1].bytes_written, kernels[1].bytes_read / 2);
+}
+
+BOOST_AUTO_TEST_CASE(the_place_of_a_peak_comes_from_the_last_pass) {
+  const auto spectrum = dense("s", {64}), bank = dense("b", {21, 64});
+  const Expr match = abs(ifft(spectrum * conj(bank)));
+  run("match = abs(np.fft.ifft(s * b.conj()))");
+  check("np.argmax(match)", argmax(match));
+  check("np.argmax(match, 1)", queue.argmax(match, {.axes = {1}}));
+  BOOST_CHECK(queue.explain(argmax(match))[0].name.find("argmax(abs(ifft(") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(long_rows_take_formulas_in_their_first_and_last_pass, *needs_speed()) {
+  const int n = 1 << 16;
+  const auto x = dense("x", {2, n - 5}, DType::f32), w = dense("w", {n - 5}, DType::f32);
+  check_launches("abs(np.fft.rfft(x * w, 1 << 16))[:, 3:]",
+                 abs(rfft(x * w, {.sizes = {n}})).slice(1, 3, {}), 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_result_with_two_readers_is_computed_once) {
+  const auto x = dense("x", {5, 96});
+  const Expr size = abs(fft(x));
+  check_launches("abs(np.fft.fft(x)) / abs(np.fft.fft(x)).max(1, keepdims=True)",
+                 size / max(size, {.axes = {1}, .keepdims = true}), 3);
+  // A filter's spectrum comes first, and then one kernel does all the rows.
+  const auto h = dense("h", {96});
+  check_launches("np.fft.ifft(np.fft.fft(x) * np.fft.fft(h))", ifft(fft(x) * fft(h)), 2);
+}
+
+BOOST_AUTO_TEST_CASE(what_cannot_fuse_is_cut) {
+  const auto x = dense("x", {3, 16}, DType::f32);
+  run("import scipy.fft");
+  check_close("np.sort(scipy.fft.dct(2 * x) + 1)", sort(dct(2 * x) + 1));
+  check_launches("abs(np.fft.fft(x))", abs(fft(x, {.backend = gc::FftBackend::vkfft})), 3);
+  check_close("np.cumsum(abs(np.fft.fft(x)), 1)", cumsum(abs(fft(x))));
+  check_close("np.fft.fftshift(np.fft.fft(x))", fftshift(fft(x)));
+}
+
+BOOST_AUTO_TEST_CASE(the_output_may_overlap_any_input) {
+  const auto x = dense("x", {20, 96}), h = dense("h", {96});
+  const auto first_row = x.at(0, 0), later = x.slice(0, 1, {}), earlier = x.slice(0, 0, -1);
+  queue.assign(later, ifft(fft(earlier) * h));
+  run("x[1:] = np.fft.ifft(np.fft.fft(x[:-1]) * h)");
+  check_close("x.copy()", x);
+  queue.assign(x, ifft(fft(x) * first_row));
+  run("x = np.fft.ifft(np.fft.fft(x) * x[0])");
+  check_close("x", x);
+}
+
+BOOST_AUTO_TEST_CASE(new_scalars_buffers_and_batches_compile_nothing) {
+  const auto filter = [&](int rows, double gain) {
+    const auto x = dense("x", {rows, 96}), h = dense("h", {96});
+    const auto out = queue.empty(x.shape(), DType::c64);
+    const auto before = context.memory_stats().driver_allocations;
+    queue.assign(out, ifft(fft(x) * h * gain));
+    const auto allocations = context.memory_stats().driver_allocations - before;
+    check_close(fmt::format("np.fft.ifft(np.fft.fft(x) * h * {})", gain), out);
+    return allocations;
+  };
+  filter(4, 2);
+  const auto programs = [&] {
+    return context.cache_stats().source_builds + context.cache_stats().disk_hits;
+  };
+  const auto before = programs();
+  for (const double gain : {3., -0.5, 7.}) BOOST_CHECK_EQUAL(filter(4, gain), 0);
+  for (const int rows : {1, 37}) filter(rows, 5);
+  BOOST_CHECK_EQUAL(programs(), before);
+}
+
+BOOST_AUTO_TEST_CASE(a_fused_kernel_with_a_wrong_answer_is_not_used, *needs_speed()) {
+  const TestFolder cache;
+  const ScopedVariable damage("SPY_REPLACE", "(T)-line->pass->sign"),
+      with("SPY_WITH", "(T)line->pass->sign");
+  gc::Queue damaged{gc::Context({.cache = {.dir = cache.path()}})};
+  const auto x = damaged.upload(queue.download<cfloat>(dense("x", {2, 8})), {2, 8});
+  std::vector<cfloat> result;
+  const auto warnings = warnings_of([&] { result = damaged.download<cfloat>(ifft(fft(x) * x)); });
+  BOOST_CHECK(warnings.find("wrong answer") != std::string::npos);
+  check_close("np.fft.ifft(np.fft.fft(x) * x)", queue.upload(result, {2, 8}));
+}
+
+BOOST_AUTO_TEST_CASE(errors_name_their_cause) {
+  const auto x = queue.zeros({2, 8}, DType::c64);
+  CHECK_FAILS(InvalidArgument, "queue.assign(out, ifftn(...))", ifftn(x, {.out = x}));
+  CHECK_FAILS(InvalidArgument, "must be real", rfft(x));
+  CHECK_FAILS(InvalidArgument, "would lose part",
+              queue.assign(queue.zeros({2, 8}, DType::f32), fft(x)));
+  CHECK_FAILS(BuildError, "apply: 'nonsense'",
+              queue.eval(fft(gc::apply("nonsense", DType::c64, {x}))));
+  gc::Queue other{gc::Context()};
+  CHECK_FAILS(InvalidArgument, "another Context", other.eval(ifft(fft(x) * 2)));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
