@@ -2,7 +2,7 @@
 /// Tensors, shapes and dtypes on a stream.
 #pragma once
 
-#include <gpucompute/tensor.hpp>
+#include <gpucompute/expr.hpp>
 #include <ostream>
 
 namespace gpucompute {
@@ -17,5 +17,9 @@ template <OneOf<Tensor, Dims, DType> T>
 std::ostream& operator<<(std::ostream& out, const T& value) {
   return out << gpucompute::to_string(value);
 }
+
+/// A formula has no values yet: print `queue.eval(formula)`.
+template <std::same_as<Expr> T>
+std::ostream& operator<<(std::ostream& out, const T& evaluate_it_first) = delete;
 
 }  // namespace gpucompute

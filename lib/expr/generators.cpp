@@ -88,8 +88,13 @@ Expr linspace(double start, double stop, std::int64_t n, DType dtype) {
   check_shape({n}, dtype, "linspace");
   const Expr index = arange(n);
   const double step = n > 1 ? (stop - start) / static_cast<double>(n - 1) : 0;
+  // NumPy computes in f64. With fewer digits, steps must count from the value nearest to zero.
+  const double nearest = std::round(
+      std::clamp(-start / step, 0.0, static_cast<double>(std::max<std::int64_t>(n - 1, 0))));
+  const double anchor = working_type(dtype) == DType::f32 && std::isfinite(nearest) ? nearest : 0;
+  const Expr steps = cast(index - static_cast<std::int64_t>(anchor), working_type(dtype));
   const Expr values = where(index == std::max<std::int64_t>(n - 1, 1), stop,
-                            cast(index, working_type(dtype)) * step + start);
+                            where(index == 0, start, steps * step + (anchor * step + start)));
   return cast(is_integer(dtype) ? floor(values) : values, dtype);
 }
 

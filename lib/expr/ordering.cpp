@@ -59,6 +59,15 @@ Expr around_share(const Expr& x, double share, const ReduceOptions& options,
   return cast(where(isnan(value(2)), value(2), between), dtype).reshape(axes.result_shape);
 }
 
+/// The f32 that has the same place among others of its kind as the number itself.
+Expr as_bound(const Scalar& number, bool right) {
+  const auto exact = value_of(number).real();
+  auto bound = static_cast<float>(exact);
+  if (right ? bound > exact : bound < exact)
+    bound = std::nextafter(bound, right ? -INFINITY : INFINITY);
+  return typed_scalar(Scalar(bound));
+}
+
 }  // namespace
 
 Expr detail::select(const Expr& rows, const SelectedPlaces& places) {
@@ -105,9 +114,11 @@ Expr searchsorted(const Expr& sorted, const Expr& values, bool right) {
          sorted.shape());
   DType dtype = common_type(sorted, values);
   if (is_out_of_range(values, dtype)) dtype = promote(dtype, values.dtype());
-  const Expr wanted = cast(values, dtype);
-  // Kernels hold f16 as f32.
-  const Expr row = in_memory(cast(sorted, dtype == DType::f16 ? DType::f32 : dtype));
+  if (dtype == DType::f16) dtype = DType::f32;  // Kernels hold it so.
+  const Expr wanted = dtype == DType::f32 && node_of(values).is_weak
+                          ? as_bound(std::get<Scalar>(node_of(values).payload), right)
+                          : cast(values, dtype);
+  const Expr row = in_memory(cast(sorted, dtype));
   const auto& tensor = std::get<Tensor>(node_of(row).payload);
   std::vector arguments{Internals::node(wanted)};
   for (const Scalar& scalar : {Scalar(tensor.size()), Scalar(tensor.strides()[0]), Scalar(right)})

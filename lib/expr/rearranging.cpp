@@ -36,7 +36,7 @@ Expr folded(const Expr& index, std::int64_t length, std::int64_t width, PadMode 
 Expr pad_with_constant(const Expr& x, const Dims& shape, const Dims& before,
                        std::complex<double> value) {
   if (!fits(Scalar(value), x.dtype()))
-    fail("pad: the value {} is out of range for {}",
+    fail("pad: the value {} is not one that {} holds",
          describe(value.imag() == 0 ? Scalar(value.real()) : Scalar(value)), x.dtype());
   const Expr border = typed_scalar(convert(Scalar(value), x.dtype()));
   if (product(x.shape()) == 0) return border.broadcast_to(shape);
@@ -96,6 +96,8 @@ Expr pad(const Expr& x, const PadOptions& options) {
   for (int axis = 0; axis < rank; ++axis) shape[axis] += before[axis] + after[axis];
   check_shape(shape, x.dtype(), "pad");
   if (options.mode == PadMode::constant) return pad_with_constant(x, shape, before, options.value);
+
+  if (options.value != 0.0) fail("pad: `value` is set, and only PadMode::constant takes one");
 
   AxisIndices indices;
   for (int axis = 0; axis < rank; ++axis) {

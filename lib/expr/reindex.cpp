@@ -146,6 +146,18 @@ Expr view_of(const Expr& x, const std::function<Layout(const Layout&)>& view) {
                      [&](const Layout& leaf) { return Place{view(leaf)}; }});
 }
 
+Expr sliced(const Expr& x, int axis, std::optional<std::int64_t> start,
+            std::optional<std::int64_t> stop, std::int64_t step) {
+  return view_of(x, [&](const Layout& of) { return slice(of, axis, start, stop, step); });
+}
+
+Expr small_enough_to_copy(const Expr& x) {
+  constexpr int most_nodes = 150;
+  if (node_of(x).cost.instructions <= most_nodes) return x;
+  const Rewriter formula(x, [](const Node& node) { return !node.is_source(); });
+  return formula.order().size() <= most_nodes ? x : in_memory(x);
+}
+
 Expr reshaped(const Expr& x, const Dims& shape) {
   const Layout dense = contiguous_layout(x.shape(), x.dtype());
   const Layout target = reshape(dense, shape);
@@ -177,7 +189,7 @@ Expr look_up(const Expr& x, const Dims& shape, const AxisIndices& indices) {
     for (const auto& [axis, index] : indices) rest.strides[axis] = 0;
     return Place{rest, distances.in(leaf)};
   };
-  return reindex(x, {shape, place});
+  return reindex(small_enough_to_copy(x), {shape, place});
 }
 
 Expr embed(const Expr& x, const Dims& shape, const Dims& start, const Expr& mask) {
@@ -190,7 +202,7 @@ Expr embed(const Expr& x, const Dims& shape, const Dims& start, const Expr& mask
     }
     return moved;
   };
-  return reindex(x, {shape, place, mask});
+  return reindex(small_enough_to_copy(x), {shape, place, mask});
 }
 
 Expr coordinate(const Dims& shape, int axis, std::int64_t first) {

@@ -30,6 +30,14 @@ Expr reindex(const Expr& x, const Reindexing& reindexing);
 /// Applies one of the functions of core/layout.hpp.
 Expr view_of(const Expr& x, const std::function<Layout(const Layout&)>& view);
 
+/// Expr::slice, but it never adds a source.
+Expr sliced(const Expr& x, int axis, std::optional<std::int64_t> start,
+            std::optional<std::int64_t> stop, std::int64_t step = 1);
+
+/// Each rearrangement copies the formula, so a stencil in a loop would double it at every step.
+/// This puts a large one into memory. `look_up` and `embed` call it.
+Expr small_enough_to_copy(const Expr& x);
+
 /// Unlike a tensor, a formula can take any shape of the same size.
 Expr reshaped(const Expr& x, const Dims& shape);
 

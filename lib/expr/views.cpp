@@ -12,8 +12,7 @@ Expr Expr::transpose(const Dims& axes) const {
 
 Expr Expr::slice(int axis, std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
                  std::int64_t step) const {
-  return view_of(*this,
-                 [&](const Layout& of) { return detail::slice(of, axis, start, stop, step); });
+  return detail::sliced(detail::small_enough_to_copy(*this), axis, start, stop, step);
 }
 
 Expr Expr::at(int axis, std::int64_t index) const {

@@ -1,5 +1,6 @@
 #include "fusion/transformer.hpp"
 
+#include "expr/reindex.hpp"
 #include "fft/plan/schedule.hpp"
 #include "fusion/hoist.hpp"
 #include "ops/map.hpp"
@@ -49,7 +50,7 @@ Expr needed_part(Expr input, const TransformSpec& spec, const Dims& taken_shape,
     const auto start = is_transformed ? 0 : sink.start[axis];
     const auto count = (is_transformed ? taken_shape : sink.shape())[axis];
     if (axis != spared && count < input.shape()[axis])
-      input = input.slice(axis, start, start + count);
+      input = sliced(input, axis, start, start + count);
   }
   return input;
 }
@@ -111,14 +112,14 @@ void Transformer::run_round_trip(const TransformSpec& there, Expr input, AxisJob
   stream_.device().require(outline.dtype, outline.name);
   if (there.axes.size() > 1) {
     const auto others = all_but(there, axis);
-    input = input.slice(axis, 0, outline.input_shape[axis]);
+    input = sliced(input, axis, 0, outline.input_shape[axis]);
     const Tensor between = temporary(Outline(others, input).output_shape, outline.dtype, input);
     run(others, input, copy_into(between));
     input = between;
   }
   const Dims taken_shape = Outline(back.spec, back.turn.formula).input_shape;
-  input = needed_part(input.slice(axis, 0, outline.input_shape[axis]), back.spec, taken_shape, sink,
-                      axis);
+  input = needed_part(sliced(input, axis, 0, outline.input_shape[axis]), back.spec, taken_shape,
+                      sink, axis);
   back.turn.formula = needed_part(back.turn.formula, back.spec, taken_shape, sink, axis);
   forget_other_starts(sink, back.spec);
   if (back.spec.axes.size() == 1) return run_axis({only(there, axis), input, sink, back});

@@ -75,12 +75,21 @@ struct Scatter {
         with_values(tickets.reshape(values.shape())).highest_tickets(out.shape());
     const Expr winner = take(flat, take(order, cast(highest, DType::i64) - 1, 0, IndexMode::clip),
                              0, IndexMode::clip);
-    assign(
-        encoder, out,
+    evaluator.compute_into(
+        out,
         where(highest, combine == Combine::min ? minimum(out, winner) : maximum(out, winner), out),
         "scatter");
   }
 };
+
+/// An integer that wrapped around would win a comparison that it should lose.
+Expr saturated(const Expr& integers, DType to) {
+  if (promote(integers.dtype(), to) == to || node_of(integers).is_weak) return integers;
+  const bool is_signed = kind_of(to) == Kind::signed_integer;
+  const auto highest =
+      static_cast<std::int64_t>(UINT64_MAX >> (64 - 8 * size_of(to) + (is_signed ? 1 : 0)));
+  return clip(integers, is_signed ? -highest - 1 : 0, highest);
+}
 
 }  // namespace
 
@@ -98,7 +107,10 @@ void scatter(const Evaluator& evaluator, const Tensor& out, const Expr& indices,
   broadcast_to(contiguous_layout(values.shape(), out.dtype()), shape, "scatter");
   const Expr checked =
       resolve_indices(indices, out.shape()[axis], options.mode, IndexUser::scatter);
-  const Expr converted = cast(for_output(values, out.dtype(), "scatter"), out.dtype());
+  Expr converted = for_output(values, out.dtype(), "scatter");
+  if (combine >= Combine::min && is_integer(values.dtype()) && is_integer(out.dtype()))
+    converted = cast(saturated(values, out.dtype()), out.dtype());
+  converted = cast(converted, out.dtype());
   encoder.device().require(out.dtype(), "scatter");
   if (product(shape) == 0) return;
 

@@ -63,8 +63,9 @@ TopK top_k(const Evaluator& evaluator, const Expr& x, std::int64_t k, int axis) 
     indices = pick_from_rows(largest, falling_order(pick_from_rows(rows, largest)));
   }
   const Tensor found = evaluator.compute(swap_with_last(indices, axis));
-  return {eval(encoder, take_along_axis(swap_with_last(rows, axis), found, axis, IndexMode::clip)),
-          found};
+  return {
+      evaluator.compute(take_along_axis(swap_with_last(rows, axis), found, axis, IndexMode::clip)),
+      found};
 }
 
 std::vector<Tensor> nonzero(const Evaluator& evaluator, const Expr& x) {

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::int64_t longest_unsummarised = 1000;
 constexpr std::size_t line_width = 75;
-constexpr std::size_t most_decimals = 8;
 
 using Words = std::vector<std::string>;
 
@@ -32,6 +31,7 @@ double rounded_to(double value, DType dtype) {
 struct Notation {
   std::string_view sign;  // Of a positive value.
   char style;             // 'f' or 'e'.
+  std::size_t most_decimals = 8;
 
   std::string operator()(double value, std::size_t decimals) const {
     return fmt::format(fmt::runtime(fmt::format("{{:{}#.{}{}}}", sign, decimals, style)), value);
@@ -114,6 +114,31 @@ Words words_of(std::span<const Scalar> values) {
   return words;
 }
 
+/// With all the digits that tell it from its neighbours, and no more.
+std::string lone_number(double value, DType dtype, std::string_view sign,
+                        std::string_view if_whole) {
+  if (!std::isfinite(value)) return real_words({value}, dtype, sign)[0];
+  const double size = std::abs(value), limit = dtype == DType::f16   ? 1e3
+                                               : dtype == DType::f32 ? 1e6
+                                                                     : 1e16;
+  const Notation notation{sign, size >= limit || (size != 0 && size < 1e-4) ? 'e' : 'f', 21};
+  const auto decimals = notation.decimals_for(value, dtype);
+  auto text = notation(value, decimals);
+  return decimals > 0 ? text
+                      : text.replace(text.find('.'), 1, notation.style == 'f' ? if_whole : "");
+}
+
+/// NumPy prints a floating or complex value with no axes as Python would.
+std::string lone_value(const Scalar& scalar) {
+  const auto value = std::complex<double>(value_of(scalar));
+  const DType part = real_of(scalar.dtype);
+  if (!is_complex(scalar.dtype)) return lone_number(value.real(), part, "", ".0");
+  if (value.real() == 0 && !std::signbit(value.real()))
+    return lone_number(value.imag(), part, "", "") + "j";
+  return fmt::format("({}{}j)", lone_number(value.real(), part, "", ""),
+                     lone_number(value.imag(), part, "+", ""));
+}
+
 class Brackets {
  public:
   Brackets(const Dims& shape, Words words)
@@ -166,6 +191,7 @@ Dims shown_shape(const Dims& shape) {
 }
 
 std::string array_text(const Dims& shape, std::span<const Scalar> shown) {
+  if (shape.empty() && is_inexact(shown[0].dtype)) return lone_value(shown[0]);
   return shown.empty() ? "[]" : Brackets(shape, words_of(shown)).text();
 }
 

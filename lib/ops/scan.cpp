@@ -1,6 +1,7 @@
 #include "ops/scan.hpp"
 
 #include "codegen/codegen.hpp"
+#include "expr/reindex.hpp"
 #include "ops/jobs.h"
 #include "ops/map.hpp"
 #include "ops/reduce.hpp"
@@ -15,7 +16,7 @@ Tensor carries_of(Encoder& encoder, Reduction reduction, const Expr& rows,
                   std::int64_t part_length) {
   const auto whole_parts = (rows.shape()[-1] - 1) / part_length;
   const Expr parts =
-      rows.slice(-1, 0, whole_parts * part_length).sliding_window(-1, part_length, part_length);
+      sliced(rows, -1, 0, whole_parts * part_length).sliding_window(-1, part_length, part_length);
   Tensor totals = reduce(encoder, reduction, parts, {.axes = {-1}});
   if (whole_parts == 1) return totals;
   Tensor carries = encoder.empty(totals.shape(), totals.dtype());

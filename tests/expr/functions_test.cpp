@@ -88,6 +88,10 @@ BOOST_AUTO_TEST_CASE(ranges_and_constants) {
   check("np.arange(1, 1.3, 0.1)", gc::arange(1, 1.3, 0.1), {4});
   for (const int n : {0, 1, 2, 7})
     check(fmt::format("np.linspace(-0.1, 0.7, {})", n), gc::linspace(-0.1, 0.7, n));
+  for (const auto& [start, stop] :
+       {std::pair{1000., 0.}, {-1., 1.}, {1., 1e-9}, {-3., 7.1}, {2., 2.}})
+    check(fmt::format("np.linspace({}, {}, 1001, dtype='f4')", start, stop),
+          gc::linspace(start, stop, 1001, DType::f32), {2});
   check("np.linspace(-5, 5, 4, dtype=np.int32)", gc::linspace(-5, 5, 4, DType::i32));
   check("np.full((2, 3), 2.5, np.int16)", gc::full({2, 3}, 2.5, DType::i16));
   check("np.full((2, 3), x, np.complex64)",
@@ -114,6 +118,11 @@ BOOST_AUTO_TEST_CASE(tensors_print_as_in_numpy) {
   const auto check_printed = [&](const Tensor& x) {
     check_text("str(x)", (std::ostringstream() << x).str());
   };
+  for (const double lone : {100., 25. / 3, 1e8, 1e17, -0., 3e-5, 0.00012345678901234567}) {
+    check_printed(named("x", queue.upload(std::array{lone}, Dims{})));
+    check_printed(named("x", queue.upload(std::array{static_cast<float>(lone)}, Dims{})));
+    check_printed(named("x", queue.upload(std::array{cdouble(lone - 100, -lone)}, Dims{})));
+  }
   for (const DType dtype : gc::detail::all_dtypes) {
     for (const Dims& shape : {Dims{30}, Dims{2, 2, 9}, Dims{0, 3}}) {
       for (const auto values : {Values::awkward, Values::tame, Values::whole})

@@ -103,7 +103,7 @@ BOOST_AUTO_TEST_CASE(borders_of_any_width) {
         pad(none, {.before = {1}, .after = {1}, .value = {0, 2}}));
   check_call("np.pad(none, 1, 'edge')",
              [&] { return pad(none, {.before = {1}, .after = {1}, .mode = PadMode::edge}); });
-  CHECK_FAILS(InvalidArgument, "out of range for u8",
+  CHECK_FAILS(InvalidArgument, "is not one that u8 holds",
               pad(gc::arange(3, DType::u8), {.before = {1}, .value = -1}));
 }
 
@@ -157,6 +157,18 @@ BOOST_AUTO_TEST_CASE(whatever_reads_a_tensor_takes_a_formula) {
   const TestFolder folder;
   save_npy(queue, folder / "squares.npy", squares);
   check("np.arange(3) ** 2", load_npy(queue, folder / "squares.npy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_stencil_in_a_loop_stays_small, *needs_speed()) {
+  Expr rolled = sample("u", {70}, DType::f64, Values::tame), cropped = rolled;
+  run("v = u");
+  for (int step = 0; step < 30; ++step) {
+    rolled = (roll(rolled, {1}, {0}) + roll(rolled, {-1}, {0})) / 2;
+    cropped = (cropped.slice(0, 2, {}) + cropped.slice(0, 0, -2)) / 2;
+    run("u = (np.roll(u, 1) + np.roll(u, -1)) / 2; v = (v[2:] + v[:-2]) / 2");
+  }
+  check("u", rolled);
+  check("v", cropped);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -104,4 +104,12 @@ BOOST_AUTO_TEST_CASE(counts_of_integers) {
   CHECK_FAILS(InvalidArgument, "takes integers", queue.bincount(0.5));
 }
 
+BOOST_AUTO_TEST_CASE(a_wide_integer_loses_a_comparison_that_it_should_lose) {
+  const auto out = queue.upload(std::vector<std::int32_t>{5, 5});
+  const auto values = queue.upload(std::vector<std::int64_t>{INT64_MAX, 3});
+  queue.scatter(out, gc::arange(2), values, {.combine = gc::Combine::min});
+  queue.scatter(out, gc::arange(2), -values, {.combine = gc::Combine::max});
+  CHECK_VALUES(queue.download<std::int32_t>(out), {5, 3});
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -106,4 +106,13 @@ BOOST_AUTO_TEST_CASE(finding_what_is_not_zero) {
   CHECK_FAILS(InvalidArgument, "no axes", queue.nonzero(1));
 }
 
+BOOST_AUTO_TEST_CASE(a_scalar_is_placed_before_it_is_rounded) {
+  const auto x = named("x", queue.upload(std::vector{0.1F, 0.5F, 0.7F, 16777216.F}));
+  for (const double value : {0.1, 0.5, 0.7, 16777217., 1e300}) {
+    check(fmt::format("np.searchsorted(x.astype('f8'), {})", value), searchsorted(x, value));
+    check(fmt::format("np.searchsorted(x.astype('f8'), {}, 'right')", value),
+          searchsorted(x, value, true));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,6 +1,6 @@
 #include "fft/plan/schedule.hpp"
 
-#include "expr/node.hpp"
+#include "expr/reindex.hpp"
 #include "fft/plan/scaling.hpp"
 
 namespace gpucompute::detail {
@@ -224,7 +224,8 @@ class ScheduleBuilder {
     Expr values = call_.x;
     Tensor filled_part = target;
     for (int axis = 0; axis < rank_; ++axis) {
-      if (shape[axis] > target.shape()[axis]) values = values.slice(axis, 0, target.shape()[axis]);
+      if (shape[axis] > target.shape()[axis])
+        values = sliced(values, axis, 0, target.shape()[axis]);
       filled_part = filled_part.slice(axis, 0, shape[axis]);
     }
     assign(filled_part, scaling_.applied_to_input(cast(values, target.dtype())));
