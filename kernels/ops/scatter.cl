@@ -1,8 +1,7 @@
 // Combines each of the formula's values with the element at its offset, unless that is negative.
 //   COMBINE  ASSIGN, to offsets that differ; ADD; MIN or MAX, of real values
-//   TYPE     the values', and WORD, the unsigned one of that size, whose atomic functions start
-//   with
-//            FAMILY
+//   TYPE     the values', and WORD, the unsigned one of that size, whose atomic functions
+//            start with FAMILY
 //   ALONE    1 if a single work-item does it all, and so needs no atomics
 #include "codegen/formula.cl"
 #include "ops/atomics.cl"
@@ -12,7 +11,7 @@
 #define MIN 2
 #define MAX 3
 #ifndef COMBINE
-#define COMBINE MAX
+#define COMBINE ADD
 #define ALONE 0
 #define TYPE float
 #define WORD uint
