@@ -1,10 +1,15 @@
-"""The first three examples in CuPy, to time beside them. Takes an example's name and arguments."""
+"""Four of the examples in CuPy, to time beside them. Takes an example's name and arguments.
+
+CuPy keeps its cuFFT plans by itself. Its normalisation is a pass of its own, so the inverse
+transforms go without it, and a neighbouring formula takes the factor.
+"""
 import sys
 import time
 from typing import Callable
 
 import cupy as cp
 import cupyx
+import cupyx.scipy.fft as fft
 import numpy as np
 
 
@@ -25,11 +30,16 @@ def phase_retrieval(side: int, iterations: int) -> bool:
     modulus = abs(cp.fft.fftn(target))
     x = support.astype(cp.complex64)
 
+    modulus /= x.size
+    with_modulus = cp.ElementwiseKernel(
+        "float32 modulus", "complex64 z", "z *= modulus / max(abs(z), 1e-20f)")
+    within_support = cp.ElementwiseKernel(
+        "bool support", "complex64 z", "z = complex<float>(support ? max(z.real(), 0.f) : 0.f, 0)")
+
     def iterate() -> None:
         nonlocal x
-        spectrum = cp.fft.fftn(x)
-        spectrum *= modulus / cp.maximum(abs(spectrum), 1e-20)
-        x = cp.where(support, cp.maximum(cp.fft.ifftn(spectrum).real, 0), 0).astype(cp.complex64)
+        spectrum = with_modulus(modulus, fft.fftn(x, overwrite_x=True))
+        x = within_support(support, fft.ifftn(spectrum, norm="forward", overwrite_x=True))
 
     before = cp.linalg.norm(x - target)
     run_timed(iterations, iterate)
@@ -77,7 +87,7 @@ def matched_filter(samples: int, templates: int, iterations: int) -> bool:
     def iterate() -> None:
         nonlocal best
         # CuPy's argmax over all axes is slow, so it goes row by row first.
-        sizes = abs(cp.fft.ifft(cp.fft.fft(signal) * conjugates))
+        sizes = abs(fft.ifft(fft.fft(signal) * conjugates, norm="forward", overwrite_x=True))
         row = sizes.max(axis=1).argmax()
         best = row * samples + sizes[row].argmax()
 
@@ -85,7 +95,40 @@ def matched_filter(samples: int, templates: int, iterations: int) -> bool:
     return divmod(int(best), samples) == (templates // 3, samples // 5)
 
 
+def richardson_lucy(side: int, images: int, iterations: int) -> bool:
+    radius = 7
+    size = fft.next_fast_len(side + 2 * radius)
+    profile = cp.exp(-(cp.arange(2 * radius + 1, dtype=cp.float32) - radius) ** 2 / 4)
+    spot = profile[:, None] * profile
+    response = fft.rfft2(spot / (spot.sum() * size * size), (size, size))  # It is its own mirror.
+    extend = cp.ElementwiseKernel("raw float32 x, int32 side, int32 padded", "float32 y", f"""
+        const auto mirror = [=](int at) {{ return side - 1 - abs(side - 1 - abs(at - {radius})); }};
+        const int at = i, row = at / padded % padded, column = at % padded;
+        y = max(row, column) < side + {2 * radius}
+            ? x[(at / padded / padded * side + mirror(row)) * side + mirror(column)] : 0.f""")
+    extended = cp.empty((images, size, size), cp.float32)
+    inside = slice(2 * radius, 2 * radius + side)
+
+    def blur(fields: cp.ndarray) -> cp.ndarray:
+        spectrum = fft.rfft2(extend(fields, side, size, extended))
+        spectrum *= response
+        whole = fft.irfft2(spectrum, (size, size), norm="forward", overwrite_x=True)
+        return whole[:, inside, inside]
+
+    stars = 1 + 1000 * (cp.random.random((images, side, side)) < 0.01).astype(cp.float32)
+    observed = blur(stars).copy()
+    estimate = observed.copy()
+
+    def iterate() -> None:
+        nonlocal estimate
+        estimate *= blur(observed / blur(estimate))
+
+    run_timed(iterations, iterate)
+    return bool(cp.linalg.norm(estimate - stars) < 0.75 * cp.linalg.norm(observed - stars))
+
+
 if __name__ == "__main__":
-    peers: list[Callable[..., bool]] = [phase_retrieval, correlator, matched_filter]
+    peers: list[Callable[..., bool]] = [
+        phase_retrieval, correlator, matched_filter, richardson_lucy]
     examples = {peer.__name__: peer for peer in peers}
     sys.exit(0 if examples[sys.argv[1]](*map(int, sys.argv[2:])) else "wrong answer")

@@ -26,8 +26,7 @@ int main(int argc, char** argv) {
   queue.assign(hiding_place, hiding_place + 0.5 * chirps.at(0, true_template));
 
   gc::Tensor best;
-  run_timed(queue, iterations,
-            [&] { best = queue.argmax(abs(queue.ifft(queue.fft(signal) * conj(bank)))); });
+  run_timed(queue, iterations, [&] { best = queue.argmax(abs(ifft(fft(signal) * conj(bank)))); });
 
   const auto [found_template, found_delay] = std::lldiv(queue.item<std::int64_t>(best), samples);
   std::cout << "template " << found_template << " at sample " << found_delay << '\n';

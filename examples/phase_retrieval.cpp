@@ -4,6 +4,7 @@
 
 namespace gc = gpucompute;
 using gc::DType;
+using gc::Expr;
 
 int main(int argc, char** argv) {
   const int side = argument(argc, argv, 1, 16);
@@ -17,14 +18,13 @@ int main(int argc, char** argv) {
       queue.eval(axis.reshape({-1, 1, 1}) + axis.reshape({-1, 1}) + axis < side / 2);
   const auto object =
       queue.eval(where(support, 1 + gc::random_uniform(support.shape(), DType::f32, 1), 0));
-  const auto modulus = queue.eval(abs(queue.fftn(object)));
+  const auto modulus = queue.eval(abs(fftn(object)));
 
   const auto x = queue.eval(cast(support, DType::c64));
   const auto iterate = [&] {
-    queue.fftn(x, {.out = x});
-    queue.assign(x, x * (modulus / maximum(abs(x), 1e-20)));
-    queue.ifftn(x, {.out = x});
-    queue.assign(x, where(support, maximum(real(x), 0), 0));
+    const Expr spectrum = fftn(x);
+    const Expr fitted = ifftn(spectrum * (modulus / maximum(abs(spectrum), 1e-20)));
+    queue.assign(x, where(support, maximum(real(fitted), 0), 0));
   };
   const auto misfit = [&] {
     return std::sqrt(queue.item<float>(queue.mean(pow(abs(x - object), 2))));

@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
   const auto flags = queue.empty({segments.shape()[0], 1}, DType::boolean);
   gc::TopK peaks;
   run_timed(queue, iterations, [&] {
-    const Expr power = square(abs(queue.rfft(segments * taper)));
+    const Expr power = square(abs(rfft(segments * taper)));
 
     // An outlier lies five deviations above the median, and the deviation is itself a median.
     const Expr energy = sum(power, {.axes = {1}, .keepdims = true});
