@@ -154,6 +154,19 @@ class Bench(Case):
         row = sort_row(GPUCOMPUTE_PEERS="none")
         self.assertEqual((row["status"], row["note"]), ("ok", "NumPy is not installed"))
 
+    def test_whole_jobs_are_timed_beside_scipy_which_agrees(self):
+        python = {"PYTHONPATH": str(SOURCE / ".deps/python")}
+        for job, shape in (("rows", "3x16"), ("real-images", "2x16x16"), ("welch", "999x16"),
+                           ("convolve", "30x3")):
+            row, = self.json(f"bench fusion --job {job} --shape {shape} --save {job}.sql",
+                             **python)["rows"]
+            self.assertEqual((row["name"], row["peer"]), (f"{job} {shape}", "NumPy"), row["note"])
+        row, = self.json("bench fusion --compare rows.sql", GPUCOMPUTE_PEERS="none")["rows"]
+        self.assertEqual((row["name"], row["passes"]), ("rows 3x16", "1"))
+        self.assertEqual(self.json("bench fusion --sample 3 --dry-run")["count"], 11)
+        self.refuses("BATCHxHEIGHTxWIDTH", "bench fusion --job images --shape 16x16")
+        self.refuses("frames of 2 to 10", "bench fusion --job welch --shape 10x16")
+
     def test_either_engine_can_be_forced(self):
         rows = self.json("bench fft --shape 3x17 --backend native vkfft opencl")["rows"]
         self.assertEqual([(row["backend"], row["algorithm"]) for row in rows],

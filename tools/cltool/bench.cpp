@@ -2,6 +2,7 @@
 #include "bench/database.hpp"
 #include "bench/elementwise_bench.hpp"
 #include "bench/fft_bench.hpp"
+#include "bench/fusion_bench.hpp"
 #include "bench/gemm_bench.hpp"
 #include "commands.hpp"
 #include "core/output_file.hpp"
@@ -196,6 +197,50 @@ void add_fft_benchmark(CLI::App& bench) {
   });
 }
 
+void add_fusion_benchmark(CLI::App& bench) {
+  struct Arguments {
+    BenchOptions common;
+    std::vector<std::string> jobs = fusion_jobs();
+    std::vector<std::string> shapes;
+    int sample_count = 4;
+    std::uint64_t seed = 1;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  auto& command = add_benchmark(
+      bench, "fusion", "Time formulas around transforms beside CuPy or SciPy", arguments->common);
+  auto* jobs = command.add_option("--job", arguments->jobs, "Default: all")
+                   ->check(CLI::IsMember(fusion_jobs()));
+  command
+      .add_option("--sample", arguments->sample_count,
+                  "Draw this many shapes for each job that has a batch (default 4)")
+      ->check(CLI::Range(1, 100'000));
+  command.add_option("--seed", arguments->seed, "Decides which shapes (default 1)");
+  command
+      .add_option("--shape", arguments->shapes,
+                  "The batch and the sides, or the samples and the frame or the taps")
+      ->needs(jobs)
+      ->excludes("--sample", "--seed");
+  command.footer(
+      "Examples:\n  cltool bench fusion --job rows --sample 30\n"
+      "  cltool bench fusion --job convolve --shape 1000000x33");
+  command.callback([arguments, &command] {
+    run_benchmark("fusion", arguments->common, [&](Rig& rig, const std::function<bool()>& is_cpu) {
+      const auto& [common, chosen_jobs, shapes, count, seed] = *arguments;
+      std::vector<FusionCase> cases;
+      const auto add = std::back_inserter(cases);
+      if (!has_any(command, {"--job", "--sample", "--seed"}))
+        std::ranges::transform(reference_cases("fusion", common), add, FusionCase::named);
+      if (!cases.empty()) return fusion_sweep(rig, cases);
+      for (const auto& job : chosen_jobs) {
+        for (const auto& shape : shapes) cases.push_back({job, parse_shape(shape)});
+        if (shapes.empty())
+          std::ranges::copy(sampled_fusion_cases(job, is_cpu(), count, seed), add);
+      }
+      return fusion_sweep(rig, cases);
+    });
+  });
+}
+
 void check_holds_no_results(const std::filesystem::path& runtimes, const BenchOptions& options) {
   const auto place_of = [](const std::filesystem::path& file) {
     return weakly_canonical("." / file);
@@ -296,8 +341,8 @@ void add_bench(CLI::App& app) {
   auto& bench =
       *app.add_subcommand("bench", "Measure speed beside a peer, with every answer checked")
            ->require_subcommand(1);
-  for (const auto add :
-       {add_fft_benchmark, add_gemm_benchmark, add_elementwise_benchmark, add_cache_benchmark})
+  for (const auto add : {add_fft_benchmark, add_fusion_benchmark, add_gemm_benchmark,
+                         add_elementwise_benchmark, add_cache_benchmark})
     add(bench);
 }
 

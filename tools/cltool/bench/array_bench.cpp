@@ -202,13 +202,7 @@ void measure_beside_python(Row& row, Rig& rig, MakeJob make, int power) {
   const auto work =
       static_cast<double>(job.arrays.try_emplace("x", in.x).first->second.size()) / 1e6;
   time_beside_peer(row, work, {job.run, [&] { queue.finish(); }}, std::nullopt, 7);
-  try {
-    const auto [peer, per_call] = time_in_python(rig, job.statement, job.arrays);
-    row.peer = peer;
-    row.peer_rate = work / per_call.count();
-  } catch (const Unsupported& absent) {
-    row.note = absent.what();
-  }
+  time_in_python(row, rig, work, {{job.statement}, job.arrays});
 }
 
 using NamedJobs = std::initializer_list<std::pair<std::string_view, MakeJob>>;

@@ -1,52 +1,13 @@
-#include <random>
-
 #include "bench/fft_bench.hpp"
+#include "bench/shape_sampler.hpp"
 
 namespace cltool {
 namespace {
 
 const std::vector<std::int64_t> all_radices{2, 3, 5, 7, 11, 13};
 
-bool is_made_of(std::int64_t length, const std::vector<std::int64_t>& primes) {
-  for (const auto prime : primes) {
-    while (length % prime == 0) length /= prime;
-  }
-  return length == 1;
-}
-
-/// Draws the same on every platform, which the standard's distributions do not.
-class ShapeSampler {
- public:
-  explicit ShapeSampler(std::uint64_t seed) : bits_(seed) {}
-
-  /// Spread evenly in the logarithm.
-  std::int64_t between(std::int64_t least, std::int64_t most) {
-    const double share = std::ldexp(static_cast<double>(bits_() >> 11), -53);
-    return std::llround(static_cast<double>(least) *
-                        std::pow(static_cast<double>(most) / static_cast<double>(least), share));
-  }
-
-  /// Of at most `most_elements`. One has a prime factor over 7 if `has_large_prime`.
-  Dims lengths(int ndim, std::int64_t most_elements, bool has_large_prime) {
-    constexpr std::array<std::array<std::int64_t, 2>, 3> sides{
-        {{100, 4'000'000}, {32, 8192}, {16, 1024}}};
-    const auto [least, most] = sides.at(static_cast<std::size_t>(ndim - 1));
-    const auto odd_axis =
-        has_large_prime ? static_cast<int>(bits_() % static_cast<unsigned>(ndim)) : -1;
-    while (true) {
-      Dims drawn;
-      for (int axis = 0; axis < ndim; ++axis) {
-        auto length = between(least, most);
-        while (is_made_of(length, {2, 3, 5, 7}) == (axis == odd_axis)) ++length;
-        drawn.push_back(length);
-      }
-      if (product(drawn) <= most_elements && std::ranges::max(drawn) <= most) return drawn;
-    }
-  }
-
- private:
-  std::mt19937_64 bits_;
-};
+constexpr std::array<ShapeSampler::Range, 3> sides_by_rank{
+    {{100, 4'000'000}, {32, 8192}, {16, 1024}}};
 
 }  // namespace
 
@@ -54,17 +15,11 @@ std::vector<FftCase> sampled_cases(const FftCase& like, bool is_cpu, int count,
                                    std::uint64_t seed) {
   FftCase one = like;
   one.shape = {1};
-  const auto per_megabyte = 1'000'000 / detail::item_bytes(one.input_dtype());
-  const auto least = (is_cpu ? 1 : 100) * per_megabyte;
-  const auto most = (is_cpu ? 20 : 500) * per_megabyte;
-  ShapeSampler sampler(seed);
+  ShapeSampler sampler(seed, one.input_dtype(), is_cpu);
   std::vector<FftCase> cases;
   for (int at = 0; at < count; ++at) {
     one.ndim = at % 3 + 1;
-    const Dims lengths = sampler.lengths(one.ndim, most, at % 8 == 3);
-    const auto each = product(lengths);
-    const auto batch = std::min(detail::divide_up(sampler.between(least, most), each), most / each);
-    one.shape = detail::concatenate({batch}, lengths);
+    one.shape = sampler.next(one.ndim, sides_by_rank.at(static_cast<std::size_t>(one.ndim - 1)));
     cases.push_back(one);
   }
   return cases;

@@ -28,6 +28,7 @@ struct Row {
 
   bool is_ok() const { return status == "ok"; }
   double ratio() const { return peer_rate > 0 ? rate / peer_rate : 0; }
+  void remark(const std::string& text) { note += (note.empty() ? "" : "; ") + text; }
   /// A wrong answer is never a figure.
   void mark_wrong(double found, double allowed);
   /// `work` is in the unit's terms: gigabytes for GB/s.

@@ -1,18 +1,19 @@
 // CuPy on an NVIDIA card, and NumPy on a CPU, in the python3 on the PATH.
 #pragma once
 
-#include "support/common.hpp"
+#include "bench/row.hpp"
 
 namespace cltool {
 
-struct PythonTime {
-  std::string peer;
-  Seconds per_call;
+/// In its code, `xp` is the library, and `scipy("fft")` gives its module of that name.
+struct PythonJob {
+  std::vector<std::string> statements = {};  // Ways to do it, of which the fastest counts.
+  /// By their names. If one is `answer`, each statement must leave the same values in `y`.
+  std::map<std::string, Tensor> arrays = {};
+  std::string setup = {};  // Is not timed.
 };
 
-/// Times a statement, in which `xp` is the library and the arrays have these names. Throws
-/// Unsupported if the device has no such peer, or it is not installed.
-PythonTime time_in_python(Rig& rig, const std::string& statement,
-                          const std::map<std::string, Tensor>& arrays);
+/// Fills in the row's peer, or notes why there is none. `work` is in the terms of the row's unit.
+void time_in_python(Row& row, Rig& rig, double work, const PythonJob& job);
 
 }  // namespace cltool
