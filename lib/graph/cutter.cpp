@@ -20,6 +20,12 @@ const Node* whole_source(const Expr& expr) {
   return view.is_contiguous() && view.size() == product(source->shape) ? source : nullptr;
 }
 
+/// Only a transform takes any view, and one that its input overlaps.
+bool can_write(const Node& source, const Expr& expr, const Tensor& out) {
+  if (source.operation == Operation::transform && source.shape == out.shape()) return true;
+  return out.is_contiguous() && !may_read(expr, out);
+}
+
 /// The formulas that its members are given have no source but a carried transform.
 class Cutter {
  public:
@@ -29,7 +35,7 @@ class Cutter {
   void run(const Expr& expr, const Tensor& out) {
     const auto carried = choose_carried_transforms(expr);
     const Node* last = whole_source(expr);
-    if (carried.contains(last) || !out.is_contiguous() || may_read(expr, out)) last = nullptr;
+    if (last != nullptr && (carried.contains(last) || !can_write(*last, expr, out))) last = nullptr;
     Rewriter rewriter(expr, [](const Node& node) { return node.has_sources; });
     const Expr rest = rewriter.run([&](const NodePtr& original) -> NodePtr {
       const Node& node = *original;

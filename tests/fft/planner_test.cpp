@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(a_kept_plan_still_refuses_another_contexts_tensor) {
 BOOST_AUTO_TEST_CASE(the_scratch_that_is_explained_is_the_scratch_that_is_taken) {
   const auto run = [](gc::Queue& on, bool explains) {
     const auto x = on.zeros({64, 64}, DType::c64).slice(1, 0, 64, 2);
-    const gc::FftOptions options{.out = x};
+    const gc::FftOptions options{.out = x, .backend = gc::FftBackend::vkfft};
     if (explains) return on.explain_fft(Transform::fft, x, options).scratch_bytes;
     on.fft(x, options);
     return on.context().memory_stats().peak_bytes - 64 * 64 * sizeof(cfloat);
