@@ -28,15 +28,15 @@ struct GemmOptions {
   Op op_a = Op::none;
   /// Applied to `b`.
   Op op_b = Op::none;
-  /// Scales the product; 0 ignores the inputs. It must be real if they are.
+  /// Scales the product; 0 ignores the inputs. It must be real if they are, and for
+  /// integers a value of their type.
   std::complex<double> alpha = 1;
-  /// Scales what `out` holds; 0 ignores that. Non-zero needs `out`. It must be real if the inputs
-  /// are.
+  /// Scales what `out` holds; 0 ignores that. Non-zero needs `out`. It is restricted as `alpha` is.
   std::complex<double> beta = 0;
   /// Where to write, if not to a new tensor. It needs the result's shape and dtype, and may overlap
   /// an input.
   Tensor out = {};
-  /// Forces a back end.
+  /// Forces a back end, for floating and complex types.
   GemmBackend backend = GemmBackend::automatic;
 };
 

@@ -235,15 +235,16 @@ class GPUCOMPUTE_API Queue {
   Tensor bincount(const Expr& x, std::int64_t min_length = 0);
 
   /// `alpha * op(a) * op(b) + beta * out`, over the last two axes; leading axes broadcast, and
-  /// dtypes promote.
+  /// dtypes promote. As in numpy.matmul, a vector is a row of `a` or a column of `b`, and the
+  /// result lacks that axis.
   ///
-  /// Throws InvalidArgument for an operand with fewer than two axes, shapes that do not match,
-  /// operands that promote to an integer or boolean type, or options that break the rules of
+  /// Throws InvalidArgument for an operand with no axes, shapes that do not match, integers with
+  /// eight axes, or options that break the rules of
   /// GemmOptions. With GemmBackend::tensor_cores, throws Unsupported if the device, the dtype or
   /// the values do not suit them. Throws DeviceError if CLBlast gives a wrong answer on this
   /// driver.
   Tensor gemm(const Tensor& a, const Tensor& b, const GemmOptions& options = {});
-  /// gemm() of formulas, which are first written to memory.
+  /// gemm() of formulas. Unless the product has a vector or integers, they first go to memory.
   Tensor gemm(const Expr& a, const Expr& b, const GemmOptions& options = {});
 
   /// The discrete Fourier transform, by default along the last axis. f16, f32 and c64 give c64; all

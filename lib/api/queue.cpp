@@ -149,10 +149,13 @@ Tensor Queue::bincount(const Expr& x, std::int64_t min_length) {
 }
 
 Tensor Queue::gemm(const Expr& a, const Expr& b, const GemmOptions& options) {
-  return gemm(to_read(a), to_read(b), options);
+  const auto evaluator = evaluator_of(*this);
+  const Expr left = evaluator.without_sources(a), right = evaluator.without_sources(b);
+  return state_of(context_).gemm.run(stream(), left, right, options).c;
 }
 Tensor Queue::gemm(const Tensor& a, const Tensor& b, const GemmOptions& options) {
-  return state_of(context_).gemm.run(stream(), a, b, options).c;
+  for (const auto* operand : {&a, &b}) stream().check_input(*operand, "gemm");
+  return gemm(Expr(a), Expr(b), options);
 }
 
 Tensor Queue::fft(const Expr& x, const FftOptions& options) {

@@ -1,24 +1,11 @@
 #include "gemm/gemm.hpp"
 
+#include "expr/node.hpp"
+#include "gemm/sums.hpp"
 #include "ops/map.hpp"
 
 namespace gpucompute::detail {
 namespace {
-
-Dims batch_shape(const Tensor& matrices) {
-  return pick(matrices.shape(), axis_range(0, rank_of(matrices.shape()) - 2));
-}
-
-Tensor with_op(const Stream& stream, const Tensor& matrices, Op op, std::string_view name) {
-  stream.check_input(matrices, "gemm");
-  const int rank = rank_of(matrices.shape());
-  if (rank < 2)
-    fail("gemm: {} is {}, and needs at least two axes; reshape a vector to (n, 1) or (1, n)", name,
-         matrices.shape());
-  return op == Op::none
-             ? matrices
-             : matrices.transpose(concatenate(axis_range(0, rank - 2), {rank - 1, rank - 2}));
-}
 
 /// The view of shape (batch, rows, columns), if one stride can step through the batch.
 std::optional<Tensor> as_batch(const Tensor& matrices, const Dims& batch) {
@@ -39,27 +26,6 @@ Tensor as_operand(Stream& stream, const Tensor& matrices, const Dims& batch, DTy
       .reshape({-1, shape[-2], shape[-1]});
 }
 
-void check_options(const Stream& stream, const GemmOptions& options, const Dims& shape,
-                   DType dtype) {
-  if (!is_inexact(dtype))
-    fail("gemm: the operands are {}; cast them to f16, f32, f64, c64 or c128", dtype);
-  stream.device().require(dtype, "gemm");
-  if (!is_complex(dtype) && (options.alpha.imag() != 0 || options.beta.imag() != 0)) {
-    fail("gemm: alpha and beta must be real, because the operands are {}", dtype);
-  }
-  if (options.beta != 0.0 && !options.out)
-    fail("gemm: beta is not 0, so there must be an `out` to scale");
-  if (options.out) stream.check_output(options.out, shape, dtype, "gemm");
-}
-
-void scale(Stream& stream, const Tensor& c, std::complex<double> beta) {
-  if (beta == 0.0) {
-    assign(stream, c, 0);
-  } else if (beta != 1.0) {
-    assign(stream, c, is_complex(c.dtype()) ? c * beta : c * beta.real());
-  }
-}
-
 bool try_engine(GemmEngine& engine, Stream& stream, const Product& product) {
   try {
     engine.multiply(stream, product);
@@ -75,42 +41,48 @@ bool try_engine(GemmEngine& engine, Stream& stream, const Product& product) {
 
 }  // namespace
 
-GemmResult GemmDispatcher::run(Stream& stream, const Tensor& a, const Tensor& b,
+GemmResult GemmDispatcher::run(Stream& stream, const Expr& a, const Expr& b,
                                const GemmOptions& options) {
-  const Tensor left = with_op(stream, a, options.op_a, "a");
-  const Tensor right = with_op(stream, b, options.op_b, "b");
-  const auto k = left.shape()[-1];
-  if (k != right.shape()[-2]) {
-    fail("gemm: a is {}{} and b is {}{}, so the inner sizes {} and {} differ", a.shape(),
-         options.op_a == Op::none ? "" : " transposed", b.shape(),
-         options.op_b == Op::none ? "" : " transposed", k, right.shape()[-2]);
-  }
-  const Dims batch = broadcast_shapes(batch_shape(a), batch_shape(b), "gemm");
-  const Dims shape = concatenate(batch, {left.shape()[-2], right.shape()[-1]});
-  const DType dtype = promote(a.dtype(), b.dtype());
-  check_options(stream, options, shape, dtype);
-  if (options.backend != GemmBackend::automatic) engine_for(options.backend).check_dtype(dtype);
+  const GemmCall call(stream, a, b, options);
+  if (options.backend != GemmBackend::automatic)
+    engine_for(options.backend).check_dtype(call.dtype);
 
-  const Tensor result = options.out ? options.out : stream.empty(shape, dtype, "gemm");
-  if (result.size() == 0 || k == 0 || options.alpha == 0.0) {
-    scale(stream, result, options.beta);
-    return {result, GemmBackend::automatic};
+  const bool has_terms =
+      product(call.shape) != 0 && call.left.shape()[-1] != 0 && options.alpha != 0.0;
+  const bool needs_engine = has_terms && !suits_sums(call);
+  if (needs_engine && (as_tensor(a) == nullptr || as_tensor(b) == nullptr))
+    return run(stream, in_tensor(stream, a, "gemm"), in_tensor(stream, b, "gemm"), options);
+
+  const Tensor result =
+      options.out ? options.out : stream.empty(call.result_shape, call.dtype, "gemm");
+  if (needs_engine) return {result, run_engine(stream, call, call.as_matrices(result))};
+  if (has_terms) {
+    multiply_by_sums(stream, call, call.as_matrices(result));
+  } else if (options.beta != 1.0) {
+    assign(stream, result, options.beta == 0.0 ? false : scaled(result, options.beta));
   }
+  return {result, GemmBackend::automatic};
+}
+
+GemmBackend GemmDispatcher::run_engine(Stream& stream, const GemmCall& call, const Tensor& result) {
+  const auto& options = call.options;
+  const Tensor a = in_tensor(stream, call.left, "gemm");
+  const Tensor b = in_tensor(stream, call.right, "gemm");
   const bool is_direct =
-      !may_overlap(result, a) && !may_overlap(result, b) && as_batch(result, batch);
+      !may_overlap(result, a) && !may_overlap(result, b) && as_batch(result, call.batch);
   Tensor c = result;
   if (!is_direct)
-    c = options.beta != 0.0 ? eval(stream, result) : stream.empty(shape, dtype, "gemm");
-  const Product product{as_operand(stream, left, batch, dtype),
-                        as_operand(stream, right, batch, dtype),
-                        *as_batch(c, batch),
-                        is_complex(dtype) && options.op_a == Op::adjoint,
-                        is_complex(dtype) && options.op_b == Op::adjoint,
+    c = options.beta != 0.0 ? eval(stream, result) : stream.empty(call.shape, call.dtype, "gemm");
+  const Product product{as_operand(stream, a, call.batch, call.dtype),
+                        as_operand(stream, b, call.batch, call.dtype),
+                        *as_batch(c, call.batch),
+                        is_complex(call.dtype) && options.op_a == Op::adjoint,
+                        is_complex(call.dtype) && options.op_b == Op::adjoint,
                         options.alpha,
                         options.beta};
   const auto backend = multiply(stream, product, options.backend);
   if (!is_direct) assign(stream, result, c);
-  return {result, backend};
+  return backend;
 }
 
 GemmEngine& GemmDispatcher::engine_for(GemmBackend backend) const {

@@ -1,22 +1,25 @@
 #pragma once
 
+#include "gemm/call.hpp"
 #include "gemm/engine.hpp"
 
 namespace gpucompute::detail {
 
 struct GemmResult {
   Tensor c;
-  GemmBackend backend;  // `automatic` if there was nothing to multiply.
+  GemmBackend backend;  // `automatic` if no engine was needed.
 };
 
-/// A context's matrix products. It checks a call, makes a Product of it and chooses an engine.
+/// A context's matrix products. It makes a Product of a call, and chooses an engine.
 class GemmDispatcher {
  public:
   explicit GemmDispatcher(GemmEngines engines) : engines_(std::move(engines)) {}
 
-  GemmResult run(Stream& stream, const Tensor& a, const Tensor& b, const GemmOptions& options);
+  /// The operands have no sources.
+  GemmResult run(Stream& stream, const Expr& a, const Expr& b, const GemmOptions& options);
 
  private:
+  GemmBackend run_engine(Stream& stream, const GemmCall& call, const Tensor& result);
   GemmEngine& engine_for(GemmBackend backend) const;
   GemmBackend multiply(Stream& stream, const Product& product, GemmBackend wanted);
 

@@ -54,6 +54,8 @@ class Files(Case):
         self.save(a[0], "vector.npy")
         self.check("gemm in.npy in.npy out.npy --op-a transpose", a.T @ a)
         self.check("gemm in.npy vector.npy out.npy", a @ a[0])
+        self.save(np.arange(4).reshape(2, 2), "whole.npy")
+        self.check("gemm whole.npy whole.npy out.npy", np.array([[2, 3], [6, 11]]))
         self.refuses("inner sizes 6 and 4", "gemm in.npy in.npy out.npy")
 
     def test_refusals_name_the_cause(self):

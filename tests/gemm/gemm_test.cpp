@@ -89,8 +89,12 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_refused) {
       queue.gemm(a, a.transpose(), {.out = queue.empty({64}, DType::f32).broadcast_to({64, 64})}));
   CHECK_FAILS(InvalidArgument, "beta", queue.gemm(a, a.transpose(), {.beta = 1}));
   CHECK_FAILS(InvalidArgument, "must be real", queue.gemm(a, a.transpose(), {.alpha = {0, 1}}));
-  CHECK_FAILS(InvalidArgument, "i32",
-              queue.gemm(a.view(DType::i32), a.view(DType::i32).transpose()));
+  const auto whole = a.view(DType::i32);
+  CHECK_FAILS(InvalidArgument, "values that i32 holds",
+              queue.gemm(whole, whole.transpose(), {.alpha = 0.5}));
+  CHECK_FAILS(InvalidArgument, "only GemmBackend::automatic",
+              queue.gemm(whole, whole.transpose(), {.backend = gc::GemmBackend::clblast}));
+  CHECK_FAILS(InvalidArgument, "b has no axes", queue.gemm(a, 2));
 }
 
 BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling, *needs_speed()) {

@@ -9,21 +9,6 @@ struct Arguments {
   GemmOptions options;
 };
 
-/// numpy.matmul: a vector is a matrix with one row or column that the result then drops.
-Tensor matmul(Queue& queue, Tensor a, Tensor b, GemmOptions options) {
-  const auto as_matrix = [&](Tensor& operand, Op& op, const Dims& shape) {
-    if (operand.shape().size() != 1) return false;
-    operand = (std::exchange(op, Op::none) == Op::adjoint ? queue.eval(conj(operand)) : operand)
-                  .reshape(shape);
-    return true;
-  };
-  const bool drops_row = as_matrix(a, options.op_a, {1, a.size()});
-  const bool drops_column = as_matrix(b, options.op_b, {b.size(), 1});
-  auto result = queue.gemm(a, b, options);
-  if (drops_row) result = result.at(-2, 0);
-  return drops_column ? result.at(-1, 0) : result;
-}
-
 }  // namespace
 
 void add_gemm(CLI::App& app) {
@@ -37,8 +22,8 @@ void add_gemm(CLI::App& app) {
   command.callback([arguments] {
     Queue queue{Context(arguments->context)};
     save_npy(queue, arguments->output,
-             matmul(queue, load_npy(queue, arguments->a), load_npy(queue, arguments->b),
-                    arguments->options));
+             queue.gemm(load_npy(queue, arguments->a), load_npy(queue, arguments->b),
+                        arguments->options));
   });
 }
 

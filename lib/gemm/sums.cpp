@@ -1,0 +1,34 @@
+#include "gemm/sums.hpp"
+
+#include "expr/node.hpp"
+#include "ops/map.hpp"
+#include "ops/reduce.hpp"
+
+namespace gpucompute::detail {
+
+bool suits_sums(const GemmCall& call) {
+  const bool has_vector = call.shape[-2] == 1 || call.shape[-1] == 1;
+  return !is_inexact(call.dtype) || (has_vector && call.shape.size() < Dims::capacity &&
+                                     call.options.backend == GemmBackend::automatic);
+}
+
+void multiply_by_sums(Stream& stream, const GemmCall& call, const Tensor& c) {
+  check_rank(rank_of(call.shape) + 1, "gemm");
+  const GemmOptions& options = call.options;
+  const DType dtype = call.dtype == DType::f16 ? DType::f32 : call.dtype;
+  const auto operand = [&](const Expr& matrices, Op op) {
+    const Expr values = cast(cast(matrices, call.dtype), dtype);
+    return op == Op::adjoint && is_complex(dtype) ? conj(values) : values;
+  };
+  const Expr terms = operand(call.left, options.op_a).expand_dims(-1) *
+                     operand(call.right, options.op_b).expand_dims(-3);
+  const bool is_direct = options.alpha == 1.0 && options.beta == 0.0 && is_inexact(dtype);
+  const Tensor sums =
+      reduce(stream, Reduction::sum, terms, {.axes = {-2}, .out = is_direct ? c : Tensor()});
+  if (is_direct) return;
+  Expr result = scaled(cast(sums, dtype), options.alpha);
+  if (options.beta != 0.0) result = result + scaled(cast(c, dtype), options.beta);
+  assign(stream, c, result);
+}
+
+}  // namespace gpucompute::detail
