@@ -83,13 +83,14 @@ def matched_filter(samples: int, templates: int, iterations: int) -> bool:
     signal[samples // 5:samples // 5 + 1024] += 0.5 * chirps[templates // 3]
     conjugates = bank.conj()
     best = cp.zeros(())
+    peak_power = cp.ReductionKernel("complex64 z", "float32 y", "norm(z)", "max(a, b)", "y = a", "0")
 
     def iterate() -> None:
         nonlocal best
         # CuPy's argmax over all axes is slow, so it goes row by row first.
-        sizes = abs(fft.ifft(fft.fft(signal) * conjugates, norm="forward", overwrite_x=True))
-        row = sizes.max(axis=1).argmax()
-        best = row * samples + sizes[row].argmax()
+        z = fft.ifft(fft.fft(signal) * conjugates, norm="forward", overwrite_x=True)
+        row = peak_power(z, axis=1).argmax()
+        best = row * samples + abs(z[row]).argmax()
 
     run_timed(iterations, iterate)
     return divmod(int(best), samples) == (templates // 3, samples // 5)

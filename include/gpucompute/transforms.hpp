@@ -66,7 +66,8 @@ std::int64_t next_fast_len(std::int64_t n);
 ///
 /// Throws InvalidArgument for an axis that is out of range, named twice or empty, for other axes
 /// that do not broadcast, and under ConvolveMode::valid unless one operand is the longer on all the
-/// axes.
+/// axes where neither has length 1. For integers, the rank and the number of those axes add up to 8
+/// at most.
 Expr convolve(const Expr& x, const Expr& filter, const ConvolveOptions& options = {});
 /// As scipy.signal.correlate: convolve() with the filter reversed and conjugated.
 Expr correlate(const Expr& x, const Expr& filter, const ConvolveOptions& options = {});

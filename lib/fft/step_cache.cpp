@@ -46,7 +46,7 @@ std::shared_ptr<FusedStep> fuse_and_check(Stream& stream, const FftEngine& engin
                          [&] { return gives_known_answer(stream, fusion, *fused); }))
       throw DeviceError(std::string(wrong_answer));
     return fused;
-  } catch (const BufferTooLarge&) {
+  } catch (const OutOfMemory&) {  // A plain step's check can do with less.
     return nullptr;
   } catch (const Error& error) {
     if (!is_fault_of_the_kernel(error)) throw;

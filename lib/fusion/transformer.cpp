@@ -55,6 +55,10 @@ Expr needed_part(Expr input, const TransformSpec& spec, const Dims& taken_shape,
   return input;
 }
 
+bool takes_it_whole(const Sink& sink, const TransformSpec& spec, const Expr& input) {
+  return sink.is_copy() && sink.shape() == Outline(spec, input).output_shape;
+}
+
 /// After `needed_part`, the box starts at 0 on the other axes.
 void forget_other_starts(Sink& sink, const TransformSpec& spec) {
   for (int axis = 0; axis < rank_of(sink.start); ++axis) {
@@ -93,8 +97,7 @@ void Transformer::run(TransformSpec spec, Expr input, Sink sink) {
     return spec.length_of(axis) > 1 || !has(complex_axes(spec), axis);
   });
 
-  if (sink.is_copy() && sink.shape() == Outline(spec, input).output_shape &&
-      is_direct({spec, input, sink.out}))
+  if (takes_it_whole(sink, spec, input) && is_direct({spec, input, sink.out}))
     return run_unfused(spec, input, sink);
   if (spec.axes.size() == 1) return run_axis({spec, input, sink});
 
@@ -165,23 +168,33 @@ void Transformer::run_axis(AxisJob job) {
     if (const auto info = try_fused(stream_, planner_.steps(), builder_, job))
       return axes_.push_back(*info);
   }
-  if (has_hazard || sink.reducing) {
-    const Tensor values = builder_.empty(sink.shape(), sink.sequel.formula.dtype(), "fft");
-    Sink rest = copy_into(values);
-    rest.out = std::exchange(sink.out, values);
-    rest.reducing = std::exchange(sink.reducing, std::nullopt);
-    run_axis(job);
-    return rest.drain(builder_, values);
-  }
-  if (!job.back) return run_unfused(job.spec, job.input, sink);
-  const Outline there(job.spec, job.input);
-  const Tensor spectrum = temporary(there.output_shape, there.dtype, job.input);
-  run(job.spec, job.input, copy_into(spectrum));
-  run(job.back->spec, reading(job.back->turn, spectrum), sink);
+  // A plain transform has its own ways around an overlap, which often need no copy.
+  if (!job.back && takes_it_whole(sink, job.spec, job.input))
+    return run_unfused(job.spec, job.input, sink);
+  if (has_hazard || sink.reducing) return run_through_memory(job);
+  if (job.back) return run_each_way(job.spec, job.input, *job.back, sink);
+  run_unfused(job.spec, job.input, sink);
+}
+
+void Transformer::run_through_memory(AxisJob job) {
+  const Tensor values = builder_.empty(job.sink.shape(), job.sink.sequel.formula.dtype(), "fft");
+  Sink rest = copy_into(values);
+  rest.out = std::exchange(job.sink.out, values);
+  rest.reducing = std::exchange(job.sink.reducing, std::nullopt);
+  run_axis(job);
+  rest.drain(builder_, values);
+}
+
+void Transformer::run_each_way(const TransformSpec& there, const Expr& input,
+                               const AxisJob::WayBack& back, const Sink& sink) {
+  const Outline outline(there, input);
+  const Tensor spectrum = temporary(outline.output_shape, outline.dtype, input);
+  run(there, input, copy_into(spectrum));
+  run(back.spec, reading(back.turn, spectrum), sink);
 }
 
 void Transformer::run_unfused(const TransformSpec& spec, const Expr& input, const Sink& sink) {
-  const bool is_whole = sink.is_copy() && sink.shape() == Outline(spec, input).output_shape;
+  const bool is_whole = takes_it_whole(sink, spec, input);
   auto [result, steps] =
       planner_.encode(stream_, {spec, input, is_whole ? sink.out : Tensor()}, builder_);
   for (const auto& step : steps) {

@@ -4,6 +4,7 @@
 #include <gpucompute/transforms.hpp>
 
 #include "expr/node.hpp"
+#include "expr/typing.hpp"
 
 namespace gpucompute {
 using namespace detail;
@@ -18,7 +19,7 @@ class Convolution {
  public:
   Convolution(const Expr& x, const Expr& filter, const ConvolveOptions& options,
               std::string_view operation)
-      : operation_(operation), dtype_(promote(x.dtype(), filter.dtype())), x_(x), filter_(filter) {
+      : operation_(operation), dtype_(common_type(x, filter)), x_(x), filter_(filter) {
     if (options.mode < ConvolveMode::full || options.mode > ConvolveMode::valid)
       fail("{}: {} is not a ConvolveMode", operation, static_cast<int>(options.mode));
     const int rank = std::max(rank_of(x.shape()), rank_of(filter.shape()));

@@ -151,6 +151,17 @@ BOOST_AUTO_TEST_CASE(the_output_may_overlap_any_input) {
   check_close("x", x);
 }
 
+BOOST_AUTO_TEST_CASE(a_windowed_or_padded_transform_in_place_takes_no_second_array) {
+  const auto y = dense("y", {40, 64}), z = dense("z", {40, 33}), w = dense("w", {64}, DType::f32);
+  const auto r = named("r", z.view(DType::f32).slice(1, 0, 64));
+  const gc::FftOptions padded{.sizes = {64}, .out = y};
+  BOOST_CHECK_EQUAL(queue.explain_fft(gc::Transform::fft, y.slice(1, 0, 32), padded).scratch_bytes,
+                    0);
+  BOOST_CHECK_EQUAL(queue.explain_fft(gc::Transform::rfft, r * w, {.out = z}).scratch_bytes, 0);
+  check_close("np.fft.fft(y[:, :32], 64)", queue.fft(y.slice(1, 0, 32), padded));
+  check_close("np.fft.rfft(r * w)", queue.rfft(r * w, {.out = z}));
+}
+
 BOOST_AUTO_TEST_CASE(new_scalars_buffers_and_batches_compile_nothing) {
   const auto filter = [&](int rows, double gain) {
     const auto x = dense("x", {rows, 96}), h = dense("h", {96});

@@ -56,8 +56,12 @@ Job welch(Queue& queue, const Dims& shape) {
 fft, n = scipy("fft"), len(taper)
 frames = xp.lib.stride_tricks.as_strided(x, ((len(x) - n) // (n // 2) + 1, n), (n // 2 * 4, 4))
 fuse = getattr(xp, "fuse", lambda function: function)
-power = lambda z: xp.real(z) * xp.real(z) + xp.imag(z) * xp.imag(z)
-fuse_power, fuse_total = fuse(power), fuse(lambda z: xp.sum(power(z), axis=0))
+@fuse
+def fuse_power(z):
+    return xp.real(z) * xp.real(z) + xp.imag(z) * xp.imag(z)
+@fuse
+def fuse_total(z):
+    return xp.sum(xp.real(z) * xp.real(z) + xp.imag(z) * xp.imag(z), axis=0)
 )"}};
 }
 
