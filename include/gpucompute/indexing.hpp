@@ -88,6 +88,22 @@ Expr flip(const Expr& x, const Dims& axes = {});
 /// than axes. Throws InvalidArgument for a negative count.
 Expr tile(const Expr& x, const Dims& repeats);
 
+/// Repeats each element along an axis. Throws InvalidArgument for a negative count.
+Expr repeat(const Expr& x, std::int64_t count, int axis);
+/// `x[1:] - x[:-1]` along an axis, `n` times over; of booleans, whether they differ. Throws
+/// InvalidArgument if `n` is negative.
+Expr diff(const Expr& x, std::int64_t n = 1, int axis = -1);
+
+/// A matrix with ones on a diagonal, which lies that far above the main one, and zeros elsewhere.
+/// Throws InvalidArgument for a negative length.
+Expr eye(std::int64_t rows, std::int64_t columns, std::int64_t diagonal = 0,
+         DType dtype = DType::f64);
+/// The matrices in the last two axes, with zeros above a diagonal. Throws InvalidArgument for fewer
+/// than two axes.
+Expr tril(const Expr& x, std::int64_t diagonal = 0);
+/// The same with zeros below it.
+Expr triu(const Expr& x, std::int64_t diagonal = 0);
+
 /// Shifts elements towards higher indices, wrapping around. With no axes, it shifts them as if `x`
 /// were flat. Throws InvalidArgument for no shifts, or unless shifts and axes pair up or one of
 /// them has a single entry.

@@ -103,6 +103,10 @@ template <class T>
 concept KernelArgument = std::same_as<T, Tensor> ||
     (std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>);
 
+/// The same, chosen at run time. Structs and vectors travel as bytes.
+using AnyArgument = std::variant<Tensor, std::int64_t, std::uint64_t, double, std::complex<double>,
+                                 LocalMemory, std::vector<std::byte>>;
+
 namespace detail {
 
 /// A kernel argument without its C++ type. Structs and vectors travel as bytes.

@@ -225,6 +225,12 @@ class GPUCOMPUTE_API Queue {
   /// The values of `x` where the condition is not zero, in C order along one axis. Waits for their
   /// number. Throws InvalidArgument unless both have the same size.
   Tensor extract(const Expr& condition, const Expr& x);
+  /// The distinct values, among which each NaN is one. Waits for their number.
+  Unique unique(const Expr& x);
+  /// Repeats each element along an axis as often as its count says. Waits for their sum. Throws
+  /// InvalidArgument for an axis out of range, or unless the counts are integers that are not
+  /// negative, and broadcast to the length of that axis.
+  Tensor repeat(const Expr& x, const Expr& counts, int axis);
   /// How many values lie in each of equal bins, as i64. A bin includes its lower edge, and the last
   /// its upper one too; other values and NaN are left out. Booleans and integers are compared in
   /// f64. Throws InvalidArgument for complex values, no bins, or a range that falls, is not finite,
@@ -304,6 +310,8 @@ class GPUCOMPUTE_API Queue {
     const std::array<detail::Argument, sizeof...(Args)> arguments{detail::to_argument(args)...};
     launch_arguments(kernel, grid, arguments);
   }
+  /// launch(), for arguments whose number and types are known only at run time.
+  void launch(const Kernel& kernel, const Grid& grid, const std::vector<AnyArgument>& arguments);
 
   /// An event that is done once all work enqueued here so far is.
   Event mark();

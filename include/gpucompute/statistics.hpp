@@ -79,4 +79,12 @@ struct TopK {
   Tensor indices;  ///< Where they were along the axis, as i64.
 };
 
+/// What Queue::unique gives. All but the values are i64.
+struct Unique {
+  Tensor values;   ///< Each value once, in the order of sort().
+  Tensor indices;  ///< Where each first occurs, in C order.
+  Tensor inverse;  ///< For each element, its place among the values. It has the input's shape.
+  Tensor counts;   ///< How often each occurs.
+};
+
 }  // namespace gpucompute

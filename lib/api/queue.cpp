@@ -1,6 +1,7 @@
 #include "api/context_state.hpp"
 #include "expr/reductions.hpp"
 #include "graph/counting.hpp"
+#include "graph/runs.hpp"
 #include "graph/scatter.hpp"
 #include "graph/searching.hpp"
 #include "launch/launch.hpp"
@@ -141,6 +142,10 @@ std::vector<Tensor> Queue::nonzero(const Expr& x) {
 Tensor Queue::extract(const Expr& condition, const Expr& x) {
   return detail::extract(evaluator_of(*this), condition, x);
 }
+Unique Queue::unique(const Expr& x) { return detail::unique(evaluator_of(*this), x); }
+Tensor Queue::repeat(const Expr& x, const Expr& counts, int axis) {
+  return detail::repeat(evaluator_of(*this), x, counts, axis);
+}
 Tensor Queue::histogram(const Expr& x, std::int64_t bins, double low, double high) {
   return detail::histogram(evaluator_of(*this), x, bins, low, high);
 }
@@ -201,6 +206,20 @@ FftInfo Queue::explain_fft(Transform transform, const Expr& x, const FftOptions&
 
 FftInfo Queue::explain_dct(Transform transform, const Expr& x, const DctOptions& options) {
   return explain_call(*this, {transform, x, options});
+}
+
+void Queue::launch(const Kernel& kernel, const Grid& grid,
+                   const std::vector<AnyArgument>& arguments) {
+  const auto convert = []<class T>(const T& value) -> Argument {
+    if constexpr (KernelArgument<T>) {
+      return to_argument(value);
+    } else {
+      return std::span(value);
+    }
+  };
+  std::vector<Argument> converted;
+  for (const auto& argument : arguments) converted.push_back(std::visit(convert, argument));
+  launch_arguments(kernel, grid, converted);
 }
 
 void Queue::launch_arguments(const Kernel& kernel, const Grid& grid,

@@ -170,6 +170,28 @@ Expr tile(const Expr& x, const Dims& repeats) {
   return look_up(x.reshape(lengths), shape, indices);
 }
 
+Expr repeat(const Expr& x, std::int64_t count, int axis) {
+  Dims shape = x.shape();
+  axis = normalize_axis(axis, rank_of(shape), "repeat");
+  if (count < 0 || __builtin_mul_overflow(shape[axis], count, &shape[axis]))
+    fail("repeat: the count {} for {} is negative or overflows", count, x.shape());
+  check_shape(shape, x.dtype(), "repeat");
+  if (product(shape) == 0) return full(shape, 0, x.dtype());
+  return look_up(x, shape, {{axis, quotient_of(coordinate(shape, axis), count)}});
+}
+
+Expr diff(const Expr& x, std::int64_t n, int axis) {
+  axis = normalize_axis(axis, rank_of(x.shape()), "diff");
+  if (n < 0) fail("diff: the order is {}, and must not be negative", n);
+  Expr result = x;
+  for (; n > 0 && result.shape()[axis] > 0; --n) {
+    const Expr values = small_enough_to_copy(result);
+    const Expr later = values.slice(axis, 1, {}), earlier = values.slice(axis, 0, -1);
+    result = x.dtype() == DType::boolean ? later != earlier : later - earlier;
+  }
+  return result;
+}
+
 Expr roll(const Expr& x, const Dims& shifts, const Dims& axes) {
   if (shifts.empty() || (shifts.size() != axes.size() && shifts.size() != 1 && axes.size() > 1)) {
     fail("roll: the shifts {} and the axes {} must pair up, or one of them have a single entry",

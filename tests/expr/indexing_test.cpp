@@ -107,6 +107,21 @@ BOOST_AUTO_TEST_CASE(borders_of_any_width) {
               pad(gc::arange(3, DType::u8), {.before = {1}, .value = -1}));
 }
 
+BOOST_AUTO_TEST_CASE(repeats_differences_and_triangles) {
+  for_dtypes(1, [&](DType dtype) {
+    const auto x = sample("x", {2, 4, 5}, dtype, Values::whole);
+    check("np.repeat(x, 3, 1)", repeat(x, 3, 1));
+    check("np.repeat(x, n, -1)", queue.repeat(x, sample_integers("n", {5}, 0, 3), -1));
+    check("np.diff(x, 2, 1)", diff(x, 2, 1));
+    check("np.diff(x, 9)", diff(x, 9));
+    check("np.tril(x, -1)", tril(x, -1));
+    check("np.triu(x, 2)", triu(x, 2));
+    check("np.eye(3, 5, 1, x.dtype)", gc::eye(3, 5, 1, dtype));
+    CHECK_FAILS(InvalidArgument, "negative", queue.repeat(x, gc::arange(-1, 1), 0));
+    CHECK_FAILS(InvalidArgument, "needs one or 4", queue.repeat(x, gc::arange(3), 1));
+  });
+}
+
 BOOST_AUTO_TEST_CASE(joining_promotes_and_takes_any_number_of_parts) {
   const auto a = sample("a", {2, 3}, DType::i8);
   const auto b = sample("b", {2, 0}, DType::u8);

@@ -22,6 +22,18 @@ BOOST_AUTO_TEST_CASE(i32_two_x_plus_one_on_any_view) {
   CHECK_VALUES(queue.download<int>(y.slice(0, 1023, 1027)), {0, 5, 5, 0});
 }
 
+BOOST_AUTO_TEST_CASE(arguments_chosen_at_run_time_are_checked_too) {
+  const auto kernel =
+      context.build("kernel void f(global int* x, int a, char2 b) { *x = a + b.x * b.y; }")
+          .kernel("f");
+  const auto x = queue.zeros({1}, DType::i32);
+  std::vector<gc::AnyArgument> arguments{x, 100L, std::vector{std::byte{3}, std::byte{4}}};
+  queue.launch(kernel, {.global = {1}}, arguments);
+  BOOST_CHECK_EQUAL(queue.item<int>(x), 112);
+  arguments[1] = 0.5;
+  BOOST_CHECK_THROW(queue.launch(kernel, {.global = {1}}, arguments), gc::InvalidArgument);
+}
+
 BOOST_AUTO_TEST_CASE(f16_doubling_with_an_injected_type_and_group_size) {
   const auto program = context.build(R"(
     kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void twice(global T* x) {

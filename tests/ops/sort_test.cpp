@@ -115,4 +115,17 @@ BOOST_AUTO_TEST_CASE(a_scalar_is_placed_before_it_is_rounded) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(unique_values_with_their_places_and_counts) {
+  for_dtypes(1, [&](DType dtype) {
+    for (const int rows : {0, 9}) {
+      const auto [values, indices, inverse, counts] = queue.unique(sample("x", {rows, 4}, dtype));
+      run("values, indices, inverse, counts = np.unique_all(x)");
+      check("values", values);
+      check("indices", indices);
+      check("inverse", inverse);
+      check("counts", counts);
+    }
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()
