@@ -7,6 +7,7 @@ set(GPUCOMPUTE_SOVERSION 1)  # Raise it whenever the binary interface changes.
 option(BUILD_SHARED_LIBS "Build libgpucompute as a shared library" ON)
 option(GPUCOMPUTE_CLTOOL "Build cltool" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCOMPUTE_MPI "Build gpucompute::mpi if MPI is found" ON)
+option(GPUCOMPUTE_PYTHON "Build the Python module; pip does" OFF)
 option(GPUCOMPUTE_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -32,6 +33,9 @@ if(GPUCOMPUTE_MPI AND MPI_FOUND)
 endif()
 if(GPUCOMPUTE_CLTOOL)
   add_subdirectory(tools)
+endif()
+if(GPUCOMPUTE_PYTHON)
+  add_subdirectory(python)
 endif()
 include(cmake/Install.cmake)
 

@@ -33,9 +33,13 @@ foreach(name IN ITEMS empty_driver stale_names)
 endforeach()
 
 set(GPUCOMPUTE_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Where the tests share compiled kernels")
+if(GPUCOMPUTE_PYTHON)
+  get_directory_property(python DIRECTORY ../python DEFINITION Python_EXECUTABLE)
+endif()
 file(CONFIGURE OUTPUT discover.cmake CONTENT [[
 set(BUILD_DIR "@PROJECT_BINARY_DIR@")
 set(TEST_CACHE "@GPUCOMPUTE_TEST_CACHE@")
+set(PYTHON "@python@")
 set(DEVICES pocl mock-gpu modest-gpu intel intel-gpu oclgrind)
 include("@CMAKE_CURRENT_SOURCE_DIR@/discover.cmake")
 ]])

@@ -47,6 +47,19 @@ foreach(source IN LISTS programs)
   add_isolated_test(${first_device}/programs/${name} ${first_device} ${BUILD_DIR}/${name})
 endforeach()
 
+# The Python package, if PYTHON names the interpreter that it was built for.
+if(PYTHON)
+  set(with_package env PYTHONPATH=${BUILD_DIR}/python PYOPENCL_NO_CACHE=1 ${PYTHON})
+  file(GLOB scripts ${tests}/../python/tests/test_*.py ${tests}/../examples/python/*_*.py)
+  foreach(script IN LISTS scripts)
+    get_filename_component(name ${script} NAME_WE)
+    if(name MATCHES ^test_)
+      list(PREPEND script -m pytest -q -p no:cacheprovider)
+    endif()
+    add_isolated_test(${first_device}/python/${name} ${first_device} ${with_package} ${script})
+  endforeach()
+endif()
+
 if(first_device STREQUAL "gpu")
   foreach(options IN ITEMS "fft" "fft;--backend;native" "fft;--c2c;--lengths;30030;100000;262147;--ndim;1;--outofplace"
           "gemm;--dtype;c64" "gemm;--dtype;f32" "gemm;--dtype;f16" "gemm;--dtype;f64" "gemm;--dtype;c128")

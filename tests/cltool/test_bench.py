@@ -9,6 +9,7 @@ import subprocess
 from support import CLTOOL, SOURCE, SPY, Case
 
 SMALL = "bench fft --shape 4x16"
+WITH_NUMPY = f"{SOURCE}/.deps/venv/bin:{os.environ['PATH']}"
 
 
 class Bench(Case):
@@ -149,17 +150,16 @@ class Bench(Case):
             return next(row for row in rows if row["name"] == "f32 sort 2^12")
 
         self.write("numpy.py", "raise SystemExit('the working directory was searched')")
-        row = sort_row(PYTHONPATH=str(SOURCE / ".deps/python"))
+        row = sort_row(PATH=WITH_NUMPY)
         self.assertEqual((row["peer"], row["ratio"] > 0), ("NumPy", True))
         row = sort_row(GPUCOMPUTE_PEERS="none")
         self.assertEqual((row["status"], row["note"]), ("ok", "NumPy is not installed"))
 
     def test_whole_jobs_are_timed_beside_scipy_which_agrees(self):
-        python = {"PYTHONPATH": str(SOURCE / ".deps/python")}
         for job, shape in (("rows", "3x16"), ("real-images", "2x16x16"), ("welch", "999x16"),
                            ("convolve", "30x3")):
             row, = self.json(f"bench fusion --job {job} --shape {shape} --save {job}.sql",
-                             **python)["rows"]
+                             PATH=WITH_NUMPY)["rows"]
             self.assertEqual((row["name"], row["peer"]), (f"{job} {shape}", "NumPy"), row["note"])
         row, = self.json("bench fusion --compare rows.sql", GPUCOMPUTE_PEERS="none")["rows"]
         self.assertEqual((row["name"], row["passes"]), ("rows 3x16", "1"))

@@ -113,10 +113,10 @@ void NumPy::for_dtypes(int count, const std::function<void(DType)>& round) {
 void NumPy::teardown() {
   if (steps_.empty()) return;
   folder_.write("steps.json", fmt::format("[{{{}}}]", fmt::join(steps_, "},\n{")));
-  const ScopedVariable packages("PYTHONPATH", source_file(".deps/python"));
+  const ScopedVariable packages("VENV", source_file(".deps/venv"));
   const ScopedVariable script("ORACLE", source_file("tests/support/numpy_oracle.py"));
   const ScopedVariable steps("STEPS", folder_.path());
-  BOOST_CHECK_EQUAL(std::system(R"(python3 "$ORACLE" "$STEPS")"), 0);
+  BOOST_CHECK_EQUAL(std::system(R"(PATH="$VENV/bin:$PATH" python3 "$ORACLE" "$STEPS")"), 0);
 }
 
 }  // namespace test
