@@ -5,7 +5,7 @@ transforms go without it, and a neighbouring formula takes the factor.
 """
 import sys
 import time
-from typing import Callable
+from collections.abc import Callable
 
 import cupy as cp
 import cupyx
@@ -83,7 +83,8 @@ def matched_filter(samples: int, templates: int, iterations: int) -> bool:
     signal[samples // 5:samples // 5 + 1024] += 0.5 * chirps[templates // 3]
     conjugates = bank.conj()
     best = cp.zeros(())
-    peak_power = cp.ReductionKernel("complex64 z", "float32 y", "norm(z)", "max(a, b)", "y = a", "0")
+    peak_power = cp.ReductionKernel("complex64 z", "float32 y", "norm(z)", "max(a, b)", "y = a",
+                                    "0")
 
     def iterate() -> None:
         nonlocal best

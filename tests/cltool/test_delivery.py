@@ -23,7 +23,11 @@ INTEROP = """#define CL_HPP_TARGET_OPENCL_VERSION 120
 """
 
 # A sample, and the output that the page shows right below it, if it does.
-SAMPLE = re.compile(r"```cpp\n(.*?)```(?:\s*```text\n(.*?)```)?", re.S)
+SAMPLE = r"```{}\n(.*?)```(?:\s*```text\n(.*?)```)?"
+
+
+def samples(page, language):
+    return re.findall(SAMPLE.format(language), page.read_text(), re.S)
 
 
 class Delivery(Case):
@@ -52,9 +56,8 @@ class Delivery(Case):
         """Fragments must compile. Whole programs must run, and print what the page shows."""
         fragments = PRELUDE + INTEROP + "int main() {}\n"
         for page in pages:
-            text = page.read_text()
-            outputs = 0
-            for number, (code, shown) in enumerate(SAMPLE.findall(text)):
+            outputs = sum(bool(shown) for _, shown in samples(page, "python"))
+            for number, (code, shown) in enumerate(samples(page, "cpp")):
                 if "int main" not in code:
                     fragments += (f"void {page.stem}_{number}(gc::Context& context, "
                                   f"gc::Queue& queue) {{\n{code}}}\n")
@@ -66,16 +69,37 @@ class Delivery(Case):
                     if shown:
                         self.assertEqual(printed, shown, f"sample {number} of {page.name}")
                         outputs += 1
-            self.assertEqual(outputs, text.count("```text"), f"unchecked output in {page.name}")
+            self.assertEqual(outputs, page.read_text().count("```text"),
+                             f"unchecked output in {page.name}")
         self.run_program("g++", self.write("a.cpp", fragments), *flags, "-lOpenCL")
 
-    def test_fetch_content_gives_the_same_target_and_no_tests(self):
+    def repository(self):
         origin = self.dir / "origin"
         shutil.copytree(SOURCE, origin, ignore=shutil.ignore_patterns(".*", "build*"))
         for words in ("init", "add .", "-c user.name=test -c user.email=test commit -m test"):
             self.run_program("git", "-C", origin, *words.split())
+        return f"file://{origin}"
+
+    def test_a_wheel_from_a_git_url_runs_the_manuals_python(self):
+        self.run_program("/usr/bin/python3", "-m", "venv", "venv")
+        self.run_program("venv/bin/pip", "wheel", "--no-deps", f"git+{self.repository()}",
+                         "--config-settings=cmake.build-type=None")  # Twice as fast to compile.
+        shutil.rmtree(self.dir / "origin")
+        self.run_program("venv/bin/pip", "install", *self.dir.glob("gpucompute-*.whl"), "scipy")
+        package = next(self.dir.glob("venv/lib/*/site-packages/gpucompute"))
+        self.assertLessEqual({"py.typed", "_core.pyi"}, {file.name for file in package.iterdir()})
+        module = next(package.glob("_core*.so"))
+        self.assertIn(f"{package}/libgpucompute.so", self.run_program("ldd", module).stdout)
+        for page in SOURCE / "README.md", SOURCE / "docs/python.md":
+            self.assertTrue(samples(page, "python"))
+            for code, shown in samples(page, "python"):
+                printed = self.run_program("venv/bin/python", "-I", "-c", code).stdout
+                if shown:
+                    self.assertEqual(printed, shown, code)
+
+    def test_fetch_content_gives_the_same_target_and_no_tests(self):
         self.configure("include(FetchContent)\n"
-                       f"FetchContent_Declare(gpucompute GIT_REPOSITORY file://{origin} "
+                       f"FetchContent_Declare(gpucompute GIT_REPOSITORY {self.repository()} "
                        "GIT_TAG HEAD)\n"
                        "FetchContent_MakeAvailable(gpucompute)",
                        "-DGPUCOMPUTE_MPI=OFF")

@@ -16,7 +16,7 @@ class Released(Case):
         printed = json.loads((RELEASED / "fft.json").read_text())["rows"]
         rows = self.json("bench fft --compare fft.sql")["rows"]
         self.assertEqual([row["name"] for row in rows], [row["name"] for row in printed])
-        for row, then in zip(rows, printed):
+        for row, then in zip(rows, printed, strict=True):
             self.assertAlmostEqual(row["percent_of_reference"], 100 * row["rate"] / then["rate"])
         self.assertEqual(saved.read_bytes(), (RELEASED / "fft.sql").read_bytes())
 
