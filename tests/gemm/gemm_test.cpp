@@ -150,8 +150,9 @@ BOOST_AUTO_TEST_CASE(clblasts_source_has_the_line_that_we_improve_on) {
 }
 
 BOOST_AUTO_TEST_CASE(clblast_kernels_that_a_driver_miscompiles_are_never_trusted, *needs_speed()) {
-  const ScopedVariable replace("SPY_REPLACE", "#define MultiplyAdd(c,a,b) c += a * b");
-  const ScopedVariable with("SPY_WITH", "#define MultiplyAdd(c,a,b) c += a * a");
+  // CLBlast has two definitions, and takes the one with `mad` for AMD.
+  const ScopedVariable replace("SPY_REPLACE", "#define MultiplyAdd(c,a,b) c ");
+  const ScopedVariable with("SPY_WITH", "#define MultiplyAdd(c,a,b) c += a; c ");
   gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
   const auto a = broken.zeros({2, 2}, DType::f32);
   CHECK_FAILS(DeviceError, "wrong answer",
