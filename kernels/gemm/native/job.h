@@ -1,0 +1,32 @@
+// The arguments of the kernels in this folder. Both C++ and OpenCL C include this.
+#pragma once
+
+#ifdef __cplusplus
+namespace gpucompute::detail {
+#endif
+
+enum {
+  WARP = 32,         // Work-items that hold a part of a tile together.
+  STEP = 8,          // The depth that a warp multiplies at a time.
+  STRIP_ROWS = 6,    // A CPU keeps this many rows of two vectors in its registers.
+  MOST_LINES = 192,  // Of each operand, in a CPU's tile.
+};
+
+// A or B. A line is a row of A or a column of B.
+typedef struct {
+  long offset, batch_stride, line_stride, depth_stride;
+  long lines, is_conjugated;
+  long tile_lines, tiles;
+} NativeFactor;
+
+typedef struct {
+  NativeFactor a, b;
+  long offset, batch_stride, row_stride, column_stride, batches;  // Of C.
+  long depth, slices, slice_depth;  // Several work-groups share a tile's depth when tiles are few.
+  long is_gram;                     // B is A's transpose, so the lower half mirrors the upper.
+  long first_group;                 // Of this launch.
+} NativeJob;
+
+#ifdef __cplusplus
+}  // namespace gpucompute::detail
+#endif

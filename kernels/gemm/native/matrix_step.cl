@@ -1,0 +1,151 @@
+// A warp's step on tensor cores. f64 has instructions of its own, and f16 fits tf32. An f32 is
+// split into two tf32, after Ootomo and Yokota (2022).
+//   GENERATION  90: from Hopper on. 80: Ampere and Ada. 0: a plain OpenCL C twin, for any device.
+//   IS_DOUBLE
+#pragma once
+#include "gemm/native/blocks.cl"
+#ifndef GENERATION
+#define GENERATION 0
+#define IS_DOUBLE 0
+#endif
+
+#define SPLITS (!IS_DOUBLE && !IS_HALF)
+
+// Of a cell's 16 x 8 values of A, lane 4 g + t has lines g and g + 8 at depths t and t + 4. Of its
+// 8 x 8 values of B, it has line g at those depths. The twin cannot see other lanes' registers,
+// so each lane holds a vector of what the 8 lanes whose values it needs would hold.
+#if GENERATION == 0
+#define SHARERS 8
+#define SHARER_OF_A(nth) (4 * LANE_G + (nth) % 4)
+#define SHARER_OF_B(nth) (8 * LANE_T + (nth))
+#define SHARE_OF(reals) vload8(0, reals)
+#define AS_BITS as_uint8
+#define AS_SHARE as_float8
+typedef JOIN(REAL, 8) Share;
+#else
+#define SHARERS 1
+#define SHARER_OF_A(nth) (4 * LANE_G + LANE_T)
+#define SHARER_OF_B SHARER_OF_A
+#define SHARE_OF(reals) (reals)[0]
+#define AS_BITS as_uint
+#define AS_SHARE as_float
+typedef Real Share;
+#endif
+
+#if !IS_DOUBLE
+#define TF32_BITS 0xFFFFE000U
+INLINE Share nearest_tf32(Share x) { return AS_SHARE((AS_BITS(x) + 0x1000U) & TF32_BITS); }
+#endif
+
+// d += a b, for one cell.
+INLINE void multiply_cell(Real d[4], const Share a[4], const Share b[2]) {
+#if GENERATION == 0
+#if IS_DOUBLE
+#define SEEN(x) (x)
+#else
+#define SEEN(x) AS_SHARE(AS_BITS(x) & TF32_BITS)
+#endif
+  UNROLLED(int row = 0; row < 2; ++row) {
+    const Share terms = SEEN(a[row]) * SEEN(b[0]) + SEEN(a[row + 2]) * SEEN(b[1]);
+    d[2 * row] += (terms.s0 + terms.s1) + (terms.s2 + terms.s3);
+    d[2 * row + 1] += (terms.s4 + terms.s5) + (terms.s6 + terms.s7);
+  }
+#elif !IS_DOUBLE
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+      "{%0,%1,%2,%3};"
+      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+      : "r"(as_uint(a[0])), "r"(as_uint(a[1])), "r"(as_uint(a[2])), "r"(as_uint(a[3])),
+        "r"(as_uint(b[0])), "r"(as_uint(b[1])));
+#elif GENERATION == 90
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+      "{%0,%1,%2,%3};"
+      : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#else
+  UNROLLED(int i = 0; i < 4; ++i) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+d"(d[i % 2 * 2]), "+d"(d[i % 2 * 2 + 1])
+                 : "d"(a[i]), "d"(b[i / 2]));
+  }
+#endif
+}
+
+// A lane's values of one part of one operand. `low` is what tf32 drops of them.
+typedef struct {
+  Share high[4], low[4];
+} Fragment;
+
+INLINE void load_fragments(Fragment parts[PARTS], local const Value* block, bool is_a, int line,
+                           int k) {
+  const int halves = is_a ? 2 : 1;
+  UNROLLED(int i = 0; i < 4; ++i) {
+    if (i >= 2 * halves) continue;
+    Real reals[PARTS][SHARERS];
+    UNROLLED(int nth = 0; nth < SHARERS; ++nth) {
+      const int lane = is_a ? SHARER_OF_A(nth) : SHARER_OF_B(nth);
+      const Value value = block[place_in(is_a ? A_BLOCK : B_BLOCK, line + lane / 4 + i % halves * 8,
+                                         k + lane % 4 + i / halves * 4)];
+      UNROLLED(int part = 0; part < PARTS; ++part) reals[part][nth] = PART(value, part);
+    }
+    UNROLLED(int part = 0; part < PARTS; ++part) {
+      const Share whole = SHARE_OF(reals[part]);
+#if SPLITS
+      parts[part].high[i] = nearest_tf32(whole);
+      parts[part].low[i] = nearest_tf32(whole - parts[part].high[i]);
+#else
+      parts[part].high[i] = whole;
+#endif
+    }
+  }
+}
+
+INLINE Fragment negated(Fragment a) {
+  UNROLLED(int i = 0; i < 4; ++i) a.high[i] = -a.high[i], a.low[i] = -a.low[i];
+  return a;
+}
+
+// Tensor cores add f32 by truncating, which a long sum cannot bear, so each step is added outside.
+INLINE void add_product(Real sums[4], const Fragment a, const Fragment b) {
+  Real step[4] = {0, 0, 0, 0};
+  if (SPLITS) {
+    multiply_cell(step, a.low, b.high);
+    multiply_cell(step, a.high, b.low);
+  }
+  multiply_cell(SPLITS ? step : sums, a.high, b.high);
+  if (SPLITS) UNROLLED(int i = 0; i < 4; ++i) sums[i] += step[i];
+}
+
+INLINE void multiply_step(Sums sums, local const Value* a, local const Value* b, int k) {
+  Fragment columns[CELLS_ACROSS][PARTS] = {0};
+  UNROLLED(int across = 0; across < CELLS_ACROSS; ++across) {
+    load_fragments(columns[across], b, false, 8 * across, k);
+  }
+  UNROLLED(int down = 0; down < CELLS_DOWN; ++down) {
+    Fragment rows[PARTS] = {0};
+    load_fragments(rows, a, true, 16 * down, k);
+    UNROLLED(int across = 0; across < CELLS_ACROSS; ++across) {
+      UNROLLED(int part = 0; part < PARTS; ++part) {
+        add_product(sums[down][across][part], rows[0], columns[across][part]);
+      }
+#if PARTS == 2
+      add_product(sums[down][across][0], negated(rows[1]), columns[across][1]);
+      add_product(sums[down][across][1], rows[1], columns[across][0]);
+#endif
+    }
+  }
+}
+
+// Between these bounds no half overflows, and no product of two halves that matters is subnormal.
+// Infinities and NaN, whose low half would be NaN, lie outside.
+INLINE bool can_split(const Value values[], const BlockShape shape) {
+  bool can = true;
+  EACH_MOVE(shape) {
+    UNROLLED(int part = 0; part < PARTS; ++part) {
+      const Real size = fabs(PART(values[nth], part));
+      can &= size <= 0x1p60f && (size >= 0x1p-50f || size == 0);
+    }
+  }
+  return can;
+}
