@@ -16,9 +16,11 @@ enum class Op {
 
 /// The code that multiplies.
 enum class GemmBackend {
-  automatic,    ///< The fastest back end that keeps the full accuracy of the dtype.
-  clblast,      ///< CLBlast, on any device.
-  tensor_cores  ///< NVIDIA's tensor cores from Ampere on, for f16, f32 and c64.
+  automatic,           ///< The fastest back end that keeps the full accuracy of the dtype.
+  clblast,             ///< CLBlast, on any device.
+  tensor_cores,        ///< NVIDIA's tensor cores from Ampere on, for f16, f32 and c64. Packs first.
+  native,              ///< Our own kernels, on any device. They read the operands where they lie.
+  native_tensor_cores  ///< The same on NVIDIA's tensor cores from Ampere on, f64 and c128 included.
 };
 
 /// The terms of `alpha * op(a) * op(b) + beta * out`.

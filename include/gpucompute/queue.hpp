@@ -245,10 +245,9 @@ class GPUCOMPUTE_API Queue {
   /// result lacks that axis.
   ///
   /// Throws InvalidArgument for an operand with no axes, shapes that do not match, integers with
-  /// eight axes, or options that break the rules of
-  /// GemmOptions. With GemmBackend::tensor_cores, throws Unsupported if the device, the dtype or
-  /// the values do not suit them. Throws DeviceError if CLBlast gives a wrong answer on this
-  /// driver.
+  /// eight axes, or options that break the rules of GemmOptions. With one of our own back ends
+  /// forced, throws Unsupported if the device, its driver, the dtype or the values do not suit it.
+  /// Throws DeviceError if CLBlast gives a wrong answer on this driver.
   Tensor gemm(const Tensor& a, const Tensor& b, const GemmOptions& options = {});
   /// gemm() of formulas. Unless the product has a vector or integers, they first go to memory.
   Tensor gemm(const Expr& a, const Expr& b, const GemmOptions& options = {});

@@ -7,12 +7,22 @@
 #include "gemm/tensor_cores/engine.hpp"
 
 namespace gpucompute::detail {
+namespace {
+
+GemmEngines make_gemm_engines() {
+  const auto native = std::make_shared<NativeGemmEngine>(Arithmetic::plain);
+  return {make_tensor_core_engine(native),
+          std::make_shared<NativeGemmEngine>(Arithmetic::tensor_cores), native,
+          make_clblast_engine()};
+}
+
+}  // namespace
 
 ContextState::ContextState(std::shared_ptr<Device> opened)
     : device(std::move(opened)),
       graphs(std::make_shared<GraphPlanner>(
           device->info(), FftEngines{make_native_fft_engine(), make_vkfft_engine()})),
-      gemm({make_tensor_core_engine(), make_clblast_engine()}) {
+      gemm(make_gemm_engines()) {
   device->set_reclaimable(graphs);
 }
 

@@ -14,6 +14,7 @@ struct SampleProduct {
   std::int64_t batch, m, n, k;
   Operand a = {}, b = {};
   bool c_is_by_columns = false;
+  bool is_gram = false;  // B is the transpose of A, in A's memory.
 };
 
 using Multiply = std::function<void(Stream&, const Product&)>;

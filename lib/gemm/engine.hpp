@@ -17,6 +17,10 @@ struct Declined : Unsupported {
   Cause cause;
 };
 
+inline void warn_of_slower_engine(const Error& why) {
+  warn_once("slower gemm", fmt::format("gemm uses a slower back end: {}", why.what()));
+}
+
 /// One belongs to one context, and its threads share it.
 class GemmEngine {
  public:
@@ -25,15 +29,27 @@ class GemmEngine {
   virtual GemmBackend backend() const = 0;
   /// Throws Unsupported for a floating-point type that it does not take.
   virtual void check_dtype(DType dtype) const = 0;
-  /// Good enough to choose between engines. Nothing if it should not be chosen unasked.
+  /// How the time grows with the size; `GemmRates` scales it to the device. Nothing if the engine
+  /// should not be chosen unasked.
   virtual std::optional<Microseconds> estimate(const Device& device,
-                                               const Product& product) const = 0;
+                                               const ProductSize& size) const = 0;
   /// Uses only kernels that have passed `gives_known_answer` on this driver. If it has none, or if
   /// the values are out of its range, it throws Declined, or DeviceError if it is the last engine.
   virtual void multiply(Stream& stream, const Product& product) = 0;
+  /// What `automatic` calls. It may give values that are out of range to other kernels.
+  virtual void multiply_any_values(Stream& stream, const Product& product) {
+    multiply(stream, product);
+  }
 };
 
-/// The last takes every dtype and all values, and always has an estimate.
+/// The last takes every dtype and all values, and runs whatever the others do not.
 using GemmEngines = std::vector<std::shared_ptr<GemmEngine>>;
+
+/// As cltool takes it, and as stored rates name it.
+constexpr std::string_view to_string(GemmBackend backend) {
+  constexpr std::array names{"automatic", "clblast", "tensor_cores", "native",
+                             "native_tensor_cores"};
+  return names.at(static_cast<std::size_t>(backend));
+}
 
 }  // namespace gpucompute::detail

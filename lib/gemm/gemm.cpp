@@ -28,11 +28,12 @@ Tensor as_operand(Stream& stream, const Tensor& matrices, const Dims& batch, DTy
 
 bool try_engine(GemmEngine& engine, Stream& stream, const Product& product) {
   try {
-    engine.multiply(stream, product);
+    engine.multiply_any_values(stream, product);
     return true;
   } catch (const Declined& declined) {
-    if (declined.cause == Declined::Cause::driver)
-      warn_once("slower gemm", fmt::format("gemm uses a slower back end: {}", declined.what()));
+    if (declined.cause == Declined::Cause::driver) warn_of_slower_engine(declined);
+  } catch (const CacheMiss& miss) {
+    warn_of_slower_engine(miss);  // The cache may have been filled where another engine won.
   } catch (const OutOfMemory&) {
     // The general engine needs less scratch.
   }
@@ -96,13 +97,10 @@ GemmBackend GemmDispatcher::multiply(Stream& stream, const Product& product, Gem
     engine_for(wanted).multiply(stream, product);
     return wanted;
   }
-  auto& general = *engines_.back();
-  for (const auto& special : std::span(engines_).first(engines_.size() - 1)) {
-    const auto time = special->estimate(stream.device(), product);
-    if (time && time < general.estimate(stream.device(), product) &&
-        try_engine(*special, stream, product))
-      return special->backend();
+  for (auto* engine : rates_.faster_than_last(stream.device(), engines_, product.size())) {
+    if (try_engine(*engine, stream, product)) return engine->backend();
   }
+  auto& general = *engines_.back();
   general.multiply(stream, product);
   return general.backend();
 }

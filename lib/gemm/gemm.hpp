@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gemm/call.hpp"
-#include "gemm/engine.hpp"
+#include "gemm/rates.hpp"
 
 namespace gpucompute::detail {
 
@@ -24,6 +24,7 @@ class GemmDispatcher {
   GemmBackend multiply(Stream& stream, const Product& product, GemmBackend wanted);
 
   GemmEngines engines_;
+  GemmRates rates_;
 };
 
 }  // namespace gpucompute::detail

@@ -4,6 +4,16 @@
 
 namespace gpucompute::detail {
 
+/// The reals in an element.
+inline std::int64_t parts_of(DType dtype) { return is_complex(dtype) ? 2 : 1; }
+
+/// All that the time of a product depends on.
+struct ProductSize {
+  DType dtype;
+  std::int64_t batch, m, n, k;
+  bool is_gram = false;  // b is the transpose of a, in the same memory.
+};
+
 /// A checked product, c = alpha * a * b + beta * c, as the back ends take it. The tensors are
 /// views of shape (batch, m, k), (batch, k, n) and (batch, m, n) of one dtype. None is empty,
 /// alpha is not 0, and c overlaps nothing.
@@ -16,6 +26,11 @@ struct Product {
   std::int64_t m() const { return c.shape()[1]; }
   std::int64_t n() const { return c.shape()[2]; }
   std::int64_t k() const { return a.shape()[2]; }
+  ProductSize size() const {
+    const bool is_gram =
+        &allocation_of(a) == &allocation_of(b) && is_same_view(a, b.transpose({0, 2, 1}));
+    return {c.dtype(), batch(), m(), n(), k(), is_gram};
+  }
 };
 
 /// The matrices of a batch, or just the first if they are all the same one.

@@ -1,6 +1,8 @@
 #include "gemm/tensor_cores/split_product.hpp"
 
 #include "api/context_state.hpp"
+#include "gemm/tensor_cores/engine.hpp"
+#include "support/gate.hpp"
 #include "support/gemm_oracle.hpp"
 
 using namespace test;
@@ -79,6 +81,21 @@ BOOST_AUTO_TEST_CASE(what_splitting_cannot_hold_is_refused_with_out_untouched) {
   CHECK_FAILS(
       Unsupported, "not f64",
       queue.gemm(queue.empty({1, 1}, DType::f64), identity.slice(0, 0, 1), {.backend = forced}));
+}
+
+BOOST_AUTO_TEST_CASE(unasked_the_device_chooses_and_the_host_does_not_wait, *needs_gates()) {
+  const auto engine = make_tensor_core_engine(
+      std::make_shared<gc::detail::NativeGemmEngine>(gc::detail::Arithmetic::plain));
+  const auto identity = queue.upload(std::array{1.F, 0.F, 0.F, 1.F}, {1, 2, 2});
+  for (const float odd_one : {3.F, 1e-20F}) {
+    const auto a = queue.upload(std::array{1.F, odd_one, 1.F, 1.F}, {1, 2, 2});
+    const auto c = queue.eval(a);
+    BOOST_CHECK(Gate(queue).does_not_block([&] {
+      engine->multiply_any_values(gc::detail::Internals::stream(queue),
+                                  {a, identity, c, false, false, 1, 1});
+    }));
+    CHECK_VALUES(queue.download<float>(c), {2, 2 * odd_one, 2, 2});
+  }
 }
 
 BOOST_AUTO_TEST_CASE(the_instructions_of_older_cards_work_on_newer_ones) {

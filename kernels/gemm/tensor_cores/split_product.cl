@@ -5,6 +5,7 @@
 //   PARTS    reals in an element: 1 or 2
 //   SPLITS   1 for f32 and c64, and 0 for f16, which needs no scaling and has no low part
 //   STAGES   blocks of both operands that local memory holds, at least 3
+#include "gemm/swath.cl"
 #include "gemm/tensor_cores/instructions.cl"
 #ifndef PARTS
 #define PARTS 2
@@ -218,23 +219,21 @@ INLINE void fetch_block(local uint4* stage, global const uint4* a, global const 
 }
 
 #define EACH_SUM _Pragma("unroll") for (int i = 0; i < 64; ++i)
-#define SWATH 12  // Rows of tiles that run together, so that they share operands in the cache.
 
 kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void product(
-    global const uint4* packed, global const int* statistics, global Stored* c,
-    global float2* partial, const ProductJob job) {
+    global const uint4* packed, global int* statistics, global Stored* c, global float2* partial,
+    const ProductJob job) {
   local uint4 stages[STAGES][2 * BLOCK] __attribute__((aligned(128)));
   const uint down = job.a.padded_lines / TILE, across = job.b.padded_lines * PARTS / TILE;
   const uint group = get_group_id(0), tile = group % (down * across),
              layer = group / (down * across);
   const uint batch = layer % (uint)job.batches, slice = layer / (uint)job.batches;
-  const uint swath_top = tile / (SWATH * across) * SWATH,
-             swath_height = min((uint)SWATH, down - swath_top);
-  const uint tile_row = swath_top + tile % (SWATH * across) % swath_height,
-             tile_column = tile % (SWATH * across) / swath_height;
+  const uint2 place = tile_in_swaths(tile, down, across);
+  const uint tile_row = place.x, tile_column = place.y;
 
   const long depth = blocks_of(job.a), first = slice * job.blocks_per_slice;
   const bool is_accurate = !SPLITS || keeps_accuracy(statistics, job.a.depth);
+  if (get_global_id(0) == 0) statistics[IS_DONE] = is_accurate;
   const int blocks = is_accurate ? min(job.blocks_per_slice, depth - first) : 0;
   global const uint4* a =
       packed + job.a.packed +

@@ -38,9 +38,15 @@ typedef struct {
   float alpha[2], beta[2];
 } ProductJob;
 
-// The start of `statistics`. Of A and then of B: the most faint values, and the most lossy ones,
-// in any line.
-enum { NOT_FINITE, MOST_FAINT, MOST_LOSSY = MOST_FAINT + 2, SUMMARY_SIZE = MOST_LOSSY + 2 };
+// The start of `statistics`: whether the product was computed, and why. Of A and then of B, it has
+// the most faint values, and the most lossy ones, in any line.
+enum {
+  IS_DONE,
+  NOT_FINITE,
+  MOST_FAINT,
+  MOST_LOSSY = MOST_FAINT + 2,
+  SUMMARY_SIZE = MOST_LOSSY + 2
+};
 
 // Whether splitting into halves loses less than f32 itself would.
 //

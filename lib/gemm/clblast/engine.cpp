@@ -12,14 +12,14 @@ class ClblastEngine : public GemmEngine {
   GemmBackend backend() const override { return GemmBackend::clblast; }
   void check_dtype(DType) const override {}
 
-  // From rates measured on an H100. A work-group gets 32 x 32 results or more, and all of the
-  // depth.
+  // A work-group gets 32 x 32 results or more, and all of the depth. On a CPU, kernels that are
+  // written for work-groups never win.
   std::optional<Microseconds> estimate(const Device& device,
-                                       const Product& product) const override {
-    const auto groups = product.batch() * divide_up(product.m(), 32) * divide_up(product.n(), 32);
+                                       const ProductSize& size) const override {
+    if (device.is_cpu()) return std::nullopt;
+    const auto groups = size.batch * divide_up(size.m, 32) * divide_up(size.n, 32);
     const double waves = std::max(static_cast<double>(groups) / device.info().compute_units, 1.0);
-    const auto real_depth =
-        static_cast<double>(product.k() * (is_complex(product.c.dtype()) ? 4 : 1));
+    const auto real_depth = static_cast<double>(size.k * (is_complex(size.dtype) ? 4 : 1));
     return Microseconds(20 + waves * 32 * 32 * real_depth / 80e3);
   }
 

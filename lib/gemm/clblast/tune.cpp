@@ -2,23 +2,13 @@
 
 #include "gemm/clblast/parameters.hpp"
 #include "gemm/clblast/tiling.hpp"
+#include "gemm/rates.hpp"
 #include "ops/map.hpp"
 #include "ops/reduce.hpp"
 #include "runtime/host_copy.hpp"
 
 namespace gpucompute::detail {
 namespace {
-
-Product random_product(Stream& stream, DType dtype, std::int64_t m, std::int64_t n,
-                       std::int64_t k) {
-  return {eval(stream, random_uniform({1, m, k}, dtype, 1)),
-          eval(stream, random_uniform({1, n, k}, dtype, 2)).transpose({0, 2, 1}),
-          stream.empty({1, m, n}, dtype),
-          false,
-          is_complex(dtype),
-          1,
-          0};
-}
 
 /// Freivalds' check: C x against A (B x), with elementwise kernels that owe nothing to CLBlast.
 bool is_right(Stream& stream, const Product& product, Clblast& clblast) {
@@ -47,8 +37,8 @@ SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds l
   auto start = choose_gemm_settings(device, dtype);
   start[indirect_threshold] =
       std::min(start[indirect_threshold], size / 2);  // The kernel being tuned must run.
-  const auto square = random_product(stream, dtype, size, size, size);
-  const auto ragged = random_product(stream, dtype, size * 3 / 4 + 1, size / 2 + 7, size + 3);
+  const auto square = random_product(stream, {dtype, 1, size, size, size});
+  const auto ragged = random_product(stream, {dtype, 1, size * 3 / 4 + 1, size / 2 + 7, size + 3});
   const auto measure = [&](const Settings& settings) {
     std::optional<Seconds> time;
     if (!is_sound(settings, device, dtype)) return time;
@@ -70,6 +60,8 @@ SearchResult tune_gemm(Stream& stream, DType dtype, std::int64_t size, Seconds l
   const auto best = search(start, gemm_moves(), limit, measure);
   if (!best) fail<DeviceError>("tune: no parameters gave the right answer for gemm in {}", dtype);
   TuningStore(device.programs()).keep(gemm_tuning_case(dtype), best->settings);
+  forget_rates(device, dtype);
+  if (dtype == DType::f32) forget_rates(device, DType::f16);
   return *best;
 }
 

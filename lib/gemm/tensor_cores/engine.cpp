@@ -15,7 +15,7 @@ void multiply_with(MatrixInstructions instructions, Stream& stream, const Produc
 }
 
 bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
-  const std::int64_t parts = is_complex(dtype) ? 2 : 1;
+  const auto parts = parts_of(dtype);
   // A whole tile that goes once round all the stages, and a depth that work-groups share.
   const std::array<SampleProduct, 2> samples{
       {{1, 128, 128 / parts, 224 / parts}, {1, 5, 7, 300 / parts}}};
@@ -54,6 +54,8 @@ Trusted find_trusted(Stream& stream, DType dtype) {
 
 class TensorCoreEngine : public GemmEngine {
  public:
+  explicit TensorCoreEngine(std::shared_ptr<NativeGemmEngine> plain) : plain_(std::move(plain)) {}
+
   GemmBackend backend() const override { return GemmBackend::tensor_cores; }
 
   void check_dtype(DType dtype) const override {
@@ -62,25 +64,46 @@ class TensorCoreEngine : public GemmEngine {
   }
 
   std::optional<Microseconds> estimate(const Device& device,
-                                       const Product& product) const override {
+                                       const ProductSize& size) const override {
     if (device.capabilities().matrix_instructions == MatrixInstructions::emulated ||
-        !suits_tensor_cores(product.c.dtype()))
+        !suits_tensor_cores(size.dtype))
       return std::nullopt;
-    return estimate_split_product(device, product);
+    return estimate_split_product(device, size);
   }
 
   void multiply(Stream& stream, const Product& product) override {
-    const DType dtype = product.c.dtype();
+    multiply_with(trusted_instructions(stream, product.c.dtype()), stream, product);
+  }
+
+  void multiply_any_values(Stream& stream, const Product& product) override {
+    const auto otherwise = prepare_plain(stream, product);
+    if (!otherwise) return multiply(stream, product);
+    otherwise->run(
+        try_on_tensor_cores(stream, product, trusted_instructions(stream, product.c.dtype())));
+  }
+
+ private:
+  MatrixInstructions trusted_instructions(Stream& stream, DType dtype) {
     auto trusted = trusted_.find(bytes_of(dtype));
     if (!trusted) {
       trusted = std::make_shared<Trusted>(find_trusted(stream, dtype));
       trusted_.insert(bytes_of(dtype), trusted);
     }
     if (!trusted->instructions) throw Declined(Declined::Cause::driver, trusted->why_none);
-    multiply_with(*trusted->instructions, stream, product);
+    return *trusted->instructions;
   }
 
- private:
+  /// Nothing for f16, which is never out of range, or if the host must decide after all.
+  std::optional<NativeProduct> prepare_plain(Stream& stream, const Product& product) {
+    if (product.c.dtype() == DType::f16) return std::nullopt;
+    try {
+      return plain_->prepare(stream, product);
+    } catch (const Declined&) {
+      return std::nullopt;
+    }
+  }
+
+  std::shared_ptr<NativeGemmEngine> plain_;
   LruCache<std::shared_ptr<const Trusted>> trusted_{all_dtypes.size()};
 };
 
@@ -90,8 +113,8 @@ bool suits_tensor_cores(DType dtype) {
   return dtype == DType::c64 || dtype == DType::f32 || dtype == DType::f16;
 }
 
-std::shared_ptr<GemmEngine> make_tensor_core_engine() {
-  return std::make_shared<TensorCoreEngine>();
+std::shared_ptr<GemmEngine> make_tensor_core_engine(std::shared_ptr<NativeGemmEngine> plain) {
+  return std::make_shared<TensorCoreEngine>(std::move(plain));
 }
 
 }  // namespace gpucompute::detail

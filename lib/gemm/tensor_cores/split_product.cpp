@@ -8,8 +8,6 @@
 namespace gpucompute::detail {
 namespace {
 
-std::int64_t parts_of(DType dtype) { return is_complex(dtype) ? 2 : 1; }
-
 class SplitProduct {
  public:
   SplitProduct(Stream& stream, const Product& product, MatrixInstructions instructions)
@@ -56,12 +54,7 @@ class SplitProduct {
       return true;
     }
     for (const bool balances : {false, true}) {
-      stream_.zero(statistics_);
-      if (balances)
-        over_operands("scan", {along_depth(factors_.a), along_depth(factors_.b), 0}, by_value(1));
-      factors_.balances = balances ? 1 : 0;
-      over_operands("scan", factors_, by_value(0));
-      over_operands("pack", factors_, as_output(packed_));
+      scan_and_pack(balances);
       const auto piece = stream_.staging().take(SUMMARY_SIZE * sizeof(int));
       *piece.done =
           start_copy_to_host(stream_, statistics_.slice(0, 0, SUMMARY_SIZE), piece.memory);
@@ -74,7 +67,22 @@ class SplitProduct {
     return false;
   }
 
+  Tensor try_once() {
+    scan_and_pack(false);
+    multiply();
+    return statistics_;
+  }
+
  private:
+  void scan_and_pack(bool balances) {
+    stream_.zero(statistics_);
+    if (balances)
+      over_operands("scan", {along_depth(factors_.a), along_depth(factors_.b), 0}, by_value(1));
+    factors_.balances = balances ? 1 : 0;
+    over_operands("scan", factors_, by_value(0));
+    over_operands("pack", factors_, as_output(packed_));
+  }
+
   void multiply() {
     const auto& c = product_.c;
     const auto tiles = product_.batch() * (factors_.a.padded_lines / SPLIT_TILE) *
@@ -99,7 +107,7 @@ class SplitProduct {
     const auto partial =
         stream_.empty({job.slices > 1 ? job.slices * pairs : 0}, DType::c64, "gemm");
     launch("product", tiles * job.slices,
-           {as_input(packed_), as_input(statistics_), as_output(c), as_output(partial),
+           {as_input(packed_), as_output(statistics_), as_output(c), as_output(partial),
             by_value(job)});
     if (job.slices == 1) return;
     launch("add_slices", divide_up(pairs, SPLIT_GROUP),
@@ -177,13 +185,11 @@ ProgramSource split_product_source(Stream& stream, DType dtype, MatrixInstructio
   return source;
 }
 
-Microseconds estimate_split_product(const Device& device, const Product& product) {
-  // From rates measured on an H100, scaled by the number of compute units.
-  const auto parts = parts_of(product.c.dtype());
-  const auto rows = static_cast<double>(round_up(product.m(), SPLIT_TILE));
-  const auto columns = static_cast<double>(round_up(product.n() * parts, SPLIT_TILE));
-  const auto depths =
-      static_cast<double>(product.batch() * round_up(product.k() * parts, BLOCK_DEPTH));
+Microseconds estimate_split_product(const Device& device, const ProductSize& size) {
+  const auto parts = parts_of(size.dtype);
+  const auto rows = static_cast<double>(round_up(size.m, SPLIT_TILE));
+  const auto columns = static_cast<double>(round_up(size.n * parts, SPLIT_TILE));
+  const auto depths = static_cast<double>(size.batch * round_up(size.k * parts, BLOCK_DEPTH));
   return Microseconds(40 + depths * (rows * columns / 500e3 + (rows + columns) / 1.2e3) /
                                device.info().compute_units);
 }
@@ -191,6 +197,11 @@ Microseconds estimate_split_product(const Device& device, const Product& product
 bool multiply_on_tensor_cores(Stream& stream, const Product& product,
                               MatrixInstructions instructions) {
   return SplitProduct(stream, product, instructions).run();
+}
+
+Tensor try_on_tensor_cores(Stream& stream, const Product& product,
+                           MatrixInstructions instructions) {
+  return SplitProduct(stream, product, instructions).try_once();
 }
 
 }  // namespace gpucompute::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <variant>
+
+#include "gemm/native/native_product.hpp"
+
+namespace gpucompute::detail {
+
+/// Our own kernels that read the operands where they lie. They take every dtype and all values.
+class NativeGemmEngine : public GemmEngine {
+ public:
+  explicit NativeGemmEngine(Arithmetic arithmetic) : arithmetic_(arithmetic) {}
+
+  GemmBackend backend() const override;
+  void check_dtype(DType) const override {}
+  std::optional<Microseconds> estimate(const Device& device,
+                                       const ProductSize& size) const override;
+  void multiply(Stream& stream, const Product& product) override { prepare(stream, product).run(); }
+
+  /// Throws as `multiply` does.
+  NativeProduct prepare(Stream& stream, const Product& product);
+
+ private:
+  /// The kernels, or why they cannot be used.
+  using Checked = std::variant<NativeKernels, std::string>;
+
+  Arithmetic arithmetic_;
+  LruCache<std::shared_ptr<const Checked>> checked_{256};
+};
+
+}  // namespace gpucompute::detail

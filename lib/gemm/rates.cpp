@@ -1,0 +1,142 @@
+#include "gemm/rates.hpp"
+
+#include "ops/map.hpp"
+#include "tuning/search.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+using Nanoseconds = std::chrono::duration<double, std::nano>;
+
+enum Family { small, deep, tall, medium, large };
+
+/// Under this, a launch takes most of the time, and nothing would repay its compiling.
+constexpr Microseconds brief{30};
+
+/// Each keeps the whole device busy, and the first three outgrow its cache.
+std::array<ProductSize, 5> probes_of(const DeviceInfo& device, DType dtype) {
+  const std::int64_t units = device.compute_units;
+  const auto side = 128 * std::max<std::int64_t>(std::llround(1.4 * std::sqrt(units)), 2);
+  const auto quarter = side / 4 + 32;
+  return {{{dtype, 32 * units, 32, 32, 32},
+           {dtype, 1, 64, 64, 1024 * units},
+           {dtype, 1, 1024 * units, 64, 64},
+           {dtype, 1, quarter, quarter, quarter},
+           {dtype, 1, side, side, side}}};
+}
+
+/// It runs on a queue of its own. Everything is compiled first, which gives earlier work time to
+/// end, and the best repetition counts, because other work can only slow one.
+Settings time_engines(Device& device, const GemmEngines& engines, const ProductSize& probe) {
+  Stream stream(device.shared_from_this(), false);
+  const Product product = random_product(stream, probe);
+  std::vector<GemmEngine*> working;
+  for (const auto& engine : engines) {
+    if (!engine->estimate(device, probe)) continue;
+    try {
+      engine->multiply_any_values(stream, product);
+      working.push_back(engine.get());
+    } catch (const Declined& declined) {
+      warn_of_slower_engine(declined);
+    }
+  }
+  Settings times;
+  for (auto* engine : working) {
+    const Workload workload{[&] { engine->multiply_any_values(stream, product); },
+                            [&] { stream.finish(); }};
+    const Nanoseconds best = std::ranges::min(time_repetitions(workload, 3));
+    times[std::string(to_string(engine->backend()))] = std::llround(best.count());
+  }
+  return times;
+}
+
+/// Empty if they are not known, and could not be kept or there is no room to measure them.
+Settings find_or_measure(Device& device, const GemmEngines& engines, const ProductSize& probe) {
+  const TuningStore store(device.programs());
+  Settings times = store.find(rates_tuning_case(probe)).value_or(Settings());
+  if (!times.empty() || !device.programs().store().is_writable()) return times;
+  try {
+    times = time_engines(device, engines, probe);
+    store.keep(rates_tuning_case(probe), times);
+  } catch (const Error& error) {
+    warn_once("gemm rates", fmt::format("gemm keeps no rates for this device: {}", error.what()));
+  }
+  return times;
+}
+
+}  // namespace
+
+std::vector<GemmEngine*> GemmRates::faster_than_last(Device& device, const GemmEngines& engines,
+                                                     const ProductSize& size) {
+  const auto last = engines.back()->estimate(device, size);
+  if (last && *last < brief) return {};
+  // With no estimate, the last is the slowest for certain, and there is nothing to measure.
+  const auto paces = last ? paces_for(device, engines, probe_for(device.info(), size)) : nullptr;
+  std::multimap<Microseconds, GemmEngine*> by_time;
+  for (std::size_t at = 0; at < engines.size(); ++at) {
+    const auto pace = paces ? paces->at(at) : 1.0;
+    const auto estimate = engines[at]->estimate(device, size);
+    if (pace && estimate) by_time.emplace(*estimate * *pace, engines[at].get());
+  }
+  std::vector<GemmEngine*> faster;
+  for (const auto& [time, engine] : by_time) {
+    if (engine == engines.back().get()) break;
+    faster.push_back(engine);
+  }
+  return faster;
+}
+
+std::shared_ptr<const GemmRates::Paces> GemmRates::paces_for(Device& device,
+                                                             const GemmEngines& engines,
+                                                             const ProductSize& probe) {
+  const auto name = rates_tuning_case(probe);
+  if (auto known = paces_.find(name)) return known;
+  const std::scoped_lock lock(measuring_);
+  if (auto known = paces_.find(name)) return known;
+  const Settings times = find_or_measure(device, engines, probe);
+  auto paces = std::make_shared<Paces>();
+  for (const auto& engine : engines) {
+    auto& pace = paces->emplace_back(times.empty() ? std::optional(1.0) : std::nullopt);
+    const auto time = times.find(std::string(to_string(engine->backend())));
+    const auto estimate = engine->estimate(device, probe);
+    if (time != times.end() && estimate) pace = Nanoseconds(time->second) / *estimate;
+  }
+  paces_.insert(name, paces);
+  return paces;
+}
+
+ProductSize probe_for(const DeviceInfo& device, const ProductSize& size) {
+  const auto probes = probes_of(device, size.dtype);
+  constexpr std::int64_t narrow = 128;
+  const auto longer = std::max(size.m, size.n);
+  if (longer <= narrow) return probes[size.k > 8 * longer ? deep : small];
+  if (std::min({size.m, size.n, size.k}) <= narrow) return probes[tall];
+  const double side =
+      std::cbrt(static_cast<double>(size.batch * size.m * size.n)) * std::cbrt(size.k);
+  return probes[2 * side < static_cast<double>(probes[large].m) ? medium : large];
+}
+
+std::string rates_tuning_case(const ProductSize& probe) {
+  return fmt::format("gemm rates {} {}x{}x{}x{}", probe.dtype, probe.batch, probe.m, probe.n,
+                     probe.k);
+}
+
+void forget_rates(Device& device, DType dtype) {
+  const TuningStore store(device.programs());
+  for (const auto& probe : probes_of(device.info(), dtype)) {
+    if (store.find(rates_tuning_case(probe))) store.keep(rates_tuning_case(probe), {});
+  }
+}
+
+Product random_product(Stream& stream, const ProductSize& size) {
+  const auto& [dtype, batch, m, n, k, is_gram] = size;
+  return {eval(stream, random_uniform({batch, m, k}, dtype, 1)),
+          eval(stream, random_uniform({batch, n, k}, dtype, 2)).transpose({0, 2, 1}),
+          stream.empty({batch, m, n}, dtype),
+          false,
+          is_complex(dtype),
+          1,
+          0};
+}
+
+}  // namespace gpucompute::detail

@@ -1,0 +1,126 @@
+#include "api/context_state.hpp"
+#include "gemm/native/engine.hpp"
+#include "support/gemm_oracle.hpp"
+
+using namespace test;
+using gc::GemmBackend;
+using gc::Op;
+namespace detail = gc::detail;
+
+namespace {
+
+double tolerance_of(DType dtype) {
+  if (dtype == DType::f16) return 5e-4;
+  return detail::is_double(dtype) ? 1e-15 : 5e-7;
+}
+
+struct Native : GemmFixture {
+  /// Ragged tiles, a batch, both scalars, and a result with gaps, in the other order.
+  void check_edges(DType dtype, GemmBackend backend) {
+    const cdouble alpha(0.5, detail::is_complex(dtype) ? 2 : 0);
+    const auto out = random_tensor({2, 37, 70}, dtype).transpose({0, 2, 1}).slice(1, {}, {}, -2);
+    BOOST_TEST_CONTEXT(dtype) {
+      BOOST_CHECK_LT(
+          gemm_error(
+              random_tensor({2, 41, 35}, dtype), random_tensor({41, 37}, dtype),
+              {.op_a = Op::adjoint, .alpha = alpha, .beta = alpha, .out = out, .backend = backend}),
+          tolerance_of(dtype));
+    }
+  }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(native_gemm, Native)
+
+BOOST_AUTO_TEST_CASE(every_dtype, *needs_speed()) {
+  for (const auto dtype : {DType::f16, DType::f32, DType::f64, DType::c64, DType::c128})
+    check_edges(dtype, GemmBackend::native);
+}
+
+BOOST_AUTO_TEST_CASE(every_dtype_on_tensor_cores, *needs_speed()) {
+  for (const auto dtype : {DType::f16, DType::c64, DType::f64})
+    check_edges(dtype, GemmBackend::native_tensor_cores);
+}
+
+BOOST_AUTO_TEST_CASE(all_ops_over_several_tiles_and_blocks, *needs_speed()) {
+  for (int ops = 0; ops < 9; ++ops) {
+    const auto [op_a, op_b] = std::array{static_cast<Op>(ops / 3), static_cast<Op>(ops % 3)};
+    const auto a = random_tensor(op_a == Op::none ? Dims{203, 131} : Dims{131, 203}, DType::c64);
+    const auto b = random_tensor(op_b == Op::none ? Dims{131, 53} : Dims{53, 131}, DType::c64);
+    BOOST_CHECK_LT(gemm_error(a, b,
+                              {.op_a = op_a,
+                               .op_b = op_b,
+                               .alpha = {1, 2},
+                               .beta = {0, 1},
+                               .out = random_tensor({203, 53}, DType::c64),
+                               .backend = GemmBackend::native}),
+                   5e-7);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_deep_product_is_sliced_and_gives_the_same_bits_again) {
+  const auto a = random_tensor({3, 1100}, DType::f32);
+  const auto b = random_tensor({5, 1100}, DType::f32);
+  const gc::GemmOptions options{.op_b = Op::transpose, .backend = GemmBackend::native};
+  const auto tiling = detail::choose_tiling(detail::device_of(context), {DType::f32, 1, 3, 5, 1100},
+                                            detail::Arithmetic::plain);
+  BOOST_CHECK(tiling && tiling->slice_depth < 1100);
+  BOOST_CHECK_LT(gemm_error(a, b, options), 5e-7);
+  BOOST_CHECK_EQUAL(
+      distance(to_host(queue.gemm(a, b, options)), to_host(queue.gemm(a, b, options))), 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_gram_matrix_is_exactly_hermitian, *needs_speed()) {
+  for (const Dims& shape : {Dims{203, 20}, Dims{2, 14, 1200}}) {
+    const auto x = random_tensor(shape, DType::c64);
+    const auto gram = queue.gemm(x, x, {.op_b = Op::adjoint, .backend = GemmBackend::native});
+    const auto mirrored = shape.size() == 2 ? gram.transpose() : gram.transpose({0, 2, 1});
+    BOOST_CHECK_EQUAL(distance(to_host(gram), to_host(queue.eval(conj(mirrored)))), 0);
+    // Neither a complex alpha nor what `out` holds need be symmetric.
+    for (const auto op_b : {Op::adjoint, Op::transpose}) {
+      BOOST_CHECK_LT(gemm_error(x, x,
+                                {.op_b = op_b,
+                                 .alpha = {1, 2},
+                                 .beta = 1,
+                                 .out = random_tensor(gram.shape(), DType::c64),
+                                 .backend = GemmBackend::native}),
+                     5e-7);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(values_that_cannot_be_split_take_plain_arithmetic) {
+  const auto ones = queue.upload(std::array{1.F, 0.F, 1.F, 1.F}, {2, 2});
+  for (const float odd_one : {0x1.234567p-120F, 0x1.fffffep127F, INFINITY}) {
+    const auto a = queue.upload(std::array{odd_one, 0.F, 2.F, 3.F}, {2, 2});
+    const auto c =
+        queue.download<float>(queue.gemm(a, ones, {.backend = GemmBackend::native_tensor_cores}));
+    BOOST_CHECK_EQUAL(c[0], odd_one);
+    BOOST_CHECK_EQUAL(c[2], 5);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_device_skips_a_product_that_is_already_done) {
+  const auto a = random_tensor({1, 3, 1100}, DType::f32);
+  const auto b = random_tensor({1, 5, 1100}, DType::f32).transpose({0, 2, 1});
+  const auto c = queue.zeros({1, 3, 5}, DType::f32);
+  const auto product =
+      detail::NativeGemmEngine(detail::Arithmetic::plain)
+          .prepare(detail::Internals::stream(queue), {a, b, c, false, false, 1, 0});
+  product.run(queue.upload(std::array{1}, {1}));
+  BOOST_CHECK_EQUAL(queue.item<float>(queue.max(abs(c))), 0);
+  product.run(queue.upload(std::array{0}, {1}));
+  BOOST_CHECK_LT(gemm_error(a, b, {}, [&] { return Tensor(c); }), 5e-7);
+}
+
+BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *needs_speed()) {
+  const ScopedVariable replace("SPY_REPLACE", "total += some;");
+  const ScopedVariable with("SPY_WITH", "total -= some;");
+  queue = gc::Queue(gc::Context({.cache = {.mode = gc::CacheMode::off}}));
+  const auto a = random_tensor({4, 4}, DType::f32);
+  CHECK_FAILS(Unsupported, "wrong answer", queue.gemm(a, a, {.backend = GemmBackend::native}));
+  BOOST_CHECK_LT(gemm_error(a, a), 5e-7);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
