@@ -258,13 +258,24 @@ void add_gemm_benchmark(CLI::App& bench) {
     std::vector<std::string> sizes;
     int repetitions = 10;
     std::string runtimes;
+    int sample_count = 0;
+    std::uint64_t seed = 1;
   };
   const auto arguments = std::make_shared<Arguments>();
   auto& command =
       add_benchmark(bench, "gemm", "Time C = A * B^H beside cuBLAS or OpenBLAS", arguments->common);
   add_gemm_case_options(command, arguments->pattern);
   command.add_option("--sizes", arguments->sizes,
-                     "Each N or MxNxK (default: 2, 4, ... 8192, and to 512 on a CPU)");
+                     "Each N, MxNxK or BxMxNxK (default: 2, 4, ... 8192, and to 512 on a CPU)");
+  command.add_flag("--gram", arguments->pattern.is_gram, "Time A * A^H")
+      ->excludes("--op-a", "--op-b");
+  command.add_option("--seed", arguments->seed, "Decides which shapes (default 1)")
+      ->needs(command
+                  .add_option("--sample", arguments->sample_count,
+                              "Draw this many small, tall, flat, deep, vector and Gram products of "
+                              "100 to 500 MB (on a CPU, 1 to 20 MB), in c64 and f32")
+                  ->check(CLI::Range(1, 100'000))
+                  ->excludes("--sizes", "--batch", "--op-a", "--op-b", "--gram"));
   command.add_option("--repetitions", arguments->repetitions, "Default: 10")
       ->check(CLI::Range(1, 1'000'000));
   command.add_option("--runtimes", arguments->runtimes,
@@ -279,7 +290,16 @@ void add_gemm_benchmark(CLI::App& bench) {
     const auto plan = [&](Rig& rig, const std::function<bool()>& is_cpu) {
       std::vector<GemmCase> cases;
       for (const auto& size : arguments->sizes) cases.push_back(arguments->pattern.with_size(size));
-      if (!has_any(command, {"--sizes", "--dtype", "--op-a", "--op-b", "--batch", "--backend"}))
+      if (arguments->sample_count > 0) {
+        const auto& [dtype, backend] =
+            std::tie(arguments->pattern.dtype, arguments->pattern.backend);
+        cases =
+            sampled_gemm_cases(has_any(command, {"--dtype"}) ? std::vector{dtype}
+                                                             : std::vector{DType::c64, DType::f32},
+                               backend, is_cpu(), arguments->sample_count, arguments->seed);
+      }
+      if (!has_any(command, {"--sizes", "--dtype", "--op-a", "--op-b", "--batch", "--backend",
+                             "--gram", "--sample"}))
         std::ranges::transform(reference_cases("gemm", arguments->common),
                                std::back_inserter(cases), GemmCase::named);
       if (cases.empty()) {

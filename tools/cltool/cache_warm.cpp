@@ -20,15 +20,11 @@ void warm_transform(Rig& rig, const FftCase& one) {
   rig.queue().finish();
 }
 
-void warm_product(Rig& rig, GemmCase one) {
+void warm_product(Rig& rig, const GemmCase& one) {
   const auto operands = one.operands();
   OurGemm engine(rig, one, operands);
   engine.multiply();
   engine.finish();
-  if (one.backend != GemmBackend::automatic || engine.backend_used() != GemmBackend::tensor_cores)
-    return;
-  one.backend = GemmBackend::clblast;  // Other data may need the fall-back.
-  warm_product(rig, one);
 }
 
 CacheStats run_cases(const Arguments& arguments, const ContextOptions& options) {
@@ -93,7 +89,7 @@ void add_cache_warm(CLI::App& cache) {
   add_device_options(command, arguments->context);
   arguments->transforms.add_to(command, "--fft");
   add_fft_backend_option(command, arguments->transforms.backend, "--fft-backend");
-  command.add_option("--gemm", arguments->sizes, "Sizes of products, each N or MxNxK");
+  command.add_option("--gemm", arguments->sizes, "Sizes of products, each N, MxNxK or BxMxNxK");
   add_gemm_case_options(command, arguments->product);
   command.add_option("--cl", arguments->files, "Source files");
   arguments->source.add_to(command);

@@ -21,9 +21,11 @@ struct Algorithm {
 };
 
 Algorithm algorithm_of(const Row& row) {
-  if (row.benchmark == "gemm")
-    return row.algorithm == "tensor_cores" ? Algorithm{"tensor cores", Marker::diamond}
-                                           : Algorithm{"CLBlast", Marker::circle};
+  if (row.benchmark == "gemm") {
+    if (row.algorithm.ends_with("tensor_cores")) return {"tensor cores", Marker::diamond};
+    if (row.algorithm == "native") return {"native", Marker::triangle};
+    return {row.algorithm == "automatic" ? "sums" : "CLBlast", Marker::circle};
+  }
   if (row.benchmark != "fft" || row.algorithm.empty()) return {"", Marker::circle};
   if (contains(row.algorithm, "B")) return {"Bluestein", Marker::triangle};
   return contains(row.algorithm, "R") ? Algorithm{"Rader", Marker::diamond}

@@ -21,10 +21,11 @@ class ShapeSampler {
 
   /// A batch and `ndim` sides. Only one side of every eighth shape has a prime factor over 7.
   Dims next(int ndim, Range sides);
-
- private:
   /// Spread evenly in the logarithm.
   std::int64_t draw(Range range);
+  std::int64_t draw_elements() { return draw(elements_); }
+
+ private:
   Dims lengths(int ndim, Range sides, bool has_large_prime);
 
   std::mt19937_64 bits_;

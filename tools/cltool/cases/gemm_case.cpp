@@ -63,17 +63,11 @@ bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfin
 
 }  // namespace
 
-std::string backend_name(GemmBackend backend) {
-  return std::ranges::find(gemm_backend_names, backend,
-                           [](const auto& entry) { return entry.second; })
-      ->first;
-}
-
 std::string GemmCase::name() const {
   constexpr std::array data_names{
       "", " normal", " positive", " scaled lines", " scaled depth", " not finite"};
-  return fmt::format("{} {}x{}x{} {}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
-                     "NTH"[static_cast<int>(op_b)],
+  return fmt::format("{} {}x{}x{} {}{}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
+                     "NTH"[static_cast<int>(op_b)], is_gram ? " gram" : "",
                      batch > 1 ? fmt::format(" batch {}", batch) : "",
                      data_names.at(static_cast<std::size_t>(data)));
 }
@@ -92,6 +86,7 @@ GemmCase GemmCase::named(const std::string& name) {
     }
     found.batch =
         std::max<std::int64_t>(parse_integer(words.size() > 3 ? words.back() : "").value_or(1), 1);
+    found.is_gram = words.size() > 3 && words[3] == "gram";
     found = found.with_size(words[1]);
     if (found.name() == name) return found;
   }
@@ -100,19 +95,35 @@ GemmCase GemmCase::named(const std::string& name) {
 
 GemmCase GemmCase::with_size(const std::string& size) const {
   const Dims sizes = parse_shape(size);
-  if (sizes.size() != 1 && sizes.size() != 3)
-    fail("'{}' is not a size of a product; write N or MxNxK", size);
+  if (!detail::has({1, 3, 4}, rank_of(sizes)))
+    fail("'{}' is not a size of a product; write N, MxNxK or BxMxNxK", size);
+  const Dims sides = sizes.size() == 1 ? detail::filled(3, sizes[0]) : sizes;
   GemmCase sized = *this;
-  sized.m = sizes[0];
-  sized.n = sizes[rank_of(sizes) / 2];
-  sized.k = sizes[-1];
+  std::tie(sized.m, sized.n, sized.k) = std::tuple(sides[-3], sides[-2], sides[-1]);
+  if (sizes.size() == 4) sized.batch = sizes[0];
+  if (is_gram && (sized.m != sized.n || op_a != Op::none || op_b != Op::adjoint))
+    fail("a Gram matrix is A * A^H, so M and N are equal; {} is none", sized.name());
   for (const Dims& shape : {sized.a_shape(), sized.b_shape(), Dims{batch, sized.m, sized.n}})
     detail::check_shape(shape, dtype, "gemm");
   return sized;
 }
 
+GemmCase::BlasSizes GemmCase::blas_sizes() const {
+  const auto narrow = [](std::int64_t size) {
+    if (!std::in_range<int>(size)) fail<Unsupported>("BLAS takes no size of {}", size);
+    return static_cast<int>(size);
+  };
+  return {narrow(m),
+          narrow(n),
+          narrow(k),
+          narrow(a_shape()[-2]),
+          narrow(a_shape()[-1]),
+          narrow(b_shape()[-1])};
+}
+
 GemmOperands GemmCase::operands() const {
-  return {make_operand(*this, lines_of_a(*this), 0), make_operand(*this, lines_of_b(*this), 1)};
+  return {make_operand(*this, lines_of_a(*this), 0),
+          make_operand(*this, lines_of_b(*this), is_gram ? 0 : 1)};
 }
 
 double GemmCase::error_of(const GemmOperands& given, const HostArray& c) const {
@@ -151,7 +162,7 @@ double GemmCase::error_bound() const {
 OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands)
     : queue_(rig.queue()),
       a_(operands.a.upload(queue_, of_case.a_shape())),
-      b_(operands.b.upload(queue_, of_case.b_shape())),
+      b_(of_case.is_gram ? a_ : operands.b.upload(queue_, of_case.b_shape())),
       options_{.op_a = of_case.op_a,
                .op_b = of_case.op_b,
                .out = queue_.zeros({of_case.batch, of_case.m, of_case.n}, of_case.dtype),

@@ -20,8 +20,9 @@ inline const std::map<std::string, Op> op_names{
 inline const std::map<std::string, GemmBackend> gemm_backend_names{
     {"automatic", GemmBackend::automatic},
     {"clblast", GemmBackend::clblast},
-    {"tensor_cores", GemmBackend::tensor_cores}};
-std::string backend_name(GemmBackend backend);
+    {"tensor_cores", GemmBackend::tensor_cores},
+    {"native", GemmBackend::native},
+    {"native_tensor_cores", GemmBackend::native_tensor_cores}};
 
 struct GemmOperands {
   HostArray a, b;
@@ -33,14 +34,20 @@ struct GemmCase {
   Op op_a = Op::none, op_b = Op::adjoint;
   GemmBackend backend = GemmBackend::automatic;
   GemmData data = GemmData::uniform;
+  bool is_gram = false;  // A * A^H, with these default ops.
 
   /// "c64 1024x1024x1024 NH". Saved results are matched by it, so it must not change.
   std::string name() const;
   static GemmCase named(const std::string& name);
-  /// Reads "N" or "MxNxK".
+  /// Reads "N", "MxNxK" or "BxMxNxK".
   GemmCase with_size(const std::string& size) const;
   Dims a_shape() const { return op_a == Op::none ? Dims{batch, m, k} : Dims{batch, k, m}; }
   Dims b_shape() const { return op_b == Op::none ? Dims{batch, k, n} : Dims{batch, n, k}; }
+  struct BlasSizes {
+    int m, n, k, a_rows, lda, ldb;
+  };
+  BlasSizes blas_sizes() const;
+  /// Of the whole product, also where half would do.
   double operations() const {
     return (is_complex(dtype) ? 8.0 : 2.0) * static_cast<double>(batch * m * n) *
            static_cast<double>(k);

@@ -115,53 +115,95 @@ class Cufft : public FftLibrary {
   std::array<std::string, 2> functions_;
 };
 
+std::string cublas_function(BlasRoutine routine, const GemmCase& of_case) {
+  if (of_case.dtype == DType::f16) return "cublasGemmStridedBatchedEx";
+  const auto name = blas_name(routine, of_case.dtype);
+  const auto* single = routine == BlasRoutine::gemm3m ? "" : "_v2";
+  return fmt::format("cublas{:c}{}{}", std::toupper(name[0]), name.substr(1),
+                     of_case.batch > 1 && routine != BlasRoutine::herk ? "StridedBatched" : single);
+}
+
+/// cuBLAS stores by columns, so it computes the transpose: op(B)^T op(A)^T.
 class Cublas : public GemmLibrary {
  public:
-  Cublas(const detail::SharedLibrary& cuda, const GemmCase& of_case, const GemmOperands& operands)
+  Cublas(const detail::SharedLibrary& cuda, const GemmCase& of_case, const GemmOperands& operands,
+         BlasRoutine routine)
       : case_(of_case),
+        routine_(routine),
         scalars_(case_.dtype),
         a_(cuda, operands.a),
-        b_(cuda, operands.b),
+        b_(cuda, second_operand(routine, of_case, operands)),
         c_(cuda, static_cast<std::size_t>(case_.batch * case_.m * case_.n *
                                           detail::item_bytes(case_.dtype))),
-        function_(case_.dtype == DType::f16
-                      ? "cublasGemmStridedBatchedEx"
-                      : fmt::format("cublas{:c}gemm{}", std::toupper(blas_letter(case_.dtype)),
-                                    case_.batch > 1 ? "StridedBatched" : "_v2")) {
+        function_(cublas_function(routine, of_case)) {
     library_.run("cublasCreate_v2", &handle_);
   }
   ~Cublas() override { library_.call<int>("cublasDestroy_v2", handle_); }
 
-  // cuBLAS stores by columns, so it computes the transpose: op(B)^T op(A)^T.
   void multiply() override {
-    const auto [dtype, m, n, k, batch, op_a, op_b, backend, data] = case_;
-    const auto run = [&](auto... rest) {
-      library_.run(function_, handle_, static_cast<int>(case_.op_b), static_cast<int>(case_.op_a),
-                   static_cast<int>(case_.n), static_cast<int>(case_.m), static_cast<int>(case_.k),
-                   scalars_.alpha(), rest...);
-    };
-    const auto lda = static_cast<int>(op_a == Op::none ? k : m);
-    const auto ldb = static_cast<int>(op_b == Op::none ? n : k);
-    const auto ldc = static_cast<int>(n);
-    if (dtype == DType::f16) {
-      constexpr int f16 = 2;
-      constexpr int computes_in_f32 = 68;
-      run(b_.address(), f16, ldb, n * k, a_.address(), f16, lda, m * k, scalars_.beta(),
-          c_.address(), f16, ldc, m * n, static_cast<int>(batch), computes_in_f32, -1);
-    } else if (batch > 1) {
-      run(b_.address(), ldb, n * k, a_.address(), lda, m * k, scalars_.beta(), c_.address(), ldc,
-          m * n, static_cast<int>(batch));
-    } else {
-      run(b_.address(), ldb, a_.address(), lda, scalars_.beta(), c_.address(), ldc);
-    }
+    if (routine_ == BlasRoutine::herk) return herk();
+    if (routine_ == BlasRoutine::gemv) return gemv();
+    gemm();
   }
   void finish() override { c_.finish(); }
-  HostArray result() override { return c_.download(case_.dtype, case_.batch * case_.m * case_.n); }
+  HostArray result() override {
+    return whole_result(routine_, case_, c_.download(case_.dtype, case_.batch * case_.m * case_.n));
+  }
 
  private:
+  void gemm() {
+    const auto sizes = case_.blas_sizes();
+    const auto run = [&](auto... rest) {
+      library_.run(function_, handle_, static_cast<int>(case_.op_b), static_cast<int>(case_.op_a),
+                   sizes.n, sizes.m, sizes.k, scalars_.alpha(), rest...);
+    };
+    const auto [m, n, k] = std::array{case_.m, case_.n, case_.k};
+    const auto batch = static_cast<int>(case_.batch);
+    const void* b = (case_.is_gram ? a_ : b_).address();
+    if (case_.dtype == DType::f16) {
+      constexpr int f16 = 2;
+      constexpr int computes_in_f32 = 68;
+      run(b, f16, sizes.ldb, n * k, a_.address(), f16, sizes.lda, m * k, scalars_.beta(),
+          c_.address(), f16, sizes.n, m * n, batch, computes_in_f32, -1);
+    } else if (batch > 1) {
+      run(b, sizes.ldb, n * k, a_.address(), sizes.lda, m * k, scalars_.beta(), c_.address(),
+          sizes.n, m * n, batch);
+    } else {
+      run(b, sizes.ldb, a_.address(), sizes.lda, scalars_.beta(), c_.address(), sizes.n);
+    }
+  }
+
+  void gemv() {
+    const auto sizes = case_.blas_sizes();
+    const auto run = [&](auto... rest) {
+      library_.run(function_, handle_, case_.op_a == Op::none ? 1 : 0, sizes.lda, sizes.a_rows,
+                   scalars_.alpha(), a_.address(), sizes.lda, rest...);
+    };
+    if (case_.batch == 1) return run(b_.address(), 1, scalars_.beta(), c_.address(), 1);
+    run(case_.m * case_.k, b_.address(), 1, case_.k, scalars_.beta(), c_.address(), 1, case_.m,
+        static_cast<int>(case_.batch));
+  }
+
+  /// It has no batched form.
+  void herk() {
+    constexpr int lower = 0;
+    const auto op = is_complex(case_.dtype) ? Op::adjoint : Op::transpose;
+    const auto sizes = case_.blas_sizes();
+    for (std::int64_t entry = 0; entry < case_.batch; ++entry) {
+      const auto matrix = [&](const CudaArray& array, std::int64_t columns) {
+        return static_cast<std::byte*>(array.address()) +
+               entry * case_.m * columns * detail::item_bytes(case_.dtype);
+      };
+      library_.run(function_, handle_, lower, static_cast<int>(op), sizes.n, sizes.k,
+                   scalars_.alpha(), matrix(a_, case_.k), sizes.lda, scalars_.beta(),
+                   matrix(c_, case_.n), sizes.n);
+    }
+  }
+
   PeerLibrary library_{"cuBLAS",
                        {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"}};
   GemmCase case_;
+  BlasRoutine routine_;
   UnitScalars scalars_;
   CudaArray a_, b_, c_;
   std::string function_;
@@ -176,8 +218,8 @@ std::unique_ptr<FftLibrary> make_cufft(Rig& rig, const FftCase& of_case, const H
 }
 
 std::unique_ptr<GemmLibrary> make_cublas(Rig& rig, const GemmCase& of_case,
-                                         const GemmOperands& operands) {
-  return std::make_unique<Cublas>(cuda_of(rig, "cuBLAS"), of_case, operands);
+                                         const GemmOperands& operands, BlasRoutine routine) {
+  return std::make_unique<Cublas>(cuda_of(rig, "cuBLAS"), of_case, operands, routine);
 }
 
 }  // namespace cltool

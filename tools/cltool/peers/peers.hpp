@@ -3,8 +3,8 @@
 #pragma once
 
 #include "cases/fft_case.hpp"
-#include "cases/gemm_case.hpp"
 #include "core/shared_library.hpp"
+#include "peers/blas.hpp"
 
 namespace cltool {
 
@@ -18,9 +18,10 @@ std::unique_ptr<FftLibrary> make_cufft(Rig& rig, const FftCase& of_case, const H
 std::unique_ptr<FftLibrary> make_clfft(Rig& rig, const FftCase& of_case, const HostArray& input);
 
 /// The operands must outlive the engine.
-std::unique_ptr<GemmLibrary> make_openblas(const GemmCase& of_case, const GemmOperands& operands);
+std::unique_ptr<GemmLibrary> make_openblas(const GemmCase& of_case, const GemmOperands& operands,
+                                           BlasRoutine routine);
 std::unique_ptr<GemmLibrary> make_cublas(Rig& rig, const GemmCase& of_case,
-                                         const GemmOperands& operands);
+                                         const GemmOperands& operands, BlasRoutine routine);
 
 /// A peer's functions by name. The arguments' types must be the function's own.
 class PeerLibrary {
@@ -58,20 +59,5 @@ class PeerLibrary {
   detail::SharedLibrary library_;
   mutable std::map<std::string, void*> functions_;
 };
-
-/// Calls a BLAS function with alpha 1 and beta 0 of the dtype's precision, both by address.
-struct UnitScalars {
-  explicit UnitScalars(DType dtype)
-      : one(detail::convert(detail::Scalar(1), detail::complex_of(dtype))) {}
-  const void* alpha() const { return one.bytes.data(); }
-  const void* beta() const { return zero.bytes.data(); }
-  detail::Scalar one, zero;
-};
-
-/// s, d, c or z.
-inline char blas_letter(DType dtype) {
-  if (is_complex(dtype)) return is_double(dtype) ? 'z' : 'c';
-  return is_double(dtype) ? 'd' : 's';
-}
 
 }  // namespace cltool
