@@ -6,10 +6,15 @@
 
 namespace gpucompute::detail {
 
-bool suits_sums(const GemmCall& call) {
+bool suits_sums(const Device& device, const GemmCall& call) {
+  if (!is_inexact(call.dtype)) return true;
   const bool has_vector = call.shape[-2] == 1 || call.shape[-1] == 1;
-  return !is_inexact(call.dtype) || (has_vector && call.shape.size() < Dims::capacity &&
-                                     call.options.backend == GemmBackend::automatic);
+  if (!has_vector || call.shape.size() == Dims::capacity ||
+      call.options.backend != GemmBackend::automatic)
+    return false;
+  // A CPU has a faster kernel, for a matrix that needs no copy.
+  const Expr& matrix = call.shape[-1] == 1 ? call.left : call.right;
+  return !device.is_cpu() || as_tensor(matrix) == nullptr || matrix.dtype() != call.dtype;
 }
 
 void multiply_by_sums(Stream& stream, const GemmCall& call, const Tensor& c) {

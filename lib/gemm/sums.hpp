@@ -6,7 +6,7 @@
 
 namespace gpucompute::detail {
 
-bool suits_sums(const GemmCall& call);
+bool suits_sums(const Device& device, const GemmCall& call);
 /// `c` has the call's `shape`, and may overlap the operands.
 void multiply_by_sums(Stream& stream, const GemmCall& call, const Tensor& c);
 

@@ -143,8 +143,8 @@ void add_shapes(std::vector<GemmCase>& cases, DType dtype, GemmBackend backend, 
   if (!is_cpu) cases.push_back({dtype, 1500, 1601, 1555, 2, Op::transpose, Op::none, backend});
   if (backend != GemmBackend::native && backend != GemmBackend::native_tensor_cores) return;
   GemmCase one{.dtype = dtype, .backend = backend};
-  for (const char* size :
-       {"1", "301x7x9x5", "100x33x31x17", "5003x15x20", "17x5003x33", "47x49x20011"})
+  for (const char* size : {"1", "301x7x9x5", "100x33x31x17", "5003x15x20", "17x5003x33",
+                           "47x49x20011", "3x1x2051x1031", "1031x1x2051"})
     cases.push_back(one.with_size(size));
   one.is_gram = true;
   for (const char* size : {"50x13x13x9", "65x65x9001", "401x401x70"})

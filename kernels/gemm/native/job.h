@@ -6,10 +6,11 @@ namespace gpucompute::detail {
 #endif
 
 enum {
-  WARP = 32,         // Work-items that hold a part of a tile together.
-  STEP = 8,          // The depth that a warp multiplies at a time.
-  STRIP_ROWS = 6,    // A CPU keeps this many rows of two vectors in its registers.
-  MOST_LINES = 192,  // Of each operand, in a CPU's tile.
+  WARP = 32,           // Work-items that hold a part of a tile together.
+  STEP = 8,            // The depth that a warp multiplies at a time.
+  STRIP_ROWS = 6,      // A CPU keeps this many rows of two vectors in its registers.
+  MOST_LINES = 192,    // Of each operand, in a CPU's tile.
+  LONGEST_ROW = 1024,  // Of a CPU's tile that is a single row.
 };
 
 // A or B. A line is a row of A or a column of B.

@@ -9,19 +9,20 @@ bool are_right(Device& device, const NativeVariant& variant, const NativeKernels
   const TileShape& tile = variant.tile;
   const auto depth = tile.has_warps() ? tile.block_depth : 128;
   const bool conjugates = is_complex(variant.dtype);
-  // All lanes and two blocks; then the other order, a Gram matrix and slices.
-  const std::array<SampleProduct, 2> samples{{{1,
-                                               tile.has_warps() ? tile.rows : 7,
-                                               tile.has_warps() ? tile.columns : 35,
-                                               depth + 3,
-                                               {.is_conjugated = conjugates}},
-                                              {.batch = 2,
-                                               .m = 5,
-                                               .n = 5,
-                                               .k = 2 * depth + 1,
-                                               .a = {.is_by_columns = true},
-                                               .b = {.is_conjugated = conjugates},
-                                               .is_gram = true}}};
+  // All lanes and two blocks; then the other order, slices, and a Gram matrix if it may meet one.
+  const std::array<SampleProduct, 2> samples{
+      {{.batch = 1,
+        .m = tile.has_warps() ? tile.rows : std::min<std::int64_t>(tile.rows, 7),
+        .n = tile.has_warps() ? tile.columns : 35,
+        .k = depth + 3,
+        .a = {.is_conjugated = conjugates}},
+       {.batch = 2,
+        .m = std::min<std::int64_t>(tile.rows, 5),
+        .n = 5,
+        .k = 2 * depth + 1,
+        .a = {.is_by_columns = true},
+        .b = {.is_by_columns = true, .is_conjugated = conjugates},
+        .is_gram = tile.rows > 1}}};
   return gives_known_answer(device, variant.dtype, samples,
                             key_of(variant.source(device).manifest).hex,
                             [&](Stream& stream, const Product& sample) {

@@ -20,6 +20,12 @@ NativeFactor describe(const Tensor& lines, bool is_conjugated, std::int64_t tile
           tile_lines,        divide_up(layout.shape[1], tile_lines)};
 }
 
+/// A CPU's kernels take the tile and the operands' order as arguments.
+TileShape largest_of_its_kernel(const TileShape& tile) {
+  if (tile.has_warps()) return tile;
+  return tile.rows == 1 ? TileShape{1, LONGEST_ROW} : TileShape{MOST_LINES, MOST_LINES};
+}
+
 NativeJob job_for(const Product& product, const Tiling& tiling) {
   const Layout& c = layout_of(product.c);
   return {.a = describe(product.a, product.conjugates_a, tiling.tile.rows),
@@ -41,8 +47,7 @@ NativeJob job_for(const Product& product, const Tiling& tiling) {
 NativeVariant::NativeVariant(const Product& product, const TileShape& shape, Arithmetic kind)
     : dtype(product.c.dtype()),
       arithmetic(kind),
-      // A CPU's one kernel takes its tile and the operands' order as arguments.
-      tile(shape.has_warps() ? shape : TileShape{MOST_LINES, MOST_LINES}),
+      tile(largest_of_its_kernel(shape)),
       a_runs_in_depth(shape.has_warps() && is_by_rows(product.a)),
       b_runs_in_depth(shape.has_warps() && !is_by_rows(product.b)) {}
 
@@ -63,7 +68,8 @@ ProgramSource NativeVariant::source(const Device& device) const {
   define("IS_HALF", dtype == DType::f16);
   if (!tile.has_warps()) {
     define("WIDTH", vector_width(device, dtype));
-    return library_source("gemm/native/vector_product.cl", options);
+    return library_source(
+        tile.rows == 1 ? "gemm/native/row_product.cl" : "gemm/native/strip_product.cl", options);
   }
   define("TILE_ROWS", tile.rows);
   define("TILE_COLUMNS", tile.columns);

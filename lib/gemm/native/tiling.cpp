@@ -22,13 +22,15 @@ Tiling tiling_for_vectors(const Device& device, const ProductSize& size) {
   const auto strip = 2 * vector_width(device, size.dtype) / parts_of(size.dtype);
   const auto even_tile = [&](std::int64_t side) {
     const auto share = [&](std::int64_t lines) { return divide_up(lines, divide_up(lines, side)); };
-    return TileShape{round_up(share(size.m), STRIP_ROWS), round_up(share(size.n), strip)};
+    return TileShape{size.m == 1 ? 1 : round_up(share(size.m), STRIP_ROWS),
+                     round_up(share(size.n), strip)};
   };
   // Idle cores take smaller tiles, or slices of a deep product, which copy nothing twice.
   const std::int64_t wanted = 4L * device.info().compute_units;
   const bool is_deep = size.k > 8 * std::max(size.m, size.n);
-  std::int64_t side = MOST_LINES;
-  while (!is_deep && side > MOST_LINES / 4 && busy_tiles(size, even_tile(side)) < wanted) side /= 2;
+  const std::int64_t most = size.m == 1 ? LONGEST_ROW : MOST_LINES;
+  std::int64_t side = most;
+  while (!is_deep && side > most / 4 && busy_tiles(size, even_tile(side)) < wanted) side /= 2;
   const TileShape tile = even_tile(side);
   const auto slices =
       std::max<std::int64_t>(std::min(wanted / busy_tiles(size, tile), size.k / 512), 1);

@@ -1,56 +1,9 @@
 // The product on a CPU. One work-item has a tile. It copies a block of each operand into the
 // order in which it reads them, after Goto and van de Geijn (2008), and sums in vector registers.
-//   WIDTH  reals in a vector: 2, 4, 8 or 16
-#include "gemm/native/tiles.cl"
-#ifndef WIDTH
-#define WIDTH 8
-#endif
+#include "gemm/native/strips.cl"
 
 #define BLOCK_DEPTH (sizeof(Value) > 8 ? 64 : 128)
-#define STRIP_COLUMNS (2 * WIDTH / PARTS)
 #define STRIPS (MOST_LINES / STRIP_COLUMNS)
-
-typedef JOIN(REAL, WIDTH) Vector;
-
-// Adjacent elements of a row: reals, or the real parts and then the imaginary ones.
-typedef union {
-  Vector halves[2];
-  Real reals[2 * WIDTH];
-} Strip;
-
-#if IS_HALF
-#define LOAD_VECTOR(nth, at) JOIN(vload_half, WIDTH)(nth, at)
-#define STORE_VECTOR(vector, nth, at) JOIN(JOIN(vstore_half, WIDTH), _rte)(vector, nth, at)
-#else
-#define LOAD_VECTOR(nth, at) JOIN(vload, WIDTH)(nth, (global const Real*)(at))
-#define STORE_VECTOR(vector, nth, at) JOIN(vstore, WIDTH)(vector, nth, (global Real*)(at))
-#endif
-
-INLINE Strip load_strip(global const Stored* at) {
-  const Vector x = LOAD_VECTOR(0, at), y = LOAD_VECTOR(1, at);
-  if (PARTS == 1) return (Strip){{x, y}};
-  return (Strip){{(Vector)(x.even, y.even), (Vector)(x.odd, y.odd)}};
-}
-
-INLINE void store_strip(global Stored* at, const Strip strip) {
-  Vector x = strip.halves[0], y = strip.halves[1];
-  if (PARTS == 2) {
-    x.even = strip.halves[0].lo, x.odd = strip.halves[1].lo;
-    y.even = strip.halves[0].hi, y.odd = strip.halves[1].hi;
-  }
-  STORE_VECTOR(x, 0, at);
-  STORE_VECTOR(y, 1, at);
-}
-
-INLINE Strip strip_times(const Strip strip, Factor factor) {
-  const Vector x = strip.halves[0], y = strip.halves[1];
-  if (PARTS == 1 || factor.y == 0) return (Strip){{x * factor.x, y * factor.x}};
-  return (Strip){{x * factor.x - y * factor.y, y * factor.x + x * factor.y}};
-}
-
-INLINE Strip strip_plus(const Strip x, const Strip y) {
-  return (Strip){{x.halves[0] + y.halves[0], x.halves[1] + y.halves[1]}};
-}
 
 // Rows past the last are zero, up to a whole STRIP_ROWS.
 INLINE void copy_rows(Value to[MOST_LINES][BLOCK_DEPTH], global const Stored* from,
@@ -76,25 +29,10 @@ INLINE void copy_rows(Value to[MOST_LINES][BLOCK_DEPTH], global const Stored* fr
   }
 }
 
-// Columns past the last repeat it. Their sums are never stored.
 INLINE void copy_strip(Strip to[BLOCK_DEPTH], global const Stored* from, const NativeFactor b,
                        int columns, int depth, bool conjugates) {
-  const bool is_dense = b.line_stride == 1 && columns >= STRIP_COLUMNS;
-  for (int k = 0; k < depth; ++k, from += b.depth_stride) {
-    Strip strip;
-    if (is_dense) {
-      strip = load_strip(from);
-    } else {
-      UNROLLED(int column = 0; column < STRIP_COLUMNS; ++column) {
-        const Value value = READ(from + min(column, columns - 1) * b.line_stride);
-        UNROLLED(int part = 0; part < PARTS; ++part) {
-          strip.reals[part * WIDTH + column] = PART(value, part);
-        }
-      }
-    }
-    if (conjugates) strip.halves[1] = -strip.halves[1];
-    to[k] = strip;
-  }
+  for (int k = 0; k < depth; ++k, from += b.depth_stride)
+    to[k] = conjugate_strip_if(conjugates, gather_strip(from, b.line_stride, columns));
 }
 
 // Each block is summed from zero, which also keeps the error of a deep product small.
@@ -153,8 +91,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const 
   for (int row = 0; row < rows; ++row) {
     for (int column = 0; column < columns; column += STRIP_COLUMNS) {
       if (row >= NEEDED_ROWS(column)) continue;
-      Strip strip = sums[column / STRIP_COLUMNS][row];
-      if (job.a.is_conjugated) strip.halves[1] = -strip.halves[1];
+      Strip strip = conjugate_strip_if(job.a.is_conjugated, sums[column / STRIP_COLUMNS][row]);
       if (stores_strips && column + STRIP_COLUMNS <= columns) {
         global Stored* at = c + job.offset + tile.batch * job.batch_stride +
                             (tile.row + row) * job.row_stride + tile.column + column;
@@ -166,7 +103,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const 
       }
       for (int i = 0; i < min((int)STRIP_COLUMNS, columns - column); ++i) {
         store_sum(c, partial, job, alpha, beta, tile, tile.row + row, tile.column + column + i,
-                  VALUE_OF(strip.reals[i], strip.reals[WIDTH + i]));
+                  element_of(&strip, i));
       }
     }
   }

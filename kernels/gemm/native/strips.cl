@@ -1,0 +1,72 @@
+// What a CPU holds in two vector registers.
+//   WIDTH  reals in a vector: 2, 4, 8 or 16
+#pragma once
+#include "gemm/native/tiles.cl"
+#ifndef WIDTH
+#define WIDTH 8
+#endif
+
+#define STRIP_COLUMNS (2 * WIDTH / PARTS)
+
+typedef JOIN(REAL, WIDTH) Vector;
+
+// Adjacent elements of a row: reals, or the real parts and then the imaginary ones.
+typedef union {
+  Vector halves[2];
+  Real reals[2 * WIDTH];
+} Strip;
+
+#if IS_HALF
+#define LOAD_VECTOR(nth, at) JOIN(vload_half, WIDTH)(nth, at)
+#define STORE_VECTOR(vector, nth, at) JOIN(JOIN(vstore_half, WIDTH), _rte)(vector, nth, at)
+#else
+#define LOAD_VECTOR(nth, at) JOIN(vload, WIDTH)(nth, (global const Real*)(at))
+#define STORE_VECTOR(vector, nth, at) JOIN(vstore, WIDTH)(vector, nth, (global Real*)(at))
+#endif
+
+INLINE Strip load_strip(global const Stored* at) {
+  const Vector x = LOAD_VECTOR(0, at), y = LOAD_VECTOR(1, at);
+  if (PARTS == 1) return (Strip){{x, y}};
+  return (Strip){{(Vector)(x.even, y.even), (Vector)(x.odd, y.odd)}};
+}
+
+INLINE void store_strip(global Stored* at, const Strip strip) {
+  Vector x = strip.halves[0], y = strip.halves[1];
+  if (PARTS == 2) {
+    x.even = strip.halves[0].lo, x.odd = strip.halves[1].lo;
+    y.even = strip.halves[0].hi, y.odd = strip.halves[1].hi;
+  }
+  STORE_VECTOR(x, 0, at);
+  STORE_VECTOR(y, 1, at);
+}
+
+INLINE Strip strip_times(const Strip strip, Factor factor) {
+  const Vector x = strip.halves[0], y = strip.halves[1];
+  if (PARTS == 1 || factor.y == 0) return (Strip){{x * factor.x, y * factor.x}};
+  return (Strip){{x * factor.x - y * factor.y, y * factor.x + x * factor.y}};
+}
+
+INLINE Strip strip_plus(const Strip x, const Strip y) {
+  return (Strip){{x.halves[0] + y.halves[0], x.halves[1] + y.halves[1]}};
+}
+
+INLINE Strip conjugate_strip_if(bool conjugates, const Strip strip) {
+  return (Strip){{strip.halves[0], conjugates ? -strip.halves[1] : strip.halves[1]}};
+}
+
+INLINE Value element_of(const Strip* strip, int nth) {
+  return VALUE_OF(strip->reals[nth], strip->reals[WIDTH + nth]);
+}
+
+// Elements from the `count`th on are zero.
+INLINE Strip gather_strip(global const Stored* from, long stride, int count) {
+  if (stride == 1 && count >= STRIP_COLUMNS) return load_strip(from);
+  Strip strip;
+  UNROLLED(int nth = 0; nth < STRIP_COLUMNS; ++nth) {
+    const Value value = READ(from + min(nth, count - 1) * stride);
+    UNROLLED(int part = 0; part < PARTS; ++part) {
+      strip.reals[part * WIDTH + nth] = nth < count ? PART(value, part) : 0;
+    }
+  }
+  return strip;
+}
