@@ -17,6 +17,11 @@ struct Declined : Unsupported {
   Cause cause;
 };
 
+/// The last engine's kernels gave a wrong answer in their check. It has not touched `c`.
+struct FailedCheck : DeviceError {
+  using DeviceError::DeviceError;
+};
+
 inline void warn_of_slower_engine(const Error& why) {
   warn_once("slower gemm", fmt::format("gemm uses a slower back end: {}", why.what()));
 }
@@ -34,7 +39,7 @@ class GemmEngine {
   virtual std::optional<Microseconds> estimate(const Device& device,
                                                const ProductSize& size) const = 0;
   /// Uses only kernels that have passed `gives_known_answer` on this driver. If it has none, or if
-  /// the values are out of its range, it throws Declined, or DeviceError if it is the last engine.
+  /// the values are out of its range, it throws Declined, or FailedCheck if it is the last engine.
   virtual void multiply(Stream& stream, const Product& product) = 0;
   /// What `automatic` calls. It may give values that are out of range to other kernels.
   virtual void multiply_any_values(Stream& stream, const Product& product) {

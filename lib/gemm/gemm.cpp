@@ -50,9 +50,12 @@ GemmResult GemmDispatcher::run(Stream& stream, const Expr& a, const Expr& b,
 
   const bool has_terms =
       product(call.shape) != 0 && call.left.shape()[-1] != 0 && options.alpha != 0.0;
-  const bool needs_engine = has_terms && !suits_sums(call);
-  if (needs_engine && (as_tensor(a) == nullptr || as_tensor(b) == nullptr))
-    return run(stream, in_tensor(stream, a, "gemm"), in_tensor(stream, b, "gemm"), options);
+  const bool needs_engine = has_terms && !suits_sums(stream.device(), call);
+  if (needs_engine && (as_tensor(a) == nullptr || as_tensor(b) == nullptr)) {
+    const Tensor left = in_tensor(stream, a, "gemm");
+    return run(stream, left, &node_of(a) == &node_of(b) ? left : in_tensor(stream, b, "gemm"),
+               options);
+  }
 
   const Tensor result =
       options.out ? options.out : stream.empty(call.result_shape, call.dtype, "gemm");
@@ -74,8 +77,11 @@ GemmBackend GemmDispatcher::run_engine(Stream& stream, const GemmCall& call, con
   Tensor c = result;
   if (!is_direct)
     c = options.beta != 0.0 ? eval(stream, result) : stream.empty(call.shape, call.dtype, "gemm");
-  const Product product{as_operand(stream, a, call.batch, call.dtype),
-                        as_operand(stream, b, call.batch, call.dtype),
+  const Tensor left = as_operand(stream, a, call.batch, call.dtype);
+  // A Gram matrix stays one, even if its operand has to be copied.
+  const Product product{left,
+                        is_transpose_of(a, b) ? left.transpose({0, 2, 1})
+                                              : as_operand(stream, b, call.batch, call.dtype),
                         *as_batch(c, call.batch),
                         is_complex(call.dtype) && options.op_a == Op::adjoint,
                         is_complex(call.dtype) && options.op_b == Op::adjoint,
@@ -101,8 +107,14 @@ GemmBackend GemmDispatcher::multiply(Stream& stream, const Product& product, Gem
     if (try_engine(*engine, stream, product)) return engine->backend();
   }
   auto& general = *engines_.back();
-  general.multiply(stream, product);
-  return general.backend();
+  try {
+    general.multiply(stream, product);
+    return general.backend();
+  } catch (const FailedCheck& failed) {
+    if (!try_engine(engine_for(GemmBackend::native), stream, product)) throw;
+    warn_of_slower_engine(failed);
+    return GemmBackend::native;
+  }
 }
 
 }  // namespace gpucompute::detail

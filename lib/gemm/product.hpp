@@ -7,6 +7,13 @@ namespace gpucompute::detail {
 /// The reals in an element.
 inline std::int64_t parts_of(DType dtype) { return is_complex(dtype) ? 2 : 1; }
 
+/// Whether each matrix of `b` is that of `a`, transposed, in the same memory.
+inline bool is_transpose_of(const Tensor& a, const Tensor& b) {
+  const int rank = rank_of(b.shape());
+  return &allocation_of(a) == &allocation_of(b) &&
+         is_same_view(a, b.transpose(concatenate(axis_range(0, rank - 2), {rank - 1, rank - 2})));
+}
+
 /// All that the time of a product depends on.
 struct ProductSize {
   DType dtype;
@@ -26,11 +33,7 @@ struct Product {
   std::int64_t m() const { return c.shape()[1]; }
   std::int64_t n() const { return c.shape()[2]; }
   std::int64_t k() const { return a.shape()[2]; }
-  ProductSize size() const {
-    const bool is_gram =
-        &allocation_of(a) == &allocation_of(b) && is_same_view(a, b.transpose({0, 2, 1}));
-    return {c.dtype(), batch(), m(), n(), k(), is_gram};
-  }
+  ProductSize size() const { return {c.dtype(), batch(), m(), n(), k(), is_transpose_of(a, b)}; }
 };
 
 /// The matrices of a batch, or just the first if they are all the same one.

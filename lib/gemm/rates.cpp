@@ -25,8 +25,8 @@ std::array<ProductSize, 5> probes_of(const DeviceInfo& device, DType dtype) {
            {dtype, 1, side, side, side}}};
 }
 
-/// It runs on a queue of its own. Everything is compiled first, which gives earlier work time to
-/// end, and the best repetition counts, because other work can only slow one.
+/// It runs on a queue of its own. The engines take turns, and the best turn counts, because other
+/// work can only slow one.
 Settings time_engines(Device& device, const GemmEngines& engines, const ProductSize& probe) {
   Stream stream(device.shared_from_this(), false);
   const Product product = random_product(stream, probe);
@@ -38,14 +38,19 @@ Settings time_engines(Device& device, const GemmEngines& engines, const ProductS
       working.push_back(engine.get());
     } catch (const Declined& declined) {
       warn_of_slower_engine(declined);
+    } catch (const FailedCheck& failed) {
+      warn_of_slower_engine(failed);
     }
   }
   Settings times;
-  for (auto* engine : working) {
+  for (std::size_t turn = 0; turn < 3 * working.size(); ++turn) {
+    auto* engine = working[turn % working.size()];
     const Workload workload{[&] { engine->multiply_any_values(stream, product); },
                             [&] { stream.finish(); }};
-    const Nanoseconds best = std::ranges::min(time_repetitions(workload, 3));
-    times[std::string(to_string(engine->backend()))] = std::llround(best.count());
+    const std::int64_t time =
+        std::llround(Nanoseconds(time_repetitions(workload, 1).front()).count());
+    auto& best = times.try_emplace(std::string(to_string(engine->backend())), time).first->second;
+    best = std::min(best, time);
   }
   return times;
 }
@@ -53,11 +58,14 @@ Settings time_engines(Device& device, const GemmEngines& engines, const ProductS
 /// Empty if they are not known, and could not be kept or there is no room to measure them.
 Settings find_or_measure(Device& device, const GemmEngines& engines, const ProductSize& probe) {
   const TuningStore store(device.programs());
-  Settings times = store.find(rates_tuning_case(probe)).value_or(Settings());
+  const auto name = rates_tuning_case(probe);
+  // Processes that share a cache neither disturb each other's timing nor choose differently.
+  const BuildLock lock = store.lock(name);
+  Settings times = store.find(name).value_or(Settings());
   if (!times.empty() || !device.programs().store().is_writable()) return times;
   try {
     times = time_engines(device, engines, probe);
-    store.keep(rates_tuning_case(probe), times);
+    store.keep(name, times);
   } catch (const Error& error) {
     warn_once("gemm rates", fmt::format("gemm keeps no rates for this device: {}", error.what()));
   }

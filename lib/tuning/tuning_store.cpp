@@ -37,6 +37,10 @@ void TuningStore::keep(const std::string& tuned_case, const Settings& settings) 
   }
 }
 
+BuildLock TuningStore::lock(const std::string& tuned_case) const {
+  return programs_.store().lock(key_of(manifest_of(tuned_case)), tuned_case);
+}
+
 Manifest TuningStore::manifest_of(const std::string& tuned_case) const {
   auto manifest = programs_.identity();
   manifest["tuning 1"] = tuned_case;  // The number is the version of the payload and of case names.

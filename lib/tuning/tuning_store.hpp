@@ -21,6 +21,8 @@ class TuningStore {
   std::optional<Settings> find(const std::string& tuned_case) const;
   /// Throws IoError: a lost result would waste the user's search.
   void keep(const std::string& tuned_case, const Settings& settings) const;
+  /// Keeps other processes from measuring the same case meanwhile.
+  BuildLock lock(const std::string& tuned_case) const;
 
  private:
   Manifest manifest_of(const std::string& tuned_case) const;

@@ -35,7 +35,7 @@ class Cache(Case):
         self.assertNotIn("llvm_codegen", again.stderr)
         events = json.loads((self.dir / "trace.json").read_text())
         names = " ".join(event["name"] for event in events if event["ph"] == "X")
-        for part in ("cache hit", "upload", "download", "scale", "map: ", "Xgemm", "c2c f32"):
+        for part in ("cache hit", "upload", "download", "scale", "map: ", "gemm tiles", "c2c f32"):
             self.assertIn(part, names)
 
     def test_a_miss_makes_no_machine_code_for_kernels_that_are_never_launched(self):

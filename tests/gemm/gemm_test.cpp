@@ -153,10 +153,10 @@ BOOST_AUTO_TEST_CASE(clblast_kernels_that_a_driver_miscompiles_are_never_trusted
   // CLBlast has two definitions, and takes the one with `mad` for AMD.
   const ScopedVariable replace("SPY_REPLACE", "#define MultiplyAdd(c,a,b) c ");
   const ScopedVariable with("SPY_WITH", "#define MultiplyAdd(c,a,b) c += a; c ");
-  gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
-  const auto a = broken.zeros({2, 2}, DType::f32);
-  CHECK_FAILS(DeviceError, "wrong answer",
-              broken.gemm(a, a, {.backend = gc::GemmBackend::clblast}));
+  queue = gc::Queue(gc::Context({.cache = {.mode = gc::CacheMode::off}}));
+  const auto a = random_tensor({2, 2}, DType::f32);
+  CHECK_FAILS(DeviceError, "wrong answer", queue.gemm(a, a, {.backend = gc::GemmBackend::clblast}));
+  BOOST_CHECK_LT(gemm_error(a, a), 1e-6);
 }
 
 BOOST_AUTO_TEST_CASE(the_check_compiles_nothing_that_the_product_does_not, *needs_speed()) {

@@ -59,6 +59,21 @@ BOOST_AUTO_TEST_CASE(all_ops_over_several_tiles_and_blocks, *needs_speed()) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_vector_on_a_cpu, *needs("a CPU", [](const auto& device) {
+                       return device.type == gc::DeviceType::cpu;
+                     })) {
+  for (const auto dtype : {DType::f16, DType::c64, DType::f64}) {
+    const auto matrix = random_tensor({2, 1043, 1061}, dtype);
+    for (const auto& a : {matrix, matrix.slice(1, {}, {}, -3).slice(2, 1, {}, 2)}) {
+      for (const auto op_a : {Op::none, Op::adjoint}) {
+        const auto x = random_tensor({1, a.shape()[op_a == Op::none ? 2 : 1]}, dtype);
+        BOOST_CHECK_LT(gemm_error(a, x, {.op_a = op_a, .op_b = Op::adjoint, .alpha = 0.5}),
+                       tolerance_of(dtype));
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_deep_product_is_sliced_and_gives_the_same_bits_again) {
   const auto a = random_tensor({3, 1100}, DType::f32);
   const auto b = random_tensor({5, 1100}, DType::f32);
@@ -72,10 +87,11 @@ BOOST_AUTO_TEST_CASE(a_deep_product_is_sliced_and_gives_the_same_bits_again) {
 }
 
 BOOST_AUTO_TEST_CASE(a_gram_matrix_is_exactly_hermitian, *needs_speed()) {
-  for (const Dims& shape : {Dims{203, 20}, Dims{2, 14, 1200}}) {
-    const auto x = random_tensor(shape, DType::c64);
+  // No one stride steps through the second's batch, so it is copied.
+  for (const auto& x : {random_tensor({203, 20}, DType::c64),
+                        random_tensor({2, 3, 14, 1200}, DType::c64).slice(1, 0, 2)}) {
     const auto gram = queue.gemm(x, x, {.op_b = Op::adjoint, .backend = GemmBackend::native});
-    const auto mirrored = shape.size() == 2 ? gram.transpose() : gram.transpose({0, 2, 1});
+    const auto mirrored = x.shape().size() == 2 ? gram.transpose() : gram.transpose({0, 1, 3, 2});
     BOOST_CHECK_EQUAL(distance(to_host(gram), to_host(queue.eval(conj(mirrored)))), 0);
     // Neither a complex alpha nor what `out` holds need be symmetric.
     for (const auto op_b : {Op::adjoint, Op::transpose}) {

@@ -20,11 +20,15 @@ void warm_transform(Rig& rig, const FftCase& one) {
   rig.queue().finish();
 }
 
-void warm_product(Rig& rig, const GemmCase& one) {
+void warm_product(Rig& rig, GemmCase one) {
   const auto operands = one.operands();
   OurGemm engine(rig, one, operands);
   engine.multiply();
   engine.finish();
+  if (one.backend != GemmBackend::automatic || engine.backend_used() == GemmBackend::clblast)
+    return;
+  one.backend = GemmBackend::clblast;  // It takes the sizes whose kernels are missing.
+  warm_product(rig, one);
 }
 
 CacheStats run_cases(const Arguments& arguments, const ContextOptions& options) {

@@ -2,6 +2,7 @@
 
 #include "core/key_builder.hpp"
 #include "gemm/check.hpp"
+#include "gemm/engine.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -56,7 +57,7 @@ void Clblast::require_known_answer(Device& device, const Product& product,
   };
   if (!gives_known_answer(device, dtype, std::array{sample},
                           digest(code_digest + std::string(kind.bytes())), multiply)) {
-    fail<DeviceError>("gemm: CLBlast's kernels give a wrong answer in {} on {}. Remedy: {}", dtype,
+    fail<FailedCheck>("gemm: CLBlast's kernels give a wrong answer in {} on {}. Remedy: {}", dtype,
                       device.info().name, device.driver().remedy_for_wrong_results());
   }
   checked_.insert(kind.bytes(), true);

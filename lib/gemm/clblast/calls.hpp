@@ -12,8 +12,8 @@ class Clblast {
   explicit Clblast(Settings settings) : settings_(std::move(settings)) {}
   const Settings& settings() const { return settings_; }
 
-  /// The product must be as `plan_with_clblast` needs it. Throws DeviceError, with `c` untouched,
-  /// if the kernels give a wrong answer.
+  /// The product must be as `plan_with_clblast` needs it. Throws FailedCheck if the kernels give a
+  /// wrong answer.
   void gemm(Encoder& encoder, const Product& product);
 
  private:

@@ -1,5 +1,6 @@
 #include "gemm/clblast/tiling.hpp"
 
+#include "gemm/engine.hpp"
 #include "ops/map.hpp"
 
 namespace gpucompute::detail {
@@ -49,7 +50,11 @@ void multiply_with_clblast(Encoder& encoder, const Product& product, Clblast& cl
   if (can_be_cut && (padded > index_limit || std::cmp_greater(padded, buffer_elements))) {
     const auto [first, second] = halves(product);
     multiply_with_clblast(encoder, first, clblast, index_limit);
-    multiply_with_clblast(encoder, second, clblast, index_limit);
+    try {
+      multiply_with_clblast(encoder, second, clblast, index_limit);
+    } catch (const FailedCheck& failed) {
+      throw DeviceError(failed.what());  // `c` has been touched, so no other engine may try.
+    }
     return;
   }
   // CLBlast reads a matrix that starts a buffer through pointers to vectors.
@@ -70,8 +75,7 @@ void multiply_with_clblast(Encoder& encoder, const Product& product, Clblast& cl
     operand = eval(encoder, std::exchange(conjugates, false) ? conj(values) : values)
                   .broadcast_to(operand.shape());
   };
-  const bool is_gram =
-      !product.conjugates_a && is_same_view(product.a, product.b.transpose({0, 2, 1}));
+  const bool is_gram = !product.conjugates_a && is_transpose_of(product.a, product.b);
   prepare(usable.a, usable.conjugates_a);
   if (is_gram) usable.b = usable.a.transpose({0, 2, 1});  // One copy serves both sides.
   prepare(usable.b, usable.conjugates_b);

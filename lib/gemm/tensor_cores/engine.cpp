@@ -98,8 +98,10 @@ class TensorCoreEngine : public GemmEngine {
     if (product.c.dtype() == DType::f16) return std::nullopt;
     try {
       return plain_->prepare(stream, product);
-    } catch (const Declined&) {
-      return std::nullopt;
+    } catch (const Error& error) {
+      const bool is_declined = dynamic_cast<const Declined*>(&error) != nullptr;
+      if (!is_declined && is_fault_of_the_kernel(error)) throw;
+      return std::nullopt;  // A cache that forbids compiling may lack the kernel for this tile.
     }
   }
 
