@@ -144,6 +144,18 @@ class Bench(Case):
         lines = (self.dir / "t.tsv").read_text().splitlines()
         self.assertEqual((lines[0], len(lines)), ("4\t3x5x7", 4))
 
+    def test_sampled_products_are_right_and_meet_their_best_routine(self):
+        def cases(flags):
+            return self.json(f"bench gemm --dry-run {flags}")["cases"]
+        self.assertEqual(cases("--sample 12 --seed 5")[:6], cases("--sample 6 --seed 5"))
+        self.assertNotEqual(cases("--sample 6 --seed 5"), cases("--sample 6 --seed 6"))
+        rows = self.json("bench gemm --dtype f32 --sample 6 --repetitions 1")["rows"]
+        self.assertEqual([row["ratio"] > 0 for row in rows], [True] * 6)
+        self.assertIn(" gram", rows[5]["name"])
+        self.json("bench gemm --gram --sizes 2x5x5x9 --save gram.sql")
+        self.assertEqual(cases("--compare gram.sql"), ["opencl c64 5x5x9 NH gram batch 2"])
+        self.refuses("M and N are equal", "bench gemm --gram --sizes 4x5x6")
+
     def test_sorting_is_timed_beside_numpy_if_that_is_there(self):
         def sort_row(**variables):
             rows = self.json("bench elementwise --log2-elements 12", **variables)["rows"]
