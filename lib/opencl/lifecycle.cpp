@@ -120,7 +120,7 @@ void refuse_forked_child() {
   if (!is_in_phase(Phase::forked)) return;
   throw Unsupported(
       "this process was forked after its parent had used OpenCL, and no driver survives that; "
-      "fork before the first call, or start the child with exec");
+      "fork before the first call, or start the child with exec, as Python's spawn does");
 }
 
 void cut_short_exits_of_forked_children() {

@@ -13,8 +13,8 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core, _dtypes
 from ._device import Device, DeviceLike, as_device
 from ._dtypes import DType, as_dtype
-from ._fusing import Pending, Value, View, compute_pending, scope
-from ._indexing import Index, Selection
+from ._fusing import Path, Pending, Value, View, compute_pending, scope
+from ._indexing import Index, Selection, as_formula
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12")
 Number = bool | int | float | complex
@@ -43,8 +43,7 @@ def _arithmetic(function: Binary) -> tuple[Callable[["Array", "Operand"], "Array
     """The operator, its reflection, and its form in place."""
 
     def in_place(self: "Array", other: "Operand", /) -> "Array":
-        compute_pending()
-        target = self._tensor()
+        target = self._for_writing()
         self._device._queue.assign(target, function(target, value_of(other, self._device)))
         return self
 
@@ -54,13 +53,14 @@ def _arithmetic(function: Binary) -> tuple[Callable[["Array", "Operand"], "Array
 class Array:
     """An array on a device, as the array API standard describes it. asarray() makes one."""
 
-    __slots__ = ("__weakref__", "_device", "_pending", "_value")
+    __slots__ = ("__weakref__", "_device", "_is_read_only", "_pending", "_value", "_why_lost")
     __array_ufunc__ = None  # So NumPy's operators leave the work to ours.
 
     def __init__(self, value: Value, device: Device) -> None:
         self._value = value
         self._device = device
-        self._pending: tuple[Pending, View] | None = None
+        self._pending: tuple[Pending, Path] | None = None
+        self._is_read_only = False
 
     def _tensor(self) -> _core.Tensor:
         if self._pending is not None:
@@ -68,17 +68,34 @@ class Array:
         assert isinstance(self._value, _core.Tensor)
         return self._value
 
-    def _join(self, pending: Pending, view: View) -> "Array":
-        self._pending = pending, view
-        pending.arrays.append((weakref.ref(self), view))
+    def _for_writing(self) -> _core.Tensor:
+        if self._is_read_only:
+            raise ValueError("a view from broadcast_to or sliding_window cannot be written")
+        compute_pending()
+        return self._tensor()
+
+    def _join(self, pending: Pending, path: Path) -> "Array":
+        self._pending = pending, path
+        pending.arrays.append((weakref.ref(self), path))
         return self
 
-    def _view(self, view: View) -> "Array":
+    def _view(self, view: View, is_read_only: bool = False) -> "Array":
         value = view(self._value)
-        if self._pending is None:
+        if self._pending is not None:
+            pending, path = self._pending
+            array = Array(value, self._device)._join(pending, (*path, view))
+        elif isinstance(value, _core.Expr):
             return result(value, self._device)
-        pending, earlier = self._pending
-        return Array(value, self._device)._join(pending, lambda whole: view(earlier(whole)))
+        else:
+            array = Array(value, self._device)
+        array._is_read_only = is_read_only or self._is_read_only
+        return array
+
+    def _lose(self, why: Exception) -> None:
+        self._why_lost = why
+        self._pending = None
+        del self._value
+        self.__class__ = _Lost
 
     @property
     def dtype(self) -> DType:
@@ -147,8 +164,7 @@ class Array:
         product = self @ other
         if product.shape != self.shape:
             raise ValueError(f"a product of shape {product.shape} cannot replace {self.shape}")
-        compute_pending()
-        self._device._queue.assign(self._tensor(), product._value)
+        self._device._queue.assign(self._for_writing(), product._value)
         return self
 
     def _index(self, given: Any) -> Index:
@@ -171,11 +187,16 @@ class Array:
         selection = self._select(key)
         if selection.has_arrays:
             return result(selection.take(self._value), self._device)
+        if selection.names_one_element:  # NumPy gives a scalar, which no later write changes.
+            return result(as_formula(selection.view(self._value)), self._device)
         return self._view(selection.view)
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        compute_pending()
-        queue, target = self._device._queue, self._tensor()
+        queue, target = self._device._queue, self._for_writing()
+        if type(value) in _NUMBERS:  # NumPy refuses what the dtype cannot hold.
+            value = np.asarray(value, self.dtype).item()
+        elif isinstance(value, list | tuple):
+            value = np.asarray(value, self.dtype)
         given = value if type(value) in _NUMBERS else as_array(value, self._device)._value
         values: Value = _core.full(getattr(given, "shape", ()), given, self.dtype)
         if np.iscomplexobj(value) and self.dtype.kind != "c":
@@ -240,7 +261,7 @@ class Array:
         return format(self.__array__(), specification)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.__array_namespace__().asarray, (self.__array__(),)
+        return _unpickled, (self.__array__(),)
 
     def __copy__(self) -> "Array":
         return Array(self._device._queue.eval(self._value), self._device)
@@ -271,24 +292,45 @@ class Array:
         if target is self._device:
             return self
         if target._context is self._device._context:
-            return Array(self._tensor(), target)
+            moved = Array(self._tensor(), target)
+            moved._is_read_only = self._is_read_only
+            return moved
         return upload(self.__array__(), target)
 
 
+class _Lost(Array):
+    """An array whose values could not be made. Any use of it raises the reason."""
+
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        raise self._why_lost.with_traceback(None)
+
+
+def _unpickled(host: NDArray[Any]) -> Array:
+    """Pickles name this function."""
+    try:
+        return upload(host, as_device(None))
+    except NotImplementedError as error:  # Raised here, it would leave a forked Pool hanging.
+        array = Array.__new__(_Lost)
+        array._why_lost = error
+        return array
+
+
 Operand = Array | Number | np.generic | NDArray[Any]
-_OPERANDS = (Array, int, float, complex, np.generic, np.ndarray)
+_OPERANDS = (Array, int, float, complex, np.generic, np.ndarray, list, tuple)
 
 
 def result(value: Value, device: Device) -> Array:
     """Computes a formula, unless `fuse` is running."""
     if type(value) is not _core.Expr:
         return Array(value, device)
-    formulas = scope.get()
-    if formulas is None:
+    current = scope.get()
+    if current is None or not current.is_open:
         return Array(device._queue.eval(value), device)
     pending = Pending(value, device._queue)
-    formulas.add(pending)
-    return Array(value, device)._join(pending, lambda whole: whole)
+    current.formulas.add(pending)
+    return Array(value, device)._join(pending, ())
 
 
 def on_host(given: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from . import _core, _dtypes
 from ._arguments import Ints, as_ints, choice
-from ._array import Array, Number, as_array, on_host, result, upload, value_of
+from ._array import Array, Number, as_array, device_of, on_host, result, upload, value_of
 from ._device import Device, DeviceLike, as_device
 from ._dtypes import DType, as_dtype
 from ._manipulation import broadcast_arrays, reshape
@@ -126,14 +126,15 @@ def ones(shape: Ints, *, dtype: DTypeLike | None = None, device: DeviceLike = No
 
 def empty_like(x: Array, /, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Array:
     """empty(), with the shape of `x`, and by default its dtype and device."""
-    return empty(x.shape, dtype=x.dtype if dtype is None else dtype, device=device or x.device)
+    return empty(x.shape, dtype=x.dtype if dtype is None else dtype,
+                 device=device or device_of(x))
 
 
 def full_like(x: Array, /, fill_value: Number, *, dtype: DTypeLike | None = None,
               device: DeviceLike = None) -> Array:
     """full(), in the way of empty_like()."""
     return full(x.shape, fill_value, dtype=x.dtype if dtype is None else dtype,
-                device=device or x.device)
+                device=device or device_of(x))
 
 
 def zeros_like(x: Array, /, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Array:

@@ -56,12 +56,12 @@ class Selection:
     def __init__(self, key: Sequence[Index], shape: tuple[int, ...], queue: _core.Queue) -> None:
         self.steps = _per_axis(key, shape, queue)
         self.has_arrays = any(isinstance(index, Value) for index in key)
-        if not self.has_arrays:
-            return
+        self.names_one_element = len(key) == len(shape) and all(type(one) is int for one in key)
         # Beside arrays, an integer counts as one. Those that stand apart put their axes first.
         self.picks = {axis: index for axis, index in self.steps if isinstance(index, int | Value)}
         places = [place for place, index in enumerate(key) if isinstance(index, int | Value)]
-        self.axis = min(self.picks) if places[-1] - places[0] < len(places) else 0
+        are_adjacent = self.has_arrays and places[-1] - places[0] < len(places)
+        self.axis = min(self.picks) if are_adjacent else 0
 
     def view(self, x: Value) -> Value:
         dropped = 0
@@ -96,8 +96,8 @@ class Selection:
         others = [axis for axis in range(len(x.shape)) if axis not in self.picks]
         shape = [x.shape[axis] for axis in others]
         shape.insert(self.axis, math.prod(length for length, _ in arrays))
-        others[self.axis:self.axis] = self.picks
-        return x.transpose(others), tuple(shape), flat
+        order = [*others[:self.axis], *self.picks.keys(), *others[self.axis:]]
+        return x.transpose(order), tuple(shape), flat
 
     def take(self, x: Value) -> _core.Expr:
         arranged, shape, indices = self._merge(x)

@@ -25,8 +25,10 @@ def reshape(x: Array, /, shape: Ints, *, copy: bool | None = None) -> Array:
     x, lengths = as_array(x), as_ints(shape)
     if copy:
         return result(as_formula(x._value).reshape(lengths), x.device)
-    return x._view(lambda value: reshaped(value, lengths) if copy is None
-                   else value.reshape(lengths))
+    if copy is None:
+        return x._view(lambda value: reshaped(value, lengths))
+    x._tensor()  # Only its strides can tell whether this takes a copy.
+    return x._view(lambda value: value.reshape(lengths))
 
 
 def permute_dims(x: Array, /, axes: Sequence[int]) -> Array:
@@ -79,7 +81,7 @@ def flip(x: Array, /, *, axis: Ints | None = None) -> Array:
 def broadcast_to(x: Array, /, shape: Ints) -> Array:
     """A view that repeats elements, and so cannot be written."""
     lengths = as_ints(shape)
-    return as_array(x)._view(lambda value: value.broadcast_to(lengths))
+    return as_array(x)._view(lambda value: value.broadcast_to(lengths), is_read_only=True)
 
 
 def broadcast_arrays(*arrays: Array) -> list[Array]:
@@ -90,7 +92,8 @@ def broadcast_arrays(*arrays: Array) -> list[Array]:
 
 def sliding_window(x: Array, length: int, /, *, step: int = 1, axis: int = -1) -> Array:
     """A view of windows that start `step` apart. `axis` counts them, and a last one is added."""
-    return as_array(x)._view(lambda value: value.sliding_window(axis, length, step))
+    return as_array(x)._view(lambda value: value.sliding_window(axis, length, step),
+                             is_read_only=True)
 
 
 def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
@@ -141,6 +144,9 @@ def pad(x: Array, /, pad_width: int | Sequence[int] | Sequence[Sequence[int]],
     """Adds a border, as numpy.pad does."""
     x = as_array(x)
     before, after = np.broadcast_to(pad_width, (x.ndim, 2)).T.tolist()
+    if x.dtype.kind in "iu" and isinstance(constant_values, int | np.integer):
+        if int(float(constant_values)) != int(constant_values):
+            raise ValueError(f"pad takes its constant as a double, which is not {constant_values}")
     kind = choice(_core.PadMode, mode, "mode")
     return result(_core.pad(x._value, as_ints(before), as_ints(after), kind, constant_values),
                   x.device)

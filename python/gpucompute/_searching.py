@@ -6,7 +6,6 @@ from numpy.lib.array_utils import normalize_axis_index
 from . import _core
 from ._arguments import choice
 from ._array import Array, Operand, as_array, result, value_of
-from ._fusing import compute_pending
 from ._indexing import as_formula
 
 __all__ = ["argsort", "nonzero", "scatter", "searchsorted", "sort", "take", "take_along_axis",
@@ -83,9 +82,8 @@ def scatter(out: Array, indices: Array, values: Operand, /, *, axis: int = 0,
     """Combines `out[..., indices, ...]` with the values, in place. Equal indices all count."""
     if not isinstance(out, Array):
         raise TypeError(f"scatter writes to an array on a device, not to {type(out).__name__}")
-    compute_pending()
-    device = out.device
-    device._queue.scatter(out._tensor(), value_of(indices, device), value_of(values, device),
+    target, device = out._for_writing(), out.device
+    device._queue.scatter(target, value_of(indices, device), value_of(values, device),
                           normalize_axis_index(axis, out.ndim),
                           choice(_core.Combine, combine, "combine"),
                           choice(_core.IndexMode, mode, "mode"))

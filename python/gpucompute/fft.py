@@ -1,4 +1,5 @@
 """Transforms: the array API standard's `fft` extension, and more of scipy.fft."""
+import operator
 from collections.abc import Callable
 from typing import Literal, Protocol
 
@@ -70,7 +71,7 @@ def _name(name: str, doc: str, *forms: tuple[Callable[..., Array], str, str]) ->
 def _fourier(name: str, function: Fourier, doc: str
              ) -> tuple[Transform1D, TransformND, TransformND]:
     def one(x: Array, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
-        return _transform(function, x, _length(n), axis, norm)
+        return _transform(function, x, _length(n), operator.index(axis), norm)
 
     def two(x: Array, /, *, s: Ints | None = None, axes: Ints | None = (-2, -1),
             norm: Norm = "backward") -> Array:
@@ -94,7 +95,7 @@ def _trigonometric(core: Callable[[Value, _core.DctOptions], _core.Expr], doc: s
 
     def one(x: Array, /, *, type: int = 2, n: int | None = None, axis: int = -1,
             norm: Norm = "backward") -> Array:
-        return many(x, type=type, s=_length(n), axes=axis, norm=norm)
+        return many(x, type=type, s=_length(n), axes=operator.index(axis), norm=norm)
 
     _name(core.__name__, doc, (one, "", "along one axis"), (many, "n", "by default along all axes"))
     return one, many

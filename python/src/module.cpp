@@ -21,6 +21,17 @@ void raise_as_pythons_own(const std::exception_ptr& thrown, void*) {
   }
 }
 
+/// An older handler runs after ours, and may wait for a thread. But atexit lets go of the handlers'
+/// arguments only when all have run, or, in a child of multiprocessing, when none will.
+void stop_other_threads_after_exit_handlers() {
+  static bool has_run = false;
+  const nb::capsule last(&has_run, [](void*) noexcept {
+    if (has_run) stop_other_threads();
+  });
+  nb::module_::import_("atexit").attr("register")(
+      nb::cpp_function([](nb::handle) { has_run = true; }), last);
+}
+
 void find_numpy_dtypes() {
   constexpr std::array names{"bool",    "int8",    "uint8",     "int16",     "uint16",
                              "int32",   "uint32",  "int64",     "uint64",    "float16",
@@ -38,7 +49,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // A daemon thread may hold arrays until the process ends.
   nb::register_exception_translator(raise_as_pythons_own);
   find_numpy_dtypes();
-  nb::module_::import_("atexit").attr("register")(nb::cpp_function(stop_other_threads));
+  stop_other_threads_after_exit_handlers();
   module.def("version", gpucompute::version);
   bind_formulas(module);
   bind_context(module);

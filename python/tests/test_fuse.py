@@ -1,3 +1,5 @@
+import asyncio
+
 import numpy as np
 import pytest
 from comparing import check, check_both
@@ -53,6 +55,51 @@ def test_views_of_a_result_share_its_memory(random):
     whole, part = gp.fuse(lambda x: ((y := x + 1), y[1:]))(gp.zeros(3))
     part[0] = 7
     check(whole, [1.0, 7, 1])
+
+
+def test_a_reshape_that_copies_has_views_of_its_own(random):
+    def function(xp, x):
+        whole = x * 2
+        flat = xp.reshape(whole.T, (-1,))
+        part = flat[:3]
+        part += 100
+        return whole, flat
+
+    check_fused(function, random(2, 3))
+
+
+def test_a_broadcast_result_takes_no_memory():
+    huge = gp.fuse(lambda x: gp.broadcast_to(x * 2, (10**6, 10**6)))(gp.ones(1))
+    assert float(huge[-1, -1]) == 2
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_what_a_failed_call_made_stays_right_or_says_why_not(error):
+    x, kept = gp.asarray([1.0, 2.0]), []
+
+    @gp.fuse
+    def fail():
+        kept.extend([gp.zeros((10**6, 10**6)), *(x * 2 for _ in range(8))])
+        if error is KeyboardInterrupt:
+            raise error
+
+    with pytest.raises(error):
+        fail()
+    x[0] = 100
+    for doubled in kept[1:]:
+        check(doubled, [2.0, 4])
+    with pytest.raises(MemoryError, match="could not be computed"):
+        kept[0] + 1
+
+
+def test_a_task_that_starts_in_it_runs_outside():
+    async def explain():
+        return gp.explain(gp.ones(2))
+
+    async def main():
+        return await gp.fuse(asyncio.create_task)(explain())
+
+    assert asyncio.run(main()) == []
 
 
 def test_values_may_steer_it_and_calls_may_nest(random):

@@ -32,6 +32,16 @@ def test_a_slice_is_a_view_and_a_result_is_not(random):
     check_both(change, random(4, 3))
 
 
+def test_an_element_is_a_value_as_in_numpy(random):
+    def swap(xp, x):
+        x[0], x[1] = x[1], x[0]
+        total = x[2]
+        total += x[3]
+        return x, total, x == [0, 1, 2, 3]
+
+    check_both(swap, random(4))
+
+
 @pytest.mark.parametrize("key, words", [
     (3, "outside an axis of length 3"), (s_[0, 0, 0], "too many"), (s_[..., ...], "one ellipsis"),
     (1.5, "not an integer"), (np.ones(2), "not float64"), (np.ones(2, bool), "does not match"),
@@ -45,12 +55,15 @@ def test_a_write_that_would_lose_values_is_refused():
     x = gp.asarray(np.ones(3, "int8"))
     with pytest.raises(TypeError, match="complex"):
         x[0] = 1j
-    with pytest.raises(ValueError, match="300"):
-        x[0] = 300
+    for too_large in (300, 2**70, [1, 2, 300]):
+        with pytest.raises(OverflowError):
+            x[:] = too_large
+    with pytest.raises(ValueError, match="NaN"):
+        x[0] = np.nan
     with pytest.raises(ValueError, match="f64"):
         x += 0.5
-    with pytest.raises(ValueError):
-        gp.broadcast_to(x, (2, 3))[...] = 0
+    with pytest.raises(ValueError, match="cannot be written"):
+        gp.broadcast_to(x, (2, 3))[0][1] = 0
     check(x, np.ones(3, "int8"))
 
 

@@ -100,8 +100,24 @@ def test_an_exit_handler_may_use_the_device(run):
     assert result.stdout == "[2.]\n"
 
 
+def test_an_older_exit_handler_may_wait_for_a_thread():
+    subprocess.run([sys.executable, "-c", textwrap.dedent("""
+        import atexit, threading
+        stop = threading.Event()
+        atexit.register(lambda: (stop.set(), thread.join()))
+        import gpucompute as gp
+
+        def work():
+            while not stop.is_set():
+                gp.get_device().synchronize()
+
+        thread = threading.Thread(target=work, daemon=True)
+        thread.start()
+    """)], check=True, timeout=30)
+
+
 @pytest.mark.parametrize("method, is_open, printed", [
-    ("spawn", True, "[2.]"), ("fork", False, "[2.]"), ("fork", True, "fork")])
+    ("spawn", True, "[2.]"), ("fork", False, "[2.]"), ("fork", True, "spawn")])
 def test_a_child_process_works_or_says_why_not(run, method, is_open, printed):
     result = run(f"""
         def work(x):
@@ -113,6 +129,6 @@ def test_a_child_process_works_or_says_why_not(run, method, is_open, printed):
         if __name__ == "__main__":
             kept = gp.asarray([1.0]) if {is_open} else None
             with multiprocessing.get_context("{method}").Pool(2) as pool:
-                print(pool.apply(work, ([1.0],)))
+                print(pool.apply(work, ([1.0] if kept is None else kept,)))
     """)
     assert printed in result.stdout
