@@ -8,6 +8,7 @@ option(BUILD_SHARED_LIBS "Build libgpucompute as a shared library" ON)
 option(GPUCOMPUTE_CLTOOL "Build cltool" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCOMPUTE_MPI "Build gpucompute::mpi if MPI is found" ON)
 option(GPUCOMPUTE_PYTHON "Build the Python module; pip does" OFF)
+option(GPUCOMPUTE_UNITY_BUILD "Compile the files of a folder together, which is much faster" ON)
 option(GPUCOMPUTE_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -23,6 +24,10 @@ endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD ${GPUCOMPUTE_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+# In a unity build, GCC takes each source for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${GPUCOMPUTE_WERROR}>:-Werror>)
 
 include(GNUInstallDirs)

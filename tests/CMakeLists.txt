@@ -2,6 +2,7 @@ find_package(Boost 1.74 REQUIRED COMPONENTS unit_test_framework)
 pkg_check_modules(ORACLES REQUIRED IMPORTED_TARGET fftw3 openblas)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 add_compile_options(-O0)
+set(CMAKE_UNITY_BUILD OFF)  # Each file has its own `using namespace`.
 
 file(GLOB sources CONFIGURE_DEPENDS spy/*.cpp)
 add_library(opencl_spy SHARED ${sources})

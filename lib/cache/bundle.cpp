@@ -14,8 +14,8 @@
 namespace gpucompute::detail {
 namespace {
 
-constexpr std::string_view magic = "GPCB";
-constexpr std::uint32_t format_version = 1;
+constexpr std::string_view bundle_magic = "GPCB";
+constexpr std::uint32_t bundle_version = 1;
 constexpr std::size_t header_size = 8;
 constexpr std::size_t record_size = digest_length + 8;
 constexpr std::size_t trailer_size = 8 + digest_length;
@@ -24,13 +24,13 @@ constexpr std::size_t trailer_size = 8 + digest_length;
 
 Bundle::Bundle(const std::filesystem::path& path) : file_(File::open_to_read(path)) {
   const auto size = file_.size();
-  if (size < header_size || file_.read(0, magic.size()) != magic) {
+  if (size < header_size || file_.read(0, bundle_magic.size()) != bundle_magic) {
     fail<IoError>("{} is not a cache bundle; `cltool cache export` makes one", path.string());
   }
   if (const auto version = integer_at<std::uint32_t>(file_.read(4, 4), 0);
-      version != format_version) {
+      version != bundle_version) {
     fail<IoError>("the bundle {} has format version {}, and this release reads {}", path.string(),
-                  version, format_version);
+                  version, bundle_version);
   }
   const auto require = [&](bool holds) {
     if (!holds) fail<IoError>("the bundle {} is damaged or cut short", path.string());
@@ -67,8 +67,8 @@ std::optional<std::string> Bundle::find(const Key& key) const {
 }
 
 BundleWriter::BundleWriter(const std::filesystem::path& path) : file_(path) {
-  std::string header(magic);
-  append_integer(header, format_version);
+  std::string header(bundle_magic);
+  append_integer(header, bundle_version);
   file_.append(header);
 }
 

@@ -21,8 +21,8 @@
 namespace gpucompute::detail {
 namespace {
 
-constexpr std::string_view magic = "GPCE";
-constexpr std::uint32_t format_version = 1;
+constexpr std::string_view entry_magic = "GPCE";
+constexpr std::uint32_t entry_version = 1;
 
 void append_string(std::string& bytes, std::string_view text) {
   append_integer<std::uint64_t>(bytes, text.size());
@@ -53,8 +53,8 @@ std::string_view to_string(EntryKind kind) {
 }
 
 std::string serialize(const Entry& entry) {
-  std::string bytes(magic);
-  append_integer(bytes, format_version);
+  std::string bytes(entry_magic);
+  append_integer(bytes, entry_version);
   append_integer(bytes, static_cast<std::uint32_t>(entry.kind));
   append_string(bytes, entry.name);
   append_integer(bytes, static_cast<std::uint32_t>(entry.manifest.size()));
@@ -70,9 +70,9 @@ std::string serialize(const Entry& entry) {
 
 Entry parse_entry(std::string_view bytes, const Key& key) {
   Reader reader(bytes);
-  if (reader.take(magic.size()) != magic) throw DamagedEntry("it is not a cache entry");
-  if (const auto version = reader.u32(); version != format_version) {
-    fail<DamagedEntry>("it has format version {}, not {}", version, format_version);
+  if (reader.take(entry_magic.size()) != entry_magic) throw DamagedEntry("it is not a cache entry");
+  if (const auto version = reader.u32(); version != entry_version) {
+    fail<DamagedEntry>("it has format version {}, not {}", version, entry_version);
   }
   const auto kind = reader.u32();
   if (kind > static_cast<std::uint32_t>(EntryKind::tuning))

@@ -3,7 +3,7 @@
 namespace cltool {
 namespace {
 
-struct Arguments {
+struct WarmArguments {
   ContextOptions context;
   FftCaseOptions transforms;
   GemmCase product;
@@ -31,7 +31,7 @@ void warm_product(Rig& rig, GemmCase one) {
   warm_product(rig, one);
 }
 
-CacheStats run_cases(const Arguments& arguments, const ContextOptions& options) {
+CacheStats run_cases(const WarmArguments& arguments, const ContextOptions& options) {
   Rig rig(options);
   const auto& context = rig.queue().context();
   for (const auto& file : arguments.files)
@@ -58,7 +58,7 @@ void check_room(const detail::CacheSettings& settings) {
   }
 }
 
-void warm(const Arguments& arguments) {
+void warm(const WarmArguments& arguments) {
   if (arguments.transforms.shapes.empty() && arguments.sizes.empty() && arguments.files.empty())
     fail("cache warm: name something to build, with --fft, --gemm or --cl");
   const auto settings = detail::resolve(arguments.context.cache);
@@ -84,7 +84,7 @@ void warm(const Arguments& arguments) {
 }  // namespace
 
 void add_cache_warm(CLI::App& cache) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<WarmArguments>();
   arguments->product.op_b = Op::none;
   auto& command = *cache.add_subcommand(
       "warm", "Build kernels ahead of time; transforms both ways, and in both placements");

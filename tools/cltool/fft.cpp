@@ -3,7 +3,7 @@
 namespace cltool {
 namespace {
 
-struct Arguments {
+struct FftFileArguments {
   ContextOptions context;
   std::string input, output;
   FftKindOptions kind;
@@ -13,7 +13,7 @@ struct Arguments {
   FftBackend backend = FftBackend::automatic;
 };
 
-Tensor transform(Queue& queue, const Tensor& x, const Arguments& given) {
+Tensor transform(Queue& queue, const Tensor& x, const FftFileArguments& given) {
   const auto& [is_real, dct, dst] = given.kind;
   if (dct != 0 || dst != 0) {
     constexpr std::array methods{&Queue::dct, &Queue::idct, &Queue::dst, &Queue::idst};
@@ -32,7 +32,7 @@ Tensor transform(Queue& queue, const Tensor& x, const Arguments& given) {
 }  // namespace
 
 void add_fft(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FftFileArguments>();
   auto& command = *app.add_subcommand("fft", "Transform a .npy file, as scipy.fft would");
   command.add_option("input", arguments->input, "IN.npy")->required();
   command.add_option("output", arguments->output, "OUT.npy")->required();

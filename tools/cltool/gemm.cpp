@@ -3,7 +3,7 @@
 namespace cltool {
 namespace {
 
-struct Arguments {
+struct GemmFileArguments {
   ContextOptions context;
   std::string a, b, output;
   GemmOptions options;
@@ -12,7 +12,7 @@ struct Arguments {
 }  // namespace
 
 void add_gemm(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<GemmFileArguments>();
   auto& command = *app.add_subcommand("gemm", "Multiply two .npy files, as numpy.matmul would");
   command.add_option("a", arguments->a, "A.npy")->required();
   command.add_option("b", arguments->b, "B.npy")->required();

@@ -36,7 +36,7 @@ void verify_all(const std::vector<Case>& cases, const std::function<Finding(cons
   if (failed > 0) fail<Error>("{} of {} cases failed", failed, cases.size());
 }
 
-struct FftArguments {
+struct FftSweepArguments {
   ContextOptions context;
   FftCaseOptions options;
   std::vector<std::int64_t> range, lengths;
@@ -107,7 +107,7 @@ struct FftArguments {
 };
 
 void add_verify_fft(CLI::App& verify) {
-  const auto arguments = std::make_shared<FftArguments>();
+  const auto arguments = std::make_shared<FftSweepArguments>();
   auto& command = *verify.add_subcommand(
       "fft", "Check transforms of every kind against FFTW; each option narrows the sweep");
   add_device_options(command, arguments->context);

@@ -6,7 +6,7 @@
 namespace cltool {
 namespace {
 
-struct Job {
+struct FusedJob {
   std::function<Expr()> formula;
   std::function<Tensor()> apart;  // The same, with each node's result in memory.
   PythonJob peer;                 // Its array `x` is the input.
@@ -14,7 +14,7 @@ struct Job {
 
 /// ifftn(fftn(x) * h), over all axes but the first. CuPy's normalisation would be a pass of its
 /// own, so the peer's filter takes the factor.
-Job filter(Queue& queue, const Dims& shape, DType dtype) {
+FusedJob filter(Queue& queue, const Dims& shape, DType dtype) {
   const bool is_real = !is_complex(dtype);
   const Dims sides = detail::without(shape, 0);
   const FftOptions options{.sizes = sides};
@@ -35,10 +35,12 @@ Job filter(Queue& queue, const Dims& shape, DType dtype) {
            "fft = scipy('fft'); axes = tuple(range(1, x.ndim)); h /= x[0].size"}};
 }
 
-Job complex_filter(Queue& queue, const Dims& shape) { return filter(queue, shape, DType::c64); }
-Job real_filter(Queue& queue, const Dims& shape) { return filter(queue, shape, DType::f32); }
+FusedJob complex_filter(Queue& queue, const Dims& shape) {
+  return filter(queue, shape, DType::c64);
+}
+FusedJob real_filter(Queue& queue, const Dims& shape) { return filter(queue, shape, DType::f32); }
 
-Job welch(Queue& queue, const Dims& shape) {
+FusedJob welch(Queue& queue, const Dims& shape) {
   const auto length = shape[1];
   const Tensor x = queue.eval(random_normal({shape[0]}, DType::f32, 1));
   const Tensor taper = queue.eval(window(Window::hann, length));
@@ -65,7 +67,7 @@ def fuse_total(z):
 )"}};
 }
 
-Job convolution(Queue& queue, const Dims& shape) {
+FusedJob convolution(Queue& queue, const Dims& shape) {
   const Tensor x = queue.eval(random_normal({shape[0]}, DType::f32, 1));
   const Tensor h = queue.eval(random_normal({shape[1]}, DType::f32, 2));
   const auto full = shape[0] + shape[1] - 1;
@@ -85,7 +87,7 @@ Job convolution(Queue& queue, const Dims& shape) {
 
 struct Kind {
   std::string_view name;
-  Job (*make)(Queue&, const Dims&);
+  FusedJob (*make)(Queue&, const Dims&);
   std::string_view shape_pattern;
   // What is drawn, for a batch:
   DType dtype = DType::f32;
@@ -116,7 +118,7 @@ const Kind& kind_of(const std::string& job) {
 void measure(Row& row, Rig& rig, const FusionCase& of_case) {
   constexpr double allowed = 2e-5;  // Of the largest value.
   auto& queue = rig.queue();
-  Job job = kind_of(of_case.job).make(queue, of_case.shape);
+  FusedJob job = kind_of(of_case.job).make(queue, of_case.shape);
   const Tensor answer = queue.eval(job.formula());
   const Tensor expected = job.apart();
   row.error = queue.item<float>(max(abs(answer - expected)) / max(abs(expected)));
