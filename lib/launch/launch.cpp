@@ -121,7 +121,8 @@ void launch_checked(Stream& stream, CompiledKernel& kernel, const Grid& grid,
       stream.check_input(**tensor, kernel.name());
       pointers.add(at, signature[at], **tensor);
     }
-    if (asked != 0 && (asked > available || (local_bytes += asked) > available)) {
+    local_bytes += std::min(asked, available);  // The sum cannot overflow.
+    if (asked != 0 && std::max(asked, local_bytes) > available) {
       fail(
           "launch of {}: the {} bytes for parameter `{}` take the kernel past the device's {} "
           "bytes of local memory",

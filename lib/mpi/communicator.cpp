@@ -99,7 +99,7 @@ State::State(MPI_Comm communicator, const ContextOptions& options)
     const Context context(device_for(rank_on_node, options), cache);
     for (auto* queue : {&compute, &downloads, &uploads}) queue->emplace(context);
     if (const char* given = std::getenv("GPUCOMPUTE_MPI_CHUNK_BYTES"))
-      chunk_bytes = std::atoll(given);
+      chunk_bytes = std::strtoll(given, nullptr, 10);
     if (chunk_bytes < 1) fail("GPUCOMPUTE_MPI_CHUNK_BYTES must be a positive number");
   });
   MPI_Bcast(&chunk_bytes, 1, MPI_INT64_T, 0, team.handle);

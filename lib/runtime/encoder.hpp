@@ -77,6 +77,7 @@ class Encoder {
   virtual void zero(const Tensor& tensor) = 0;
   /// For the owner of memory that commands were given by value. The driver sees to that itself once
   /// they are enqueued.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): an override takes it over.
   virtual void keep(std::shared_ptr<const void> /*owner*/) {}
 
  protected:

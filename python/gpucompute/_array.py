@@ -33,7 +33,7 @@ def _unary(function: Callable[[Value], _core.Expr]) -> Callable[["Array"], "Arra
 def _binary(function: Binary) -> Callable[["Array", "Operand"], "Array"]:
     def method(self: "Array", other: "Operand", /) -> "Array":
         if not isinstance(other, _OPERANDS):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         return result(function(self._value, value_of(other, self._device)), self._device)
 
     return method

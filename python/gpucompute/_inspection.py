@@ -26,7 +26,7 @@ def can_cast(from_: Array | DTypeLike, to: DTypeLike, /) -> bool:
 
 def isdtype(dtype: DType, kind: Kind) -> bool:
     """Whether a dtype is the one given or of the kind named, such as "real floating"."""
-    return np.isdtype(dtype, kind)  # type: ignore[arg-type]
+    return np.isdtype(dtype, kind)
 
 
 def result_type(*arrays_and_dtypes: Array | DTypeLike | Number) -> DType:

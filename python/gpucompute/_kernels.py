@@ -27,7 +27,7 @@ def _constant(value: Constant) -> _core.Constant:
         return _core.Constant(as_dtype(value))
     if isinstance(value, int | np.integer | np.bool_):
         return _core.Constant(int(value))
-    return _core.Constant.inexact(complex(value), as_dtype(type(value)))  # type: ignore[arg-type]
+    return _core.Constant.inexact(complex(value), as_dtype(type(value)))
 
 
 def _argument(value: Argument) -> Any:

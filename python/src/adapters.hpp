@@ -35,6 +35,7 @@ inline Expr as_expr(const auto& operand) {
 template <class T>
 struct Parameter {
   using Python = T;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): nanobind holds the argument.
   static T from(T value) { return value; }
 };
 template <>

@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(formulas_and_sums) {
     for (auto& value : expected.values) value += 1;
     queue.assign(x, x + 1);
     BOOST_CHECK_LT(distance(to_host(x), expected), 1e-6);
-    BOOST_CHECK_CLOSE_FRACTION(queue.item<float>(queue.sum(x)),
+    BOOST_CHECK_CLOSE_FRACTION(double{queue.item<float>(queue.sum(x))},
                                std::reduce(expected.values.begin(), expected.values.end()).real(),
                                1e-5);
   }

@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(a_transform_of_more_than_2_to_the_31_elements) {
   queue.assign(x.at(0, -1), 1);
   queue.fft(x, {.axes = {1, 2}, .out = x});
   BOOST_CHECK_EQUAL(queue.item<cfloat>(x.at(0, -1).at(0, 0).at(0, 0)), cfloat(1 << 20));
-  BOOST_CHECK_CLOSE_FRACTION(queue.item<float>(queue.sum(abs(x))), 1 << 20, 1e-4);
+  BOOST_CHECK_CLOSE_FRACTION(queue.item<float>(queue.sum(abs(x))), 0x1p20F, 1e-4);
 }
 
 BOOST_AUTO_TEST_CASE(a_product_with_more_than_2_to_the_31_results) {

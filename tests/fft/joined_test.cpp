@@ -134,8 +134,8 @@ BOOST_AUTO_TEST_CASE(a_chain_that_fails_leaves_its_passes_apart) {
       const auto x = own.zeros(large_batch_of(shape, DType::c64), DType::c64);
       const auto spectrum = own.fft(x + 1, options);
       const auto points = static_cast<float>(product(shape));
-      BOOST_CHECK_CLOSE(own.item<float>(own.max(abs(spectrum))), points, 1e-3);
-      BOOST_CHECK_CLOSE(own.item<float>(own.mean(abs(spectrum))), 1, 1e-1);
+      BOOST_CHECK_CLOSE(own.item<float>(own.max(abs(spectrum))), static_cast<float>(points), 1e-3);
+      BOOST_CHECK_CLOSE(own.item<float>(own.mean(abs(spectrum))), 1.F, 1e-1);
     }
   }
 }

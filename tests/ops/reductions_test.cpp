@@ -26,8 +26,9 @@ BOOST_AUTO_TEST_CASE(sums_over_any_axes_of_any_view) {
 
 BOOST_AUTO_TEST_CASE(long_sums_are_as_accurate_as_pairwise_and_repeat_exactly) {
   const auto tenths = queue.upload(std::vector<float>(3 << 16, 0.1F)).reshape({-1, 3});
-  BOOST_CHECK_CLOSE_FRACTION(queue.item<float>(queue.sum(tenths)), (3 << 16) * double{0.1F}, 3e-7);
-  BOOST_CHECK_CLOSE_FRACTION(queue.download<float>(queue.mean(tenths, {.axes = {0}}))[2], 0.1,
+  BOOST_CHECK_CLOSE_FRACTION(double{queue.item<float>(queue.sum(tenths))}, (3 << 16) * double{0.1F},
+                             3e-7);
+  BOOST_CHECK_CLOSE_FRACTION(queue.download<float>(queue.mean(tenths, {.axes = {0}}))[2], 0.1F,
                              3e-7);
   const auto noise = random_tensor({100000}, DType::f32);
   BOOST_CHECK_EQUAL(queue.item<float>(queue.sum(noise)), queue.item<float>(queue.sum(noise)));

@@ -15,7 +15,8 @@ std::atomic<int> calls_left = 0;
 std::atomic<bool> failed = false;
 
 bool is_to_fail(spy::Call kind) {
-  if (kind != failing_kind || calls_left <= 0 || --calls_left != 0) return false;
+  if (kind != failing_kind || calls_left <= 0) return false;
+  if (--calls_left != 0) return false;
   return failed = true;
 }
 

@@ -11,7 +11,8 @@ detail::Scalar NumPy::draw(DType dtype, Values values) {
   using detail::Scalar;
   if (dtype == DType::boolean) return Scalar(below(2) == 0);
   const auto part = [&]() -> double {
-    constexpr std::array<double, 12> special{0.0, -0.0, INFINITY, -INFINITY, NAN,  -NAN,
+    constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+    constexpr std::array<double, 12> special{0.0, -0.0, HUGE_VAL, -HUGE_VAL, nan,  -nan,
                                              1,   -1,   1e-5,     6e4,       1e30, -1e-30};
     if (values == Values::whole || below(4) == 0) return static_cast<double>(below(4));
     if (values == Values::awkward && below(4) == 0) return special.at(random() % special.size());

@@ -118,7 +118,7 @@ std::string message_of(const Action& action) {
 
 #define CHECK_VALUES(actual, ...)                                                        \
   do {                                                                                   \
-    const auto got = (actual);                                                           \
-    const decltype(got) wanted = __VA_ARGS__;                                            \
+    const auto& got = (actual);                                                          \
+    const std::decay_t<decltype(got)> wanted = __VA_ARGS__;                              \
     BOOST_CHECK_EQUAL_COLLECTIONS(got.begin(), got.end(), wanted.begin(), wanted.end()); \
   } while (false)

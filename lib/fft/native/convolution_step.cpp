@@ -55,7 +55,7 @@ std::shared_ptr<DivisibleStep> ConvolutionStep::compile_transform(Device& device
                     .kind = StepKind::c2c,
                     .is_double = step_.is_double,
                     .is_in_place = false};
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the length was chosen for its split.
+  // The length was chosen for its split.
   return compile_passes(
       device, padded, lay_out_passes(padded, *split_length(padded, machine_), machine_), machine_);
 }

@@ -27,7 +27,7 @@ constexpr auto schema = R"(
 
 double epoch() { return Seconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
 
-const std::filesystem::path& create_new(const std::filesystem::path& path) {
+std::filesystem::path create_new(const std::filesystem::path& path) {
   if (std::filesystem::exists(path))
     fail<IoError>("{} exists already; choose another name, or delete it", path.string());
   const detail::File created(path, O_WRONLY | O_CREAT | O_EXCL, 0666);

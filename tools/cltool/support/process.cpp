@@ -19,8 +19,8 @@ constexpr int program_not_found = 127;
 Child::Child(const std::function<void()>& body) {
   std::array<int, 2> ends{};
   std::fflush(nullptr);
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = ::fork()) < 0)
-    fail<Error>("cannot start a process: {}", std::strerror(errno));
+  id_ = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
+  if (id_ < 0) fail<Error>("cannot start a process: {}", std::strerror(errno));
   if (id_ == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::dup2(ends[1], STDOUT_FILENO);
