@@ -164,6 +164,9 @@ INLINE T OP(cosh)(T a) { return OP(cos)(OP(times_i)(a)); }
 
 // Kahan's formula.
 INLINE T OP(tanh)(T a) {
+  // On an axis, a NaN in one part leaves the other's zero alone.
+  if (a.x == 0) return (T)(a.x, tan(a.y));
+  if (a.y == 0) return (T)(tanh(a.x), a.y);
   if (fabs(a.x) > 20 && (isinf(a.x) || isfinite(a.y))) {
     const PART decay = exp(-fabs(a.x));
     return (T)(copysign((PART)1, a.x), isinf(a.x) ? 0 : 4 * sin(a.y) * cos(a.y) * decay * decay);
@@ -210,7 +213,8 @@ INLINE T OP(atanh)(T a) {
   T magnitudes;
   if (OP(is_far_out)(a)) {
     const PART size = hypot(x / 2, y / 2);
-    magnitudes = (T)(isinf(size) ? 0 : x / 4 / size / size, y != y ? y : right_angle);
+    magnitudes =
+        (T)(isinf(size) ? 0 : x / 4 / size / size, isnan(x + y) && !isinf(y) ? NAN : right_angle);
   } else if (x == 1 && y < 0x1p-40f) {
     magnitudes = (T)((log((PART)2) - log(y)) / 2, y == 0 ? 0 : right_angle / 2);
   } else {

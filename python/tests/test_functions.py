@@ -103,3 +103,14 @@ def test_every_public_function_and_class_has_a_docstring():
               if name in getattr(module, "__all__", [name]) and name[0] != "_" and callable(value)]
     assert len(public) > 150
     assert [value for value in public if not inspect.getdoc(value)] == []
+
+
+def test_a_nan_in_one_part_of_a_complex_number_is_treated_as_the_standard_asks():
+    def parts(function, *pairs):
+        values = gp.asarray([complex(*pair) for pair in pairs], dtype="complex64")
+        return np.asarray(function(values)).view("float32").reshape(-1, 2)
+
+    nan = np.nan
+    np.testing.assert_array_equal(parts(gp.tanh, (0, np.inf), (0, nan), (nan, 0)),
+                                  [[0, nan], [0, nan], [nan, 0]])
+    np.testing.assert_array_equal(parts(gp.atanh, (nan, 1e30)), [[nan, nan]])
