@@ -12,7 +12,8 @@ find_program(SPIRV_AS spirv-as REQUIRED)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/answer.spv DEPENDS data/answer.spvasm
   COMMAND ${SPIRV_AS} --target-env spv1.0 ${CMAKE_CURRENT_SOURCE_DIR}/data/answer.spvasm -o ${PROJECT_BINARY_DIR}/answer.spv)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
+set(GPUCOMPUTE_TEST_FOLDER * CACHE STRING "The folders whose unit tests are built, as a pattern")
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp ${GPUCOMPUTE_TEST_FOLDER}/*_test.cpp)
 add_executable(unit_tests ${sources} ${PROJECT_BINARY_DIR}/answer.spv)
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # The spy comes first, so that its functions hide OpenCL's.

@@ -63,10 +63,11 @@ BOOST_AUTO_TEST_CASE(a_vector_on_a_cpu, *needs("a CPU", [](const auto& device) {
                        return device.type == gc::DeviceType::cpu;
                      })) {
   for (const auto dtype : {DType::f16, DType::c64, DType::f64}) {
-    const auto matrix = random_tensor({2, 1043, 1061}, dtype);
-    for (const auto& a : {matrix, matrix.slice(1, {}, {}, -3).slice(2, 1, {}, 2)}) {
+    const auto matrix = random_tensor({2, 1043, 45}, dtype);
+    for (const auto& a : {matrix, random_tensor({45, 1043}, dtype),
+                          matrix.slice(1, {}, {}, -3).slice(2, 1, {}, 2)}) {
       for (const auto op_a : {Op::none, Op::adjoint}) {
-        const auto x = random_tensor({1, a.shape()[op_a == Op::none ? 2 : 1]}, dtype);
+        const auto x = random_tensor({1, a.shape()[op_a == Op::none ? -1 : -2]}, dtype);
         BOOST_CHECK_LT(gemm_error(a, x, {.op_a = op_a, .op_b = Op::adjoint, .alpha = 0.5}),
                        tolerance_of(dtype));
       }
