@@ -61,6 +61,13 @@ Tensor GemmCall::as_matrices(Tensor result) const {
   return is_left_a_vector ? result.expand_dims(-2) : result;
 }
 
+std::optional<Tensor> as_batch(const Tensor& matrices, const Dims& batch) {
+  const Dims matrix{matrices.shape()[-2], matrices.shape()[-1]};
+  const auto layout = try_reshape(layout_of(matrices.broadcast_to(concatenate(batch, matrix))),
+                                  concatenate({product(batch)}, matrix));
+  return layout ? std::optional(with_layout(matrices, *layout)) : std::nullopt;
+}
+
 Expr scaled(const Expr& x, std::complex<double> factor) {
   return factor == 1.0 ? x : x * typed_scalar(convert(Scalar(factor), x.dtype()));
 }

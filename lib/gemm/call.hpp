@@ -25,4 +25,7 @@ struct GemmCall {
 /// In the dtype of `x`, which holds the factor.
 Expr scaled(const Expr& x, std::complex<double> factor);
 
+/// The view of shape (batch, rows, columns), if one stride can step through the batch.
+std::optional<Tensor> as_batch(const Tensor& matrices, const Dims& batch);
+
 }  // namespace gpucompute::detail

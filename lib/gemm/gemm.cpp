@@ -7,14 +7,6 @@
 namespace gpucompute::detail {
 namespace {
 
-/// The view of shape (batch, rows, columns), if one stride can step through the batch.
-std::optional<Tensor> as_batch(const Tensor& matrices, const Dims& batch) {
-  const Dims matrix{matrices.shape()[-2], matrices.shape()[-1]};
-  const auto layout = try_reshape(layout_of(matrices.broadcast_to(concatenate(batch, matrix))),
-                                  concatenate({product(batch)}, matrix));
-  return layout ? std::optional(with_layout(matrices, *layout)) : std::nullopt;
-}
-
 Tensor as_operand(Stream& stream, const Tensor& matrices, const Dims& batch, DType dtype) {
   if (const auto view = as_batch(matrices, batch)) {
     return view->dtype() == dtype

@@ -12,9 +12,12 @@ bool suits_sums(const Device& device, const GemmCall& call) {
   if (!has_vector || call.shape.size() == Dims::capacity ||
       call.options.backend != GemmBackend::automatic)
     return false;
-  // A CPU has a faster kernel, for a matrix that needs no copy.
-  const Expr& matrix = call.shape[-1] == 1 ? call.left : call.right;
-  return !device.is_cpu() || as_tensor(matrix) == nullptr || matrix.dtype() != call.dtype;
+  // A CPU has a faster kernel, for operands that need no copy.
+  const auto needs_copy = [&](const Expr& operand) {
+    const Tensor* tensor = as_tensor(operand);
+    return tensor == nullptr || tensor->dtype() != call.dtype || !as_batch(*tensor, call.batch);
+  };
+  return !device.is_cpu() || needs_copy(call.left) || needs_copy(call.right);
 }
 
 void multiply_by_sums(Stream& stream, const GemmCall& call, const Tensor& c) {

@@ -49,4 +49,13 @@ BOOST_AUTO_TEST_CASE(narrow_samples_times_a_vector_need_no_wide_copy) {
   check("(samples - 1) @ weights", beam);
 }
 
+BOOST_AUTO_TEST_CASE(matrices_that_are_broadcast_over_vectors_are_not_copied) {
+  const auto a = sample("a", {2, 1, 20, 20}, DType::f32, Values::whole);
+  const auto x = sample("x", {1, 30, 20, 1}, DType::f32, Values::whole);
+  const auto before = context.memory_stats().peak_bytes;
+  const auto products = queue.gemm(a, x);
+  BOOST_CHECK_LT(context.memory_stats().peak_bytes - before, 30 * a.size());
+  check("a @ x", products);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
