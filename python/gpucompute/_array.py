@@ -1,4 +1,5 @@
 """The array, and how values enter and leave one."""
+import contextlib
 import math
 import operator
 import sys
@@ -21,6 +22,7 @@ Number = bool | int | float | complex
 Binary = Callable[[Value | Number, Value | Number], _core.Expr]
 _NUMBERS = frozenset((bool, int, float, complex))
 _DLPACK_HOST = (1, 0)
+_NO_LOCK = contextlib.nullcontext()
 
 
 def _unary(function: Callable[[Value], _core.Expr]) -> Callable[["Array"], "Array"]:
@@ -33,7 +35,11 @@ def _unary(function: Callable[[Value], _core.Expr]) -> Callable[["Array"], "Arra
 def _binary(function: Binary) -> Callable[["Array", "Operand"], "Array"]:
     def method(self: "Array", other: "Operand", /) -> "Array":
         if not isinstance(other, _OPERANDS):
-            return NotImplemented
+            # NumPy repeats a list that meets an integer, and multiplies one that meets an array.
+            if not isinstance(other, list | tuple):
+                return NotImplemented
+            if not self.shape and self.dtype.kind in "iu":
+                raise TypeError("an integer with no axes meets a sequence; use int() or asarray()")
         return result(function(self._value, value_of(other, self._device)), self._device)
 
     return method
@@ -63,8 +69,8 @@ class Array:
         self._is_read_only = False
 
     def _tensor(self) -> _core.Tensor:
-        if self._pending is not None:
-            self._pending[0].compute()
+        if (joined := self._pending) is not None:
+            joined[0].compute()
         assert isinstance(self._value, _core.Tensor)
         return self._value
 
@@ -80,14 +86,13 @@ class Array:
         return self
 
     def _view(self, view: View, is_read_only: bool = False) -> "Array":
-        value = view(self._value)
-        if self._pending is not None:
-            pending, path = self._pending
-            array = Array(value, self._device)._join(pending, (*path, view))
-        elif isinstance(value, _core.Expr):
-            return result(value, self._device)
-        else:
-            array = Array(value, self._device)
+        with _NO_LOCK if (joined := self._pending) is None else joined[0].lock:
+            array = Array(view(self._value), self._device)
+            if self._pending is not None:
+                pending, path = self._pending
+                array._join(pending, (*path, view))
+            elif isinstance(array._value, _core.Expr):
+                return result(array._value, self._device)
         array._is_read_only = is_read_only or self._is_read_only
         return array
 
@@ -318,7 +323,7 @@ def _unpickled(host: NDArray[Any]) -> Array:
 
 
 Operand = Array | Number | np.generic | NDArray[Any]
-_OPERANDS = (Array, int, float, complex, np.generic, np.ndarray, list, tuple)
+_OPERANDS = (Array, int, float, complex, np.generic, np.ndarray)
 
 
 def result(value: Value, device: Device) -> Array:

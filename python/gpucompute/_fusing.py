@@ -27,20 +27,22 @@ class Pending:
         self.formula = formula
         self.queue = queue
         self.arrays: list[tuple[weakref.ref[Array], Path]] = []
+        self.lock = threading.RLock()  # Any thread's write computes what a failed call left.
 
     def compute(self) -> None:
         """If that fails, the arrays are lost, since a write may now change what they stood for."""
-        alive = [(array, path) for held, path in self.arrays if (array := held()) is not None]
-        try:
-            tensors = self._tensors_for(alive)
-        except Exception as error:
-            for array, _ in alive:
-                array._lose(type(error)(f"a fused array could not be computed: {error}"))
+        with self.lock:
+            alive = [(array, path) for held, path in self.arrays if (array := held()) is not None]
+            try:
+                tensors = self._tensors_for(alive)
+            except Exception as error:
+                for array, _ in alive:
+                    array._lose(type(error)(f"a fused array could not be computed: {error}"))
+                self.arrays = []
+                raise
+            for (array, _), tensor in zip(alive, tensors, strict=True):
+                array._value, array._pending = tensor, None
             self.arrays = []
-            raise
-        for (array, _), tensor in zip(alive, tensors, strict=True):
-            array._value, array._pending = tensor, None
-        self.arrays = []
 
     def _tensors_for(self, alive: list[tuple["Array", Path]]) -> list[_core.Tensor]:
         # One needs only its part. Several share memory, as they would have outside `fuse`.

@@ -25,10 +25,10 @@ def reshape(x: Array, /, shape: Ints, *, copy: bool | None = None) -> Array:
     x, lengths = as_array(x), as_ints(shape)
     if copy:
         return result(as_formula(x._value).reshape(lengths), x.device)
-    if copy is None:
-        return x._view(lambda value: reshaped(value, lengths))
-    x._tensor()  # Only its strides can tell whether this takes a copy.
-    return x._view(lambda value: value.reshape(lengths))
+    if copy is False or x._is_read_only:
+        x._tensor()  # Only its strides can tell whether this takes a copy.
+    return x._view(lambda value: reshaped(value, lengths) if copy is None
+                   else value.reshape(lengths))
 
 
 def permute_dims(x: Array, /, axes: Sequence[int]) -> Array:
@@ -87,7 +87,8 @@ def broadcast_to(x: Array, /, shape: Ints) -> Array:
 def broadcast_arrays(*arrays: Array) -> list[Array]:
     """Views of the arrays with one shape."""
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
-    return [broadcast_to(array, shape) for array in arrays]
+    return [as_array(array) if array.shape == shape else broadcast_to(array, shape)
+            for array in arrays]
 
 
 def sliding_window(x: Array, length: int, /, *, step: int = 1, axis: int = -1) -> Array:

@@ -68,6 +68,17 @@ def test_a_reshape_that_copies_has_views_of_its_own(random):
     check_fused(function, random(2, 3))
 
 
+def test_what_repeats_no_element_can_be_written(random):
+    def function(xp, x):
+        flat = xp.reshape(xp.broadcast_to(x * 2, (2, 3)), (-1,))
+        flat[0] = 9
+        whole, _ = xp.broadcast_arrays(x + 1, x[:1])
+        whole += 1
+        return flat, whole
+
+    check_fused(function, random(3))
+
+
 def test_a_broadcast_result_takes_no_memory():
     huge = gp.fuse(lambda x: gp.broadcast_to(x * 2, (10**6, 10**6)))(gp.ones(1))
     assert float(huge[-1, -1]) == 2

@@ -40,6 +40,8 @@ def test_an_element_is_a_value_as_in_numpy(random):
         return x, total, x == [0, 1, 2, 3]
 
     check_both(swap, random(4))
+    with pytest.raises(TypeError, match="use int"):
+        [7] * gp.asarray([3, 2])[0]
 
 
 @pytest.mark.parametrize("key, words", [
