@@ -104,6 +104,15 @@ struct FftArguments {
   }
 };
 
+/// Gives the option --sample, which --seed needs.
+CLI::Option* add_sample_options(CLI::App& command, auto& arguments, const std::string& help) {
+  auto* seed = command.add_option("--seed", arguments.seed, "Decides which shapes (default 1)");
+  auto* sample =
+      command.add_option("--sample", arguments.sample_count, help)->check(CLI::Range(1, 100'000));
+  seed->needs(sample);
+  return sample;
+}
+
 void add_systematic_options(CLI::App& command, FftArguments& arguments) {
   auto& systematic = arguments.systematic;
   auto* flag = command
@@ -164,13 +173,10 @@ void add_fft_benchmark(CLI::App& bench) {
                   "Threads for FFTW (default: the fastest number)")
       ->check(CLI::Range(0, 4096));
   add_systematic_options(command, *arguments);
-  command.add_option("--seed", arguments->seed, "Decides which shapes (default 1)")
-      ->needs(command
-                  .add_option("--sample", arguments->sample_count,
-                              "Draw this many shapes of 1, 2 and 3 axes, of 100 to 500 MB (on a "
-                              "CPU, 1 to 20 MB)")
-                  ->check(CLI::Range(1, 100'000))
-                  ->excludes("--shape", "--systematic", "--ndim"));
+  add_sample_options(
+      command, *arguments,
+      "Draw this many shapes of 1, 2 and 3 axes, of 100 to 500 MB (on a CPU, 1 to 20 MB)")
+      ->excludes("--shape", "--systematic", "--ndim");
   const std::string group =
       "VkFFT's parameters (-1 is automatic; of several values, the best is kept)";
   for (const std::string name :
@@ -269,13 +275,10 @@ void add_gemm_benchmark(CLI::App& bench) {
                      "Each N, MxNxK or BxMxNxK (default: 2, 4, ... 8192, and to 512 on a CPU)");
   command.add_flag("--gram", arguments->pattern.is_gram, "Time A * A^H")
       ->excludes("--op-a", "--op-b");
-  command.add_option("--seed", arguments->seed, "Decides which shapes (default 1)")
-      ->needs(command
-                  .add_option("--sample", arguments->sample_count,
-                              "Draw this many small, tall, flat, deep, vector and Gram products of "
-                              "100 to 500 MB (on a CPU, 1 to 20 MB), in c64 and f32")
-                  ->check(CLI::Range(1, 100'000))
-                  ->excludes("--sizes", "--batch", "--op-a", "--op-b", "--gram"));
+  add_sample_options(command, *arguments,
+                     "Draw this many small, tall, flat, deep, vector and Gram products of "
+                     "100 to 500 MB (on a CPU, 1 to 20 MB), in c64 and f32")
+      ->excludes("--sizes", "--batch", "--op-a", "--op-b", "--gram");
   command.add_option("--repetitions", arguments->repetitions, "Default: 10")
       ->check(CLI::Range(1, 1'000'000));
   command.add_option("--runtimes", arguments->runtimes,
