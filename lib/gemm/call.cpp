@@ -1,6 +1,7 @@
 #include "gemm/call.hpp"
 
 #include "expr/node.hpp"
+#include "gemm/product.hpp"
 
 namespace gpucompute::detail {
 namespace {
@@ -14,9 +15,7 @@ Expr with_op(const Expr& operand, Op op, int new_axis, std::string_view name) {
   const int rank = rank_of(operand.shape());
   if (rank == 0) fail("gemm: {} has no axes; `*` multiplies by a number", name);
   if (rank == 1) return operand.expand_dims(new_axis);
-  return op == Op::none
-             ? operand
-             : operand.transpose(concatenate(axis_range(0, rank - 2), {rank - 1, rank - 2}));
+  return op == Op::none ? operand : transposed(operand);
 }
 
 void check_options(const Stream& stream, const GemmOptions& options, const Dims& shape,

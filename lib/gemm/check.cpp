@@ -54,8 +54,8 @@ HostMatrices random_matrices(Stream& stream, DType dtype, const Dims& shape,
   return matrices;
 }
 
-HostMatrices transposed(HostMatrices matrices, bool conjugates) {
-  matrices.view = matrices.view.transpose({0, 2, 1});
+HostMatrices gram_partner(HostMatrices matrices, bool conjugates) {
+  matrices.view = transposed(matrices.view);
   for (auto& value : matrices.values) value = conjugates ? std::conj(value) : value;
   return matrices;
 }
@@ -71,7 +71,7 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
   const auto [batch, m, n, k] = std::array{sample.batch, sample.m, sample.n, sample.k};
   std::mt19937 random(1);
   const auto a = random_matrices(stream, dtype, {batch, m, k}, sample.a, random);
-  const auto b = sample.is_gram ? transposed(a, sample.a.is_conjugated != sample.b.is_conjugated)
+  const auto b = sample.is_gram ? gram_partner(a, sample.a.is_conjugated != sample.b.is_conjugated)
                                 : random_matrices(stream, dtype, {batch, k, n}, sample.b, random);
   const Dims order = storage_order(sample.c_is_by_columns);
   const auto result = stream.empty(pick({batch, m, n}, order), dtype, "gemm");

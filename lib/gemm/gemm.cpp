@@ -71,14 +71,14 @@ GemmBackend GemmDispatcher::run_engine(Stream& stream, const GemmCall& call, con
     c = options.beta != 0.0 ? eval(stream, result) : stream.empty(call.shape, call.dtype, "gemm");
   const Tensor left = as_operand(stream, a, call.batch, call.dtype);
   // A Gram matrix stays one, even if its operand has to be copied.
-  const Product product{left,
-                        is_transpose_of(a, b) ? left.transpose({0, 2, 1})
-                                              : as_operand(stream, b, call.batch, call.dtype),
-                        *as_batch(c, call.batch),
-                        is_complex(call.dtype) && options.op_a == Op::adjoint,
-                        is_complex(call.dtype) && options.op_b == Op::adjoint,
-                        options.alpha,
-                        options.beta};
+  const Product product{
+      left,
+      is_transpose_of(a, b) ? transposed(left) : as_operand(stream, b, call.batch, call.dtype),
+      *as_batch(c, call.batch),
+      is_complex(call.dtype) && options.op_a == Op::adjoint,
+      is_complex(call.dtype) && options.op_b == Op::adjoint,
+      options.alpha,
+      options.beta};
   const auto backend = multiply(stream, product, options.backend);
   if (!is_direct) assign(stream, result, c);
   return backend;

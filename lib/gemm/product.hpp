@@ -7,11 +7,16 @@ namespace gpucompute::detail {
 /// The reals in an element.
 inline std::int64_t parts_of(DType dtype) { return is_complex(dtype) ? 2 : 1; }
 
+/// A Tensor or an Expr, with its last two axes swapped.
+template <class Matrices>
+Matrices transposed(const Matrices& matrices) {
+  const int rank = rank_of(matrices.shape());
+  return matrices.transpose(concatenate(axis_range(0, rank - 2), {rank - 1, rank - 2}));
+}
+
 /// Whether each matrix of `b` is that of `a`, transposed, in the same memory.
 inline bool is_transpose_of(const Tensor& a, const Tensor& b) {
-  const int rank = rank_of(b.shape());
-  return &allocation_of(a) == &allocation_of(b) &&
-         is_same_view(a, b.transpose(concatenate(axis_range(0, rank - 2), {rank - 1, rank - 2})));
+  return &allocation_of(a) == &allocation_of(b) && is_same_view(a, transposed(b));
 }
 
 /// All that the time of a product depends on.

@@ -139,7 +139,7 @@ void forget_rates(Device& device, DType dtype) {
 Product random_product(Stream& stream, const ProductSize& size) {
   const auto& [dtype, batch, m, n, k, is_gram] = size;
   return {eval(stream, random_uniform({batch, m, k}, dtype, 1)),
-          eval(stream, random_uniform({batch, n, k}, dtype, 2)).transpose({0, 2, 1}),
+          transposed(eval(stream, random_uniform({batch, n, k}, dtype, 2))),
           stream.empty({batch, m, n}, dtype),
           false,
           is_complex(dtype),

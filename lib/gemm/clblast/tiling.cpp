@@ -77,7 +77,7 @@ void multiply_with_clblast(Encoder& encoder, const Product& product, Clblast& cl
   };
   const bool is_gram = !product.conjugates_a && is_transpose_of(product.a, product.b);
   prepare(usable.a, usable.conjugates_a);
-  if (is_gram) usable.b = usable.a.transpose({0, 2, 1});  // One copy serves both sides.
+  if (is_gram) usable.b = transposed(usable.a);  // One copy serves both sides.
   prepare(usable.b, usable.conjugates_b);
   clblast.gemm(encoder, usable);
   if (stages_c) assign(encoder, product.c, usable.c);

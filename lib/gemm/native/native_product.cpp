@@ -3,8 +3,6 @@
 namespace gpucompute::detail {
 namespace {
 
-Tensor transposed(const Tensor& matrices) { return matrices.transpose({0, 2, 1}); }
-
 /// Whether a step along a row is the shorter one.
 bool is_by_rows(const Tensor& matrices) {
   const auto& [shape, strides] = std::tie(layout_of(matrices).shape, layout_of(matrices).strides);

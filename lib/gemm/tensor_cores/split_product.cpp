@@ -42,7 +42,7 @@ class SplitProduct {
       return factor;
     };
     factors_.a = describe(product.a, product.conjugates_a, 1);
-    factors_.b = describe(product.b.transpose({0, 2, 1}), product.conjugates_b, parts_);
+    factors_.b = describe(transposed(product.b), product.conjugates_b, parts_);
     statistics_ = stream.empty({statistics}, DType::i32, "gemm");
     packed_ = stream.empty({packed, 16}, DType::u8, "gemm");
   }
