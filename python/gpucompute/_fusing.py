@@ -64,6 +64,10 @@ class Scope:
         self.formulas = weakref.WeakSet[Pending]()
         self.is_open = True
 
+    def compute(self) -> None:
+        for pending in list(self.formulas):
+            pending.compute()
+
 
 scope: ContextVar[Scope | None] = ContextVar("gpucompute.fuse", default=None)
 
@@ -81,8 +85,7 @@ def compute_pending() -> None:
                     pending.compute()
             _left_over.clear()
     if (current := scope.get()) is not None:
-        for pending in list(current.formulas):
-            pending.compute()
+        current.compute()
 
 
 def fuse(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
@@ -99,8 +102,7 @@ def fuse(function: Callable[Parameters, Returned]) -> Callable[Parameters, Retur
         token = scope.set(current := Scope())
         try:
             returned = function(*args, **kwargs)
-            for pending in list(current.formulas):
-                pending.compute()
+            current.compute()
             return returned
         except BaseException:
             with _left_over_lock:

@@ -57,11 +57,12 @@ class Selection:
         self.steps = _per_axis(key, shape, queue)
         self.has_arrays = any(isinstance(index, Value) for index in key)
         self.names_one_element = len(key) == len(shape) and all(type(one) is int for one in key)
+        if not self.has_arrays:
+            return
         # Beside arrays, an integer counts as one. Those that stand apart put their axes first.
         self.picks = {axis: index for axis, index in self.steps if isinstance(index, int | Value)}
         places = [place for place, index in enumerate(key) if isinstance(index, int | Value)]
-        are_adjacent = self.has_arrays and places[-1] - places[0] < len(places)
-        self.axis = min(self.picks) if are_adjacent else 0
+        self.axis = min(self.picks) if places[-1] - places[0] < len(places) else 0
 
     def view(self, x: Value) -> Value:
         dropped = 0
