@@ -1,5 +1,4 @@
 // The tensor-core instructions that split_product.cl needs, each beside a plain OpenCL C twin.
-//   GENERATION  90: wgmma, on Hopper. 80: mma.sync, from Ampere on. 0: any device.
 //
 // An operand in local memory is an array of uint4, each holding 8 halves of one line. Lines are
 // adjacent, and the next 8 halves of a line lie TILE further on.
@@ -7,23 +6,16 @@
 // 128 work-items hold a 64 x 128 product, 64 floats each. Item t has rows 16 (t / 32) + t % 32 / 4
 // + 8 h and columns 8 j + 2 (t % 4) + c, as d[4 j + 2 h + c].
 #pragma once
-#ifndef GENERATION
-#define GENERATION 0
-#endif
-#define TILE SPLIT_TILE
+#include "gemm/pipeline.cl"
 #include "gemm/tensor_cores/split_product.h"
-#define ADDRESS(pointer) ((uint)(size_t)(pointer))
+#define TILE SPLIT_TILE
 
 #if GENERATION == 0
 
-#define COMMIT_FETCHES()
-#define AWAIT_FETCHES(pending)
 INLINE void fetch(local uint4* to, global const uint4* from) { *to = *from; }
 
 #else
 
-#define COMMIT_FETCHES() asm volatile("cp.async.commit_group;" ::: "memory")
-#define AWAIT_FETCHES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
 INLINE void fetch(local uint4* to, global const uint4* from) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(ADDRESS(to)), "l"(from)
                : "memory");
@@ -33,20 +25,7 @@ INLINE void fetch(local uint4* to, global const uint4* from) {
 
 #if GENERATION == 90
 
-// OpenCL C cannot target sm_90a. The library turns these comments into code in the PTX.
-#define HOPPER "//@sm_90a "
-#define EIGHT(d, i)                                                                           \
-  "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), \
-      "+f"(d[i + 6]), "+f"(d[i + 7])
-#define ALL(d)                                                                                    \
-  EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48), \
-      EIGHT(d, 56)
-
-#define PUBLISH_FETCHES() asm volatile(HOPPER "fence.proxy.async.shared::cta;" ::: "memory")
-#define BEGIN_PRODUCTS() asm volatile(HOPPER "wgmma.fence.sync.aligned;" ::: "memory")
-#define COMMIT_PRODUCTS() asm volatile(HOPPER "wgmma.commit_group.sync.aligned;" ::: "memory")
-#define AWAIT_PRODUCTS(pending, d) \
-  asm volatile(HOPPER "wgmma.wait_group.sync.aligned " #pending ";" : ALL(d)::"memory")
+#define ALL(d) SIXTY_FOUR("+f", d, 0)
 
 // The address, the step along the depth and the step to the next 8 lines, in units of 16 bytes.
 INLINE ulong descriptor(local const uint4* tile) {
@@ -66,24 +45,12 @@ INLINE void multiply(float d[64], local const uint4* a, local const uint4* b, in
       : "l"(descriptor(a)), "l"(descriptor(b)), "r"(accumulates));
 }
 
-#else
-
-#define PUBLISH_FETCHES()
-#define BEGIN_PRODUCTS()
-#define COMMIT_PRODUCTS()
-#define AWAIT_PRODUCTS(pending, d)
-
-#endif
-
-#if GENERATION == 80
+#elif GENERATION == 80
 
 INLINE uint4 load_fragments(local const uint4* row) {
-  uint x, y, z, w;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-               : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-               : "r"(ADDRESS(row))
-               : "memory");
-  return (uint4)(x, y, z, w);
+  uint words[4];
+  LOAD_MATRICES("", words, row);
+  return (uint4)(words[0], words[1], words[2], words[3]);
 }
 
 INLINE void multiply_fragments(float d[4], uint4 a, uint2 b, int accumulates) {

@@ -273,10 +273,10 @@ kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void product(
     if (ahead < blocks)
       fetch_block(stages[(int)ahead % STAGES], a + ahead * BLOCK, b + ahead * BLOCK);
     COMMIT_FETCHES();
-    AWAIT_PRODUCTS(1, leading);
+    AWAIT_PRODUCTS(1, ALL(leading));
     if (SPLITS) EACH_SUM sums[i] += leading[i];
   }
-  AWAIT_PRODUCTS(0, corrections);
+  AWAIT_PRODUCTS(0, ALL(corrections));
   EACH_SUM sums[i] = SPLITS ? sums[i] + corrections[i] / LOW_SCALE : corrections[i];
 
   if (!is_accurate) return;

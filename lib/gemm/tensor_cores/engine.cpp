@@ -1,6 +1,7 @@
 #include "gemm/tensor_cores/engine.hpp"
 
 #include "gemm/check.hpp"
+#include "gemm/instructions.hpp"
 #include "gemm/tensor_cores/split_product.hpp"
 
 namespace gpucompute::detail {
@@ -22,34 +23,6 @@ bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
   return gives_known_answer(stream.device(), dtype, samples,
                             key_of(split_product_source(stream, dtype, instructions).manifest).hex,
                             std::bind_front(multiply_with, instructions));
-}
-
-/// The newest instructions that build and give a known answer.
-struct Trusted {
-  std::optional<MatrixInstructions> instructions;
-  std::string why_none;
-};
-
-Trusted find_trusted(Stream& stream, DType dtype) {
-  std::vector candidates{stream.device().capabilities().matrix_instructions};
-  if (candidates[0] == MatrixInstructions::wgmma)
-    candidates.push_back(MatrixInstructions::mma_sync);
-  std::string why_none;
-  std::exception_ptr miss;  // What was never built may be what this driver refuses.
-  for (const auto instructions : candidates) {
-    try {
-      if (are_right(instructions, stream, dtype)) return {instructions, ""};
-      why_none = fmt::format(
-          "gemm: the tensor-core kernels give a wrong answer in {} on this driver", dtype);
-    } catch (const BuildError& error) {
-      if (!is_fault_of_the_kernel(error)) miss = std::current_exception();
-      why_none = error.what();
-    } catch (const Unsupported& error) {
-      why_none = error.what();
-    }
-  }
-  if (miss) std::rethrow_exception(miss);
-  return {std::nullopt, why_none};
 }
 
 class TensorCoreEngine : public GemmEngine {
@@ -84,13 +57,9 @@ class TensorCoreEngine : public GemmEngine {
 
  private:
   MatrixInstructions trusted_instructions(Stream& stream, DType dtype) {
-    auto trusted = trusted_.find(bytes_of(dtype));
-    if (!trusted) {
-      trusted = std::make_shared<Trusted>(find_trusted(stream, dtype));
-      trusted_.insert(bytes_of(dtype), trusted);
-    }
-    if (!trusted->instructions) throw Declined(Declined::Cause::driver, trusted->why_none);
-    return *trusted->instructions;
+    return trusted_.find(stream.device(), dtype, [&](MatrixInstructions instructions) {
+      return are_right(instructions, stream, dtype);
+    });
   }
 
   /// Nothing for f16, which is never out of range, or if the host must decide after all.
@@ -106,7 +75,7 @@ class TensorCoreEngine : public GemmEngine {
   }
 
   std::shared_ptr<NativeGemmEngine> plain_;
-  LruCache<std::shared_ptr<const Trusted>> trusted_{all_dtypes.size()};
+  TrustedInstructions trusted_;
 };
 
 }  // namespace

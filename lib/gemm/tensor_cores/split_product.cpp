@@ -1,6 +1,7 @@
 // The host side of kernels/gemm/tensor_cores/split_product.cl.
 #include "gemm/tensor_cores/split_product.hpp"
 
+#include "gemm/instructions.hpp"
 #include "gemm/tensor_cores/split_product.h"
 #include "runtime/host_copy.hpp"
 #include "runtime/local_memory.hpp"
@@ -176,13 +177,11 @@ ProgramSource split_product_source(Stream& stream, DType dtype, MatrixInstructio
         "work-group, which {} lacks",
         3 * stage_bytes, int{SPLIT_GROUP}, stream.device().info().name);
   }
-  auto source = library_source("gemm/tensor_cores/split_product.cl",
-                               {.constants = {{"GENERATION", static_cast<int>(instructions)},
-                                              {"PARTS", static_cast<int>(parts_of(dtype))},
-                                              {"SPLITS", splits},
-                                              {"STAGES", static_cast<int>(stages)}}});
-  if (instructions == MatrixInstructions::wgmma) source.origin = Origin::library_rewritten;
-  return source;
+  return pipelined_source("gemm/tensor_cores/split_product.cl",
+                          {.constants = {{"PARTS", static_cast<int>(parts_of(dtype))},
+                                         {"SPLITS", splits},
+                                         {"STAGES", static_cast<int>(stages)}}},
+                          instructions);
 }
 
 Microseconds estimate_split_product(const Device& device, const ProductSize& size) {
