@@ -16,11 +16,13 @@ enum class Op {
 
 /// The code that multiplies.
 enum class GemmBackend {
-  automatic,           ///< The fastest back end that keeps the full accuracy of the dtype.
-  clblast,             ///< CLBlast, on any device.
-  tensor_cores,        ///< NVIDIA's tensor cores from Ampere on, for f16, f32 and c64. Packs first.
-  native,              ///< Our own kernels, on any device. They read the operands where they lie.
-  native_tensor_cores  ///< The same on NVIDIA's tensor cores from Ampere on, f64 and c128 included.
+  automatic,     ///< The fastest back end that keeps the full accuracy of the dtype.
+  clblast,       ///< CLBlast, on any device.
+  tensor_cores,  ///< NVIDIA's tensor cores from Ampere on, for f16, f32 and c64. Packs first.
+  native,        ///< Our own kernels, on any device. They read the operands where they lie.
+  native_tensor_cores,  ///< The same on NVIDIA's tensor cores from Ampere on, for any type.
+  direct_f16,           ///< Those tensor cores for large products in f16, with no packing.
+  ozaki  ///< Those tensor cores for large products in f64 and c128, as residues in i8.
 };
 
 /// The terms of `alpha * op(a) * op(b) + beta * out`.

@@ -5,14 +5,20 @@
 #include "fft/vkfft/engine.hpp"
 #include "gemm/clblast/engine.hpp"
 #include "gemm/tensor_cores/engine.hpp"
+#include "gemm/wide/half_engine.hpp"
+#include "gemm/wide/ozaki_engine.hpp"
 
 namespace gpucompute::detail {
 namespace {
 
 GemmEngines make_gemm_engines() {
   const auto native = std::make_shared<NativeGemmEngine>(Arithmetic::plain);
-  return {make_tensor_core_engine(native),
-          std::make_shared<NativeGemmEngine>(Arithmetic::tensor_cores), native,
+  const auto on_tensor_cores = std::make_shared<NativeGemmEngine>(Arithmetic::tensor_cores);
+  return {make_direct_f16_engine(),
+          make_ozaki_engine(on_tensor_cores),
+          make_tensor_core_engine(native),
+          on_tensor_cores,
+          native,
           make_clblast_engine()};
 }
 

@@ -50,11 +50,12 @@ class GemmEngine {
 /// The last takes every dtype and all values, and runs whatever the others do not.
 using GemmEngines = std::vector<std::shared_ptr<GemmEngine>>;
 
-/// As cltool takes it, and as stored rates name it.
+/// By value. As cltool takes them, and as stored rates name them.
+constexpr std::array gemm_backend_names{
+    "automatic", "clblast", "tensor_cores", "native", "native_tensor_cores", "direct_f16", "ozaki"};
+
 constexpr std::string_view to_string(GemmBackend backend) {
-  constexpr std::array names{"automatic", "clblast", "tensor_cores", "native",
-                             "native_tensor_cores"};
-  return names.at(static_cast<std::size_t>(backend));
+  return gemm_backend_names.at(static_cast<std::size_t>(backend));
 }
 
 }  // namespace gpucompute::detail

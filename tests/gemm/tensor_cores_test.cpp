@@ -28,11 +28,7 @@ struct Split : GemmFixture {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(tensor_cores, Split,
-                         *needs("96 KiB of local memory", [](const gc::DeviceInfo& device) {
-                           return device.local_memory_bytes >= 96 << 10 ||
-                                  device.platform == "NVIDIA CUDA";
-                         }))
+BOOST_FIXTURE_TEST_SUITE(tensor_cores, Split, *needs_room_for_tensor_cores())
 
 BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views) {
   for (const auto& [dtype, tolerance] :

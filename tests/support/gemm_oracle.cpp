@@ -28,6 +28,12 @@ Host blas(Host a, Host b, Host c, const gc::GemmOptions& options, cdouble alpha,
 
 }  // namespace
 
+boost::unit_test::precondition needs_room_for_tensor_cores() {
+  return needs("96 KiB of local memory", [](const gc::DeviceInfo& device) {
+    return device.local_memory_bytes >= 96 << 10 || device.platform == "NVIDIA CUDA";
+  });
+}
+
 double GemmFixture::gemm_error(const Tensor& a, const Tensor& b, const gc::GemmOptions& options) {
   return gemm_error(a, b, options, [&] { return queue.gemm(a, b, options); });
 }

@@ -4,6 +4,9 @@
 
 namespace test {
 
+/// The local memory of the kernels that pipeline their operands, and of their twins.
+boost::unit_test::precondition needs_room_for_tensor_cores();
+
 struct GemmFixture : Fixture {
   /// Multiplies on the device, and gives the largest error of an entry over its |alpha| |A| |B| +
   /// |beta| |C|, against OpenBLAS in double precision.

@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "commands.hpp"
+#include "gemm/engine.hpp"
 
 namespace cltool {
 namespace {
@@ -122,7 +123,10 @@ void add_gemm_case_options(CLI::App& command, GemmCase& pattern) {
   add_op_options(command, pattern.op_a, pattern.op_b);
   command.add_option("--batch", pattern.batch, "Products in one call")
       ->check(CLI::Range(1, INT32_MAX));
-  add_choice(command, "--backend", pattern.backend, gemm_backend_names, "Default: automatic");
+  std::map<std::string, GemmBackend> backends;
+  for (const auto* name : detail::gemm_backend_names)
+    backends.emplace(name, static_cast<GemmBackend>(backends.size()));
+  add_choice(command, "--backend", pattern.backend, backends, "Default: automatic");
 }
 
 void SourceOptions::add_to(CLI::App& command) {

@@ -3,12 +3,6 @@
 namespace gpucompute::detail {
 namespace {
 
-/// Whether a step along a row is the shorter one.
-bool is_by_rows(const Tensor& matrices) {
-  const auto& [shape, strides] = std::tie(layout_of(matrices).shape, layout_of(matrices).strides);
-  return shape[1] == 1 || (shape[2] > 1 && std::abs(strides[2]) <= std::abs(strides[1]));
-}
-
 /// `lines` has the shape (batch, lines, depth).
 NativeFactor describe(const Tensor& lines, bool is_conjugated, std::int64_t tile_lines) {
   const Layout& layout = layout_of(lines);
@@ -24,7 +18,14 @@ TileShape largest_of_its_kernel(const TileShape& tile) {
   return tile.rows == 1 ? TileShape{1, LONGEST_ROW} : TileShape{MOST_LINES, MOST_LINES};
 }
 
-NativeJob job_for(const Product& product, const Tiling& tiling) {
+}  // namespace
+
+bool is_by_rows(const Tensor& matrices) {
+  const auto& [shape, strides] = std::tie(layout_of(matrices).shape, layout_of(matrices).strides);
+  return shape[1] == 1 || (shape[2] > 1 && std::abs(strides[2]) <= std::abs(strides[1]));
+}
+
+NativeJob native_job(const Product& product, const Tiling& tiling) {
   const Layout& c = layout_of(product.c);
   return {.a = describe(product.a, product.conjugates_a, tiling.tile.rows),
           .b = describe(transposed(product.b), product.conjugates_b, tiling.tile.columns),
@@ -39,8 +40,6 @@ NativeJob job_for(const Product& product, const Tiling& tiling) {
           .is_gram = product.size().is_gram ? 1 : 0,
           .first_group = 0};
 }
-
-}  // namespace
 
 NativeVariant::NativeVariant(const Product& product, const TileShape& shape, Arithmetic kind)
     : dtype(product.c.dtype()),
@@ -94,7 +93,7 @@ NativeProduct::NativeProduct(Stream& stream, Product product, const Tiling& tili
       product_(std::move(product)),
       kernels_(std::move(kernels)),
       group_size_(tiling.tile.group_size()),
-      job_(job_for(product_, tiling)) {
+      job_(native_job(product_, tiling)) {
   if (job_.slices == 1) return;
   partial_ =
       stream.empty({job_.slices, product_.c.size()}, working_dtype(product_.c.dtype()), "gemm");

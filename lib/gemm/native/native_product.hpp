@@ -23,6 +23,11 @@ struct NativeKernels {
   std::shared_ptr<CompiledKernel> product, add_slices;
 };
 
+/// Whether a step along a row is the shorter one.
+bool is_by_rows(const Tensor& matrices);
+
+NativeJob native_job(const Product& product, const Tiling& tiling);
+
 /// The same product, transposed if that puts the nearest results in a row.
 Product with_results_by_rows(const Product& product);
 

@@ -5,13 +5,6 @@
 namespace gpucompute::detail {
 namespace {
 
-/// Of the whole batch, without those that lie under the diagonal of a Gram matrix.
-std::int64_t busy_tiles(const ProductSize& size, const TileShape& tile) {
-  const auto down = divide_up(size.m, tile.rows);
-  const auto across = divide_up(size.n, tile.columns);
-  return size.batch * (size.is_gram ? (down * across + std::max(down, across)) / 2 : down * across);
-}
-
 /// Real multiply-adds, with those in double precision counted twice.
 double terms_of(DType dtype, std::int64_t results, std::int64_t depth) {
   const auto each = parts_of(dtype) * item_bytes(working_dtype(dtype)) / 4;
@@ -103,6 +96,12 @@ std::optional<Tiling> tiling_for_warps(const Device& device, const ProductSize& 
 
 std::int64_t TileShape::group_size() const {
   return has_warps() ? WARP * (rows / warp_rows) * (columns / warp_columns) : 1;
+}
+
+std::int64_t busy_tiles(const ProductSize& size, const TileShape& tile) {
+  const auto down = divide_up(size.m, tile.rows);
+  const auto across = divide_up(size.n, tile.columns);
+  return size.batch * (size.is_gram ? (down * across + std::max(down, across)) / 2 : down * across);
 }
 
 DType working_dtype(DType dtype) { return promote(dtype, DType::f32); }

@@ -22,6 +22,9 @@ struct Tiling {
   Microseconds estimate = {};
 };
 
+/// Of the whole batch, without those that lie under the diagonal of a Gram matrix.
+std::int64_t busy_tiles(const ProductSize& size, const TileShape& tile);
+
 /// Of the values that a kernel computes with. It widens f16.
 DType working_dtype(DType dtype);
 /// The reals in one of a CPU's vectors.

@@ -17,12 +17,6 @@ enum class GemmData {
 inline const std::map<std::string, Op> op_names{
     {"none", Op::none}, {"transpose", Op::transpose}, {"adjoint", Op::adjoint},
     {"n", Op::none},    {"t", Op::transpose},         {"h", Op::adjoint}};
-inline const std::map<std::string, GemmBackend> gemm_backend_names{
-    {"automatic", GemmBackend::automatic},
-    {"clblast", GemmBackend::clblast},
-    {"tensor_cores", GemmBackend::tensor_cores},
-    {"native", GemmBackend::native},
-    {"native_tensor_cores", GemmBackend::native_tensor_cores}};
 
 struct GemmOperands {
   HostArray a, b;

@@ -1,0 +1,161 @@
+// A product in double precision on i8 tensor cores, by the second scheme of Ozaki, Uchino and
+// Imamura (2025). `pack` scales each line, rounds it to integers and stores their residues, a plane
+// for each modulus. `product` multiplies each plane, and `combine` rebuilds the integer results.
+//   PARTS         reals in an element: 1 or 2
+//   LARGEST_NORM  of a scaled line, squared: 0.499 M
+//
+// No result exceeds the product of two norms, so all are exact, and the only loss is in rounding
+// the operands. That errs by up to c / 2 in each of k elements, where c is sqrt(PARTS). A power of
+// two leaves each norm above N = sqrt(LARGEST_NORM) / 2, so a result errs by at most c sqrt(k) / N
+// of the product of its lines' norms. The moduli are enough for c / N < 0.7 * 2^-53.
+//
+// If |a| |b| is at least 0.35 of that product, the error is thus under 2 sqrt(k) 2^-53 |a| |b|.
+// `check` makes sure of it for every result, from one more plane, of magnitudes that are rounded
+// down. If a single one fails, the other kernels leave the product alone.
+#define REAL double
+#define IS_HALF 0
+#ifndef PARTS
+#define PARTS 2
+#define LARGEST_NORM 0x1p110
+#endif
+#include "gemm/wide/residues.cl"
+#include "gemm/wide/wide_tile.cl"
+
+#define RMS_MAGNITUDE 40  // What the root mean square of a line becomes in the last plane.
+#define LEAST_MAGNITUDES (RMS_MAGNITUDE * RMS_MAGNITUDE * 35 / 100)  // For each step of depth.
+
+// `norm` is always the sum of the squares of a line. Outside this range some were lost.
+INLINE bool is_in_range(double norm) { return norm >= 0x1p-900 && norm <= 0x1p900; }
+
+// Of the largest power of two that the line may be scaled by.
+INLINE int exponent_for(double norm) {
+  return is_in_range(norm) ? -((ilogb(norm * (1 / LARGEST_NORM)) + 2) >> 1) : 0;
+}
+
+// A matrix that the whole batch shares is packed once.
+INLINE long matrix_of(const NativeFactor factor, long batch) {
+  return factor.batch_stride != 0 ? batch : 0;
+}
+
+INLINE long blocks_in(long depth) { return (depth + BLOCK_DEPTH - 1) / BLOCK_DEPTH; }
+
+// A plane has the shape (matrices, blocks, lines, BLOCK_DEPTH), and so `words` char4.
+kernel void pack(global const Value* from, global const double* norms, global char4* packed,
+                 global int* verdict, const NativeFactor factor, long depth, long words) {
+  bool is_refused = false;
+  for (long word = get_global_id(0); word < words; word += get_global_size(0)) {
+    const long row = word / (BLOCK_DEPTH / 4), line = row % factor.lines,
+               block = row / factor.lines;
+    const long matrix = block / blocks_in(depth);
+    const long first = block % blocks_in(depth) * BLOCK_DEPTH + word % (BLOCK_DEPTH / 4) * 4;
+    global const Value* start =
+        from + factor.offset + matrix * factor.batch_stride + line * factor.line_stride;
+    const double norm = norms[matrix * factor.lines + line], scale = ldexp(1.0, exponent_for(norm));
+
+    double reals[PARTS][4];
+    UNROLLED(int i = 0; i < 4; ++i) {
+      // What lies past the depth is packed, but never multiplied.
+      const Value value = conjugate_if(factor.is_conjugated,
+                                       start[min(first + i, depth - 1) * factor.depth_stride]);
+      UNROLLED(int part = 0; part < PARTS; ++part) {
+        is_refused |= !is_in_range(norm) && PART(value, part) != 0;
+        reals[part][i] = is_in_range(norm) ? PART(value, part) * scale : 0;
+      }
+    }
+    FourIntegers integers;
+    float4 squares = 0;
+    UNROLLED(int part = 0; part < PARTS; ++part) {
+      set_part(&integers, part, convert_long4_rte(vload4(0, reals[part])));
+      const float4 rough = convert_float4(vload4(0, reals[part]));
+      squares += rough * rough;
+    }
+    UNROLLED(int plane = 0; plane < PLANE_COUNT; ++plane)
+    packed[plane * words + word] = residues_of(&integers, plane);
+    // The results of a line of zeros are exact, so it should pass the check.
+    const float4 magnitudes =
+        RMS_MAGNITUDE * sqrt(squares / (float)(norm * scale * scale) * (float)depth);
+    packed[PLANE_COUNT * words + word] =
+        is_in_range(norm) ? convert_char4_sat(magnitudes) : (char4)CHAR_MAX;
+  }
+  if (is_refused) atomic_or(verdict + OZAKI_IS_REFUSED, 1);
+}
+
+INLINE WideOperand plane_of(global const uchar* packed, const NativeJob job,
+                            const NativeFactor factor, int plane, long batch, long line) {
+  const long matrices = matrix_of(factor, job.batches - 1) + 1,
+             block_bytes = factor.lines * BLOCK_BYTES;
+  const long first_block = (plane * matrices + matrix_of(factor, batch)) * blocks_in(job.depth);
+  const WideOperand operand = {packed + first_block * block_bytes + line * BLOCK_BYTES, BLOCK_BYTES,
+                               block_bytes, lines_from(factor, line)};
+  return operand;
+}
+
+INLINE void multiply_plane(Sum sums[SUMS], local uint4* stages, global const uchar* a,
+                           global const uchar* b, const NativeJob job, const Tile tile, int plane) {
+  multiply_tile(sums, stages, plane_of(a, job, job.a, plane, tile.batch, tile.row),
+                plane_of(b, job, job.b, plane, tile.batch, tile.column),
+                tile.is_needed ? job.depth : 0);
+}
+
+WIDE_KERNEL check(global const uchar* a, global const uchar* b, global int* verdict,
+                  const NativeJob job) {
+  DECLARE_STAGES;
+  const Tile tile = tile_of_group(job, 0);
+  Sum sums[SUMS];
+  multiply_plane(sums, stages, a, b, job, tile, PLANE_COUNT);
+  const int rows = lines_from(job.a, tile.row), columns = lines_from(job.b, tile.column);
+  int least = INT_MAX;
+  EACH_SUM(i, 1) least = ROW_OF(i) < rows && COLUMN_OF(i) < columns ? min(least, sums[i]) : least;
+  if (tile.is_needed && least < LEAST_MAGNITUDES * job.depth)
+    atomic_or(verdict + OZAKI_IS_REFUSED, 1);
+}
+
+// The residues of a tile keep the order of its sums, so that neither kernel has to sort them.
+INLINE long first_residues(long group) { return group * (SUMS / 4) * WIDE_GROUP + get_local_id(0); }
+
+// Each layer of work-groups, which is a slice to `tile_of_group`, takes a plane.
+WIDE_KERNEL product(global const uchar* a, global const uchar* b, global const int* verdict,
+                    global uchar4* residues, const NativeJob job) {
+  DECLARE_STAGES;
+  const Tile tile = tile_of_group(job, verdict + OZAKI_IS_REFUSED);
+  const int plane = tile.slice;
+  Sum sums[SUMS];
+  multiply_plane(sums, stages, a, b, job, tile, plane);
+  if (!tile.is_needed) return;
+  residues += first_residues(get_group_id(0));
+  EACH_SUM(i, 4) {
+    residues[i / 4 * WIDE_GROUP] =
+        (uchar4)(residue_of_sum(sums[i], plane), residue_of_sum(sums[i + 1], plane),
+                 residue_of_sum(sums[i + 2], plane), residue_of_sum(sums[i + 3], plane));
+  }
+}
+
+WIDE_KERNEL combine(global const uchar4* residues, global const double* a_norms,
+                    global const double* b_norms, global int* verdict, global Value* c,
+                    const NativeJob job, const Factor alpha, const Factor beta) {
+  const Tile tile = tile_of_group(job, verdict + OZAKI_IS_REFUSED);
+  if (!tile.is_needed) return;
+  if (get_global_id(0) == 0) verdict[OZAKI_IS_DONE] = 1;
+  a_norms += matrix_of(job.a, tile.batch) * job.a.lines;
+  b_norms += matrix_of(job.b, tile.batch) * job.b.lines;
+  for (uint first = 0; first < SUMS; first += 4) {
+    if (tile.row + ROW_OF(first) >= job.a.lines || tile.column + COLUMN_OF(first) >= job.b.lines)
+      break;
+    FourRemainders totals[PARTS] = {0};
+    UNROLLED(int plane = 0; plane < PLANE_COUNT; ++plane) {
+      const uchar4 four = residues[first_residues(plane * get_num_groups(0) + get_group_id(0)) +
+                                   first / 4 * WIDE_GROUP];
+      UNROLLED(int part = 0; part < PARTS; ++part) add_residues(&totals[part], four, plane, part);
+    }
+    double integers[PARTS][4];
+    UNROLLED(int part = 0; part < PARTS; ++part)
+    vstore4(nearest_to_zero(&totals[part]), 0, integers[part]);
+    UNROLLED(int i = 0; i < 4; ++i) {
+      const long row = tile.row + ROW_OF(first + i), column = tile.column + COLUMN_OF(first + i);
+      if (!is_computed(job, row, column)) continue;
+      const Value sum = VALUE_OF(integers[0][i], integers[PARTS - 1][i]);
+      store_result(c, job, alpha, beta, tile.batch, row, column,
+                   ldexp(sum, -exponent_for(a_norms[row]) - exponent_for(b_norms[column])));
+    }
+  }
+}

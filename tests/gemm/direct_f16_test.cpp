@@ -1,0 +1,117 @@
+#include "api/context_state.hpp"
+#include "gemm/wide/half_engine.hpp"
+#include "support/gemm_oracle.hpp"
+
+using namespace test;
+using gc::Op;
+
+namespace {
+
+constexpr auto forced = gc::GemmBackend::direct_f16;
+constexpr double tolerance = 5e-4;  // The result's own rounding.
+
+struct Halves : GemmFixture {
+  Tensor halves(const Dims& shape, Op op = Op::none) {
+    return random_tensor(op == Op::none ? shape : Dims{shape[1], shape[0]}, DType::f16);
+  }
+
+  /// Sums of these are exact in f32, and mostly in f16, so that no term can be lost unseen.
+  Tensor small_integers(const Dims& shape) {
+    return queue.eval(gc::cast(gc::round(halves(shape) * 2), DType::f16));
+  }
+
+  /// With the given instructions, and no check of the kernels.
+  double unchecked_error(const Tensor& a, const Tensor& b,
+                         gc::detail::MatrixInstructions instructions) {
+    return gemm_error(a, b, {}, [&] {
+      auto c = queue.empty({1, a.shape()[1], b.shape()[2]}, DType::f16);
+      multiply_f16_directly(gc::detail::Internals::stream(queue), {a, b, c, false, false, 1, 0},
+                            instructions);
+      return c;
+    });
+  }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(direct_f16, Halves, *needs_room_for_tensor_cores())
+
+BOOST_AUTO_TEST_CASE(every_order_with_whole_and_ragged_tiles) {
+  for (const Op op_a : {Op::none, Op::transpose}) {
+    for (const Op op_b : {Op::none, Op::transpose}) {
+      for (const auto& [m, n, k] :
+           {std::array{136, 264, 328}, {131, 67, 77}, {1, 1, 1}, {1, 9, 8}, {9, 1, 3}}) {
+        BOOST_TEST_CONTEXT(m << " x " << n << " x " << k) {
+          BOOST_CHECK_LT(gemm_error(halves({m, k}, op_a), halves({k, n}, op_b),
+                                    {.op_a = op_a, .op_b = op_b, .backend = forced}),
+                         tolerance);
+        }
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_long_depth_loses_no_term) {
+  BOOST_CHECK_EQUAL(
+      gemm_error(small_integers({5, 4203}), small_integers({4203, 16}), {.backend = forced}), 0);
+}
+
+BOOST_AUTO_TEST_CASE(views_batches_and_factors) {
+  const auto wide = halves({2, 24, 48});
+  const auto b = halves({16, 5});
+  for (const Tensor& a :
+       {wide.slice(2, 8, 24), wide.slice(2, 3, 19), wide.slice(2, {}, {}, -3),
+        wide.slice(1, {}, {}, -2).slice(2, 0, 16), halves({16}).broadcast_to({2, 7, 16})}) {
+    const auto out = halves({2, 5, a.shape()[1]}).transpose({0, 2, 1});
+    BOOST_CHECK_LT(gemm_error(a, b, {.alpha = 0.5, .beta = 2, .out = out, .backend = forced}),
+                   tolerance);
+  }
+  // A whole tile is stored in pairs, unless the rows of `out` are odd.
+  for (const int first : {0, 1}) {
+    const auto out = halves({128, 258}).slice(1, first, first + 256);
+    BOOST_CHECK_LT(gemm_error(halves({128, 8}), halves({8, 256}),
+                              {.alpha = -3, .beta = 0.5, .out = out, .backend = forced}),
+                   tolerance);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(gram_matrices) {
+  for (const int depth : {16, 13}) {
+    const auto x = halves({390, depth});
+    BOOST_CHECK_LT(gemm_error(x, x, {.op_b = Op::transpose, .backend = forced}), tolerance);
+    BOOST_CHECK_LT(gemm_error(x, x, {.op_a = Op::transpose, .backend = forced}), tolerance);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(what_lies_beside_a_view_is_never_multiplied) {
+  const auto in_nan = [&](const Dims& shape) {
+    const auto view =
+        queue.eval(gc::full({16, 16}, NAN, DType::f16)).slice(0, 0, shape[0]).slice(1, 0, shape[1]);
+    queue.assign(view, halves(shape));
+    return view;
+  };
+  BOOST_CHECK_LT(gemm_error(in_nan({5, 11}), in_nan({11, 3}), {.backend = forced}), tolerance);
+}
+
+BOOST_AUTO_TEST_CASE(other_types_are_refused) {
+  const auto a = queue.zeros({2, 2}, DType::f32);
+  CHECK_FAILS(Unsupported, "takes f16, not f32", queue.gemm(a, a, {.backend = forced}));
+}
+
+BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
+  const ScopedVariable replace("SPY_REPLACE", "block % STAGES * STAGE;\n    BEGIN");
+  const ScopedVariable with("SPY_WITH", "0;\n    BEGIN");
+  gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
+  const auto a = broken.zeros({2, 2}, DType::f16);
+  CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
+}
+
+// Also what runs under Oclgrind, where the known-answer check would take minutes.
+BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards) {
+  const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;
+  BOOST_CHECK_LT(unchecked_error(halves({1, 24, 40}), halves({1, 40, 19}),
+                                 std::min(newest, gc::detail::MatrixInstructions::mma_sync)),
+                 tolerance);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
