@@ -1,6 +1,6 @@
 #include "bench/gemm_bench.hpp"
+#include "cases/gemm_sweep.hpp"
 #include "commands.hpp"
-#include "gemm/tensor_cores/engine.hpp"
 #include "peers/peers.hpp"
 #include "support/progress.hpp"
 
@@ -134,60 +134,6 @@ void add_verify_fft(CLI::App& verify) {
   });
 }
 
-/// Every pair of ops, and the edges of each way to cut a product.
-void add_shapes(std::vector<GemmCase>& cases, DType dtype, GemmBackend backend, bool is_cpu) {
-  for (int ops = 0; ops < 9; ++ops) {
-    cases.push_back({dtype, 67, 45, 130, ops == 8 && dtype == DType::c64 ? 3 : 1,
-                     static_cast<Op>(ops / 3), static_cast<Op>(ops % 3), backend});
-  }
-  if (!is_cpu) cases.push_back({dtype, 1500, 1601, 1555, 2, Op::transpose, Op::none, backend});
-  if (backend != GemmBackend::native && backend != GemmBackend::native_tensor_cores) return;
-  GemmCase one{.dtype = dtype, .backend = backend};
-  for (const char* size : {"1", "301x7x9x5", "100x33x31x17", "5003x15x20", "17x5003x33",
-                           "47x49x20011", "3x1x2051x1031", "1031x1x2051"})
-    cases.push_back(one.with_size(size));
-  one.is_gram = true;
-  for (const char* size : {"50x13x13x9", "65x65x9001", "401x401x70"})
-    cases.push_back(one.with_size(size));
-}
-
-void add_hard_data(std::vector<GemmCase>& cases, DType dtype, GemmBackend backend, bool is_cpu) {
-  const std::int64_t side = is_cpu ? 40 : 700;
-  if (backend != GemmBackend::tensor_cores)
-    cases.push_back({.dtype = dtype,
-                     .m = side,
-                     .n = side,
-                     .k = side,
-                     .backend = backend,
-                     .data = GemmData::not_finite});
-  if (dtype != DType::c64 && dtype != DType::f32) return;
-  for (const auto data : {GemmData::uniform, GemmData::normal, GemmData::positive,
-                          GemmData::scaled_lines, GemmData::scaled_depth}) {
-    for (const std::int64_t k : {1, 7, 64, 300, 4000, 100'000}) {
-      const std::int64_t m = k == 100'000 ? side / 5 : side;
-      cases.push_back({.dtype = dtype, .m = m, .n = m, .k = k, .backend = backend, .data = data});
-    }
-  }
-}
-
-std::vector<GemmCase> gemm_cases(detail::Device& device) {
-  std::vector<GemmCase> cases;
-  const bool is_cpu = device.is_cpu();
-  for (const auto dtype : {DType::c64, DType::f32, DType::f16, DType::f64, DType::c128}) {
-    if (is_double(dtype) && !device.info().has_f64) continue;
-    add_shapes(cases, dtype, GemmBackend::clblast, is_cpu);
-    add_shapes(cases, dtype, GemmBackend::native, is_cpu);
-    add_hard_data(cases, dtype, GemmBackend::automatic, is_cpu);
-    if (device.capabilities().matrix_instructions == detail::MatrixInstructions::emulated) continue;
-    for (const auto backend : {GemmBackend::tensor_cores, GemmBackend::native_tensor_cores}) {
-      if (backend == GemmBackend::tensor_cores && !detail::suits_tensor_cores(dtype)) continue;
-      add_shapes(cases, dtype, backend, is_cpu);
-      add_hard_data(cases, dtype, backend, is_cpu);
-    }
-  }
-  return cases;
-}
-
 void add_verify_gemm(CLI::App& verify) {
   const auto context = std::make_shared<ContextOptions>();
   const auto dtype = std::make_shared<DType>();
@@ -198,7 +144,7 @@ void add_verify_gemm(CLI::App& verify) {
   command.get_option("--dtype")->description("Default: all");
   command.callback([=] {
     Rig rig(*context);
-    auto cases = gemm_cases(rig.device());
+    auto cases = gemm_sweep(rig.device());
     std::erase_if(cases, [&](const GemmCase& one) {
       return detail::is_inexact(*dtype) && one.dtype != *dtype;
     });
@@ -206,6 +152,7 @@ void add_verify_gemm(CLI::App& verify) {
       const auto operands = one.operands();
       OurGemm engine(rig, one, operands);
       engine.multiply();
+      if (one.has_beta) engine.blend();
       Finding finding{one.error_of(operands, engine.result()), one.error_bound(),
                       fmt::format(", {}", detail::to_string(engine.backend_used()))};
       // Tensor cores must do as well as the vendor's f32.

@@ -66,10 +66,10 @@ bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfin
 std::string GemmCase::name() const {
   constexpr std::array data_names{
       "", " normal", " positive", " scaled lines", " scaled depth", " not finite"};
-  return fmt::format("{} {}x{}x{} {}{}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
+  return fmt::format("{} {}x{}x{} {}{}{}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
                      "NTH"[static_cast<int>(op_b)], is_gram ? " gram" : "",
                      batch > 1 ? fmt::format(" batch {}", batch) : "",
-                     data_names.at(static_cast<std::size_t>(data)));
+                     data_names.at(static_cast<std::size_t>(data)), has_beta ? " with beta" : "");
 }
 
 GemmCase GemmCase::named(const std::string& name) {
@@ -172,6 +172,13 @@ void OurGemm::multiply() {
   used_ = detail::state_of(queue_.context())
               .gemm.run(detail::Internals::stream(queue_), a_, b_, options_)
               .backend;
+}
+
+void OurGemm::blend() {
+  GemmOptions blending = options_;
+  blending.alpha = 0.25;
+  blending.beta = 0.75;
+  queue_.gemm(a_, b_, blending);
 }
 
 }  // namespace cltool

@@ -28,7 +28,8 @@ struct GemmCase {
   Op op_a = Op::none, op_b = Op::adjoint;
   GemmBackend backend = GemmBackend::automatic;
   GemmData data = GemmData::uniform;
-  bool is_gram = false;  // A * A^H, with these default ops.
+  bool is_gram = false;   // A * A^H, with these default ops.
+  bool has_beta = false;  // Only `verify` sets it; see `OurGemm::blend`.
 
   /// "c64 1024x1024x1024 NH". Saved results are matched by it, so it must not change.
   std::string name() const;
@@ -67,6 +68,8 @@ class OurGemm : public GemmLibrary {
  public:
   OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands);
   void multiply() override;
+  /// Mixes the last result with a new product by alpha and beta, which should leave it as it is.
+  void blend();
   void finish() override { queue_.finish(); }
   HostArray result() override { return HostArray::download(queue_, options_.out); }
   GemmBackend backend_used() const { return used_; }
