@@ -13,6 +13,7 @@ namespace {
 struct HostMatrices {
   Tensor view;
   std::vector<std::complex<double>> values = {};
+  ImaginaryParts imaginary = {};
 
   std::complex<double> operator()(std::int64_t batch, std::int64_t row, std::int64_t column) const {
     const Dims& strides = layout_of(view).strides;
@@ -36,21 +37,36 @@ std::vector<std::complex<double>> download(Stream& stream, const Tensor& contigu
 /// It is its own inverse.
 Dims storage_order(bool is_by_columns) { return is_by_columns ? Dims{0, 2, 1} : Dims{0, 1, 2}; }
 
+/// Of the random values. Larger integers could overflow an f16 result.
+double largest_value(const HostMatrices& matrices) {
+  return is_inexact(matrices.view.dtype()) ? 1 : 5;
+}
+
 /// Every bit of a value's mantissa is random, so a product that drops the low halves is caught.
-HostMatrices random_matrices(Stream& stream, DType dtype, const Dims& shape,
+HostMatrices random_matrices(Stream& stream, DType result, const Dims& shape,
                              SampleProduct::Operand operand, std::mt19937& random) {
+  const auto [dtype, has_imaginary] = operand.format.value_or(StoredFormat{result});
   const Dims order = storage_order(operand.is_by_columns);
-  const auto stored = stream.empty(pick(shape, order), dtype, "gemm");
-  std::uniform_real_distribution<double> uniform(-1, 1);
-  HostMatrices matrices{stored.transpose(order)};
+  const auto stored =
+      stream.empty(concatenate({has_imaginary ? 2 : 1}, pick(shape, order)), dtype, "gemm");
+  HostMatrices matrices{stored.slice(0, 0, 1).squeeze(0).transpose(order)};
+  const double largest = largest_value(matrices);
+  std::uniform_real_distribution<double> uniform(
+      kind_of(dtype) == Kind::unsigned_integer ? 0 : -largest, largest);
+  auto& values = matrices.values;
   std::vector<std::byte> bytes;
   for (auto left = stored.size(); left > 0; --left) {
     const auto value = convert(Scalar(std::complex{uniform(random), uniform(random)}), dtype);
-    const std::complex<double> stands_for(value_of(value));
-    matrices.values.push_back(operand.is_conjugated ? std::conj(stands_for) : stands_for);
+    values.emplace_back(value_of(value));
     bytes.insert(bytes.end(), value.bytes.begin(), value.bytes.begin() + item_bytes(dtype));
   }
   copy_to_device(stream, stored, bytes.data());
+
+  if (has_imaginary) matrices.imaginary = product(shape);
+  for (auto value = values.begin(); value != values.begin() + product(shape); ++value) {
+    if (has_imaginary) value->imag(value[product(shape)].real());
+    if (operand.is_conjugated) *value = std::conj(*value);
+  }
   return matrices;
 }
 
@@ -78,7 +94,7 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
   stream.zero(result);  // Memory from the pool may hold an earlier check's right answer.
   try {
     multiply(stream, {a.view, b.view, result.transpose(order), sample.a.is_conjugated,
-                      sample.b.is_conjugated, 1, 0});
+                      sample.b.is_conjugated, 1, 0, a.imaginary, b.imaginary});
   } catch (const Declined&) {
     return false;  // These values are in any engine's range.
   }
@@ -88,8 +104,9 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
   constexpr std::int64_t most_terms = 1 << 22;
   auto distance = divide_up(result.size() * k, most_terms);
   while (std::gcd(distance, n) != 1) ++distance;
-  const double tolerance =
-      tolerance_of(dtype) * static_cast<double>(k) / 4;  // |A| |B| is about k / 4.
+  const double moduli =
+      static_cast<double>(k) * largest_value(a) * largest_value(b) / 4;  // Roughly.
+  const double tolerance = tolerance_of(dtype) * moduli;
   for (std::int64_t at = 0; at < result.size(); at += distance) {
     const auto [matrix, row, column] = std::array{at / (m * n), at / n % m, at % n};
     std::complex<double> expected = 0;

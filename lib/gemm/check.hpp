@@ -10,6 +10,7 @@ namespace gpucompute::detail {
 struct SampleProduct {
   struct Operand {
     bool is_by_columns = false, is_conjugated = false;
+    std::optional<StoredFormat> format = {};  // Otherwise that of the result.
   };
   std::int64_t batch, m, n, k;
   Operand a = {}, b = {};

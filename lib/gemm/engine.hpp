@@ -34,6 +34,8 @@ class GemmEngine {
   virtual GemmBackend backend() const = 0;
   /// Throws Unsupported for a floating-point type that it does not take.
   virtual void check_dtype(DType dtype) const = 0;
+  /// Whether an operand may be of a narrower real type than the result, or pairs of one.
+  virtual bool reads_narrow_operands() const { return false; }
   /// How the time grows with the size; `GemmRates` scales it to the device. Nothing if the engine
   /// should not be chosen unasked.
   virtual std::optional<Microseconds> estimate(const Device& device,

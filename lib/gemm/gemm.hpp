@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/call.hpp"
+#include "gemm/operands.hpp"
 #include "gemm/rates.hpp"
 
 namespace gpucompute::detail {
@@ -19,7 +19,8 @@ class GemmDispatcher {
   GemmResult run(Stream& stream, const Expr& a, const Expr& b, const GemmOptions& options);
 
  private:
-  GemmBackend run_engine(Stream& stream, const GemmCall& call, const Tensor& result);
+  GemmBackend run_engine(Stream& stream, const GemmCall& call, const StoredMatrices& a,
+                         const StoredMatrices& b, const Tensor& result);
   GemmEngine& engine_for(GemmBackend backend) const;
   GemmBackend multiply(Stream& stream, const Product& product, GemmBackend wanted);
 

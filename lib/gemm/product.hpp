@@ -16,34 +16,53 @@ Matrices transposed(const Matrices& matrices) {
 
 /// Whether each matrix of `b` is that of `a`, transposed, in the same memory.
 inline bool is_transpose_of(const Tensor& a, const Tensor& b) {
-  return &allocation_of(a) == &allocation_of(b) && is_same_view(a, transposed(b));
+  return a.dtype() == b.dtype() && &allocation_of(a) == &allocation_of(b) &&
+         is_same_view(a, transposed(b));
+}
+
+/// The matrices of a batch, or just the first if they are all the same one.
+inline Tensor distinct_matrices(const Tensor& batch) {
+  return batch.strides()[0] == 0 ? batch.slice(0, 0, 1) : batch;
 }
 
 /// All that the time of a product depends on.
 struct ProductSize {
   DType dtype;
   std::int64_t batch, m, n, k;
-  bool is_gram = false;  // b is the transpose of a, in the same memory.
+  bool is_gram = false;              // b is the transpose of a, in the same memory.
+  std::int64_t narrow_elements = 0;  // What a back end that cannot read them has to widen first.
+};
+
+/// How far the imaginary parts of narrow values lie from the real ones, if they have any.
+using ImaginaryParts = std::optional<std::int64_t>;
+
+/// How an operand's values lie in memory.
+struct StoredFormat {
+  DType dtype;
+  bool has_imaginary = false;
+  bool operator==(const StoredFormat&) const = default;
 };
 
 /// A checked product, c = alpha * a * b + beta * c, as the back ends take it. The tensors are
-/// views of shape (batch, m, k), (batch, k, n) and (batch, m, n) of one dtype. None is empty,
-/// alpha is not 0, and c overlaps nothing.
+/// views of shape (batch, m, k), (batch, k, n) and (batch, m, n). None is empty, alpha is not 0,
+/// and c overlaps nothing. They have one dtype, unless the back end `reads_narrow_operands`.
 struct Product {
   Tensor a, b, c;
   bool conjugates_a, conjugates_b;
   std::complex<double> alpha, beta;
+  ImaginaryParts a_imaginary = {}, b_imaginary = {};
 
   std::int64_t batch() const { return c.shape()[0]; }
   std::int64_t m() const { return c.shape()[1]; }
   std::int64_t n() const { return c.shape()[2]; }
   std::int64_t k() const { return a.shape()[2]; }
-  ProductSize size() const { return {c.dtype(), batch(), m(), n(), k(), is_transpose_of(a, b)}; }
+  bool is_gram() const { return is_transpose_of(a, b) && a_imaginary == b_imaginary; }
+  ProductSize size() const {
+    const auto narrow = [&](const Tensor& operand) {
+      return operand.dtype() == c.dtype() ? 0 : distinct_matrices(operand).size();
+    };
+    return {c.dtype(), batch(), m(), n(), k(), is_gram(), narrow(a) + (is_gram() ? 0 : narrow(b))};
+  }
 };
-
-/// The matrices of a batch, or just the first if they are all the same one.
-inline Tensor distinct_matrices(const Tensor& batch) {
-  return batch.strides()[0] == 0 ? batch.slice(0, 0, 1) : batch;
-}
 
 }  // namespace gpucompute::detail

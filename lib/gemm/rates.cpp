@@ -25,6 +25,12 @@ std::array<ProductSize, 5> probes_of(const DeviceInfo& device, DType dtype) {
            {dtype, 1, side, side, side}}};
 }
 
+Microseconds time_to_widen(const DeviceInfo& device, const ProductSize& size) {
+  constexpr double bytes_a_unit_writes = 15e3;  // In a microsecond, on GPUs of any size.
+  return Microseconds(static_cast<double>(size.narrow_elements * item_bytes(size.dtype)) /
+                      bytes_a_unit_writes / device.compute_units);
+}
+
 /// It runs on a queue of its own. The engines take turns, and the best turn counts, because other
 /// work can only slow one.
 Settings time_engines(Device& device, const GemmEngines& engines, const ProductSize& probe) {
@@ -84,7 +90,9 @@ std::vector<GemmEngine*> GemmRates::faster_than_last(Device& device, const GemmE
   for (std::size_t at = 0; at < engines.size(); ++at) {
     const auto pace = paces ? paces->at(at) : 1.0;
     const auto estimate = engines[at]->estimate(device, size);
-    if (pace && estimate) by_time.emplace(*estimate * *pace, engines[at].get());
+    const auto widening =
+        engines[at]->reads_narrow_operands() ? Microseconds() : time_to_widen(device.info(), size);
+    if (pace && estimate) by_time.emplace(*estimate * *pace + widening, engines[at].get());
   }
   std::vector<GemmEngine*> faster;
   for (const auto& [time, engine] : by_time) {
@@ -137,10 +145,10 @@ void forget_rates(Device& device, DType dtype) {
 }
 
 Product random_product(Stream& stream, const ProductSize& size) {
-  const auto& [dtype, batch, m, n, k, is_gram] = size;
-  return {eval(stream, random_uniform({batch, m, k}, dtype, 1)),
-          transposed(eval(stream, random_uniform({batch, n, k}, dtype, 2))),
-          stream.empty({batch, m, n}, dtype),
+  const DType dtype = size.dtype;
+  return {eval(stream, random_uniform({size.batch, size.m, size.k}, dtype, 1)),
+          transposed(eval(stream, random_uniform({size.batch, size.n, size.k}, dtype, 2))),
+          stream.empty({size.batch, size.m, size.n}, dtype),
           false,
           is_complex(dtype),
           1,

@@ -4,7 +4,7 @@
 //   BLOCK_DEPTH                                       a multiple of STEP
 //   A_RUNS_IN_DEPTH, B_RUNS_IN_DEPTH                  whether a line's elements are the nearest
 #pragma once
-#include "gemm/native/tiles.cl"
+#include "gemm/native/operand.cl"
 #ifndef TILE_ROWS
 #define TILE_ROWS 64
 #define TILE_COLUMNS 64
@@ -50,14 +50,14 @@ INLINE int2 moved(const BlockShape shape, int nth) {
   if (nth < MOVES((shape).lines))
 
 // What lies outside the operand is zero.
-INLINE void fetch_block(Value values[], const BlockShape shape, global const Stored* from,
+INLINE void fetch_block(Value values[], const BlockShape shape, Operand from,
                         const NativeFactor factor, int lines, int depth) {
   const int2 first = moved(shape, 0), step = moved(shape, 1) - first;
-  from += first.x * factor.line_stride + first.y * factor.depth_stride;
+  from = moved_by(from, first.x * factor.line_stride + first.y * factor.depth_stride);
   EACH_MOVE(shape) {
     const int2 place = moved(shape, nth);
-    values[nth] = place.x < lines && place.y < depth ? READ(from) : 0;
-    from += step.x * factor.line_stride + step.y * factor.depth_stride;
+    values[nth] = place.x < lines && place.y < depth ? value_at(from, 0) : 0;
+    from = moved_by(from, step.x * factor.line_stride + step.y * factor.depth_stride);
   }
 }
 

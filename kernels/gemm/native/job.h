@@ -18,6 +18,7 @@ typedef struct {
   long offset, batch_stride, line_stride, depth_stride;
   long lines, is_conjugated;
   long tile_lines, tiles;
+  long imaginary;  // How far a narrow value's imaginary part lies from its real part.
 } NativeFactor;
 
 typedef struct {

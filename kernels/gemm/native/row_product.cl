@@ -20,12 +20,13 @@ INLINE Real sum_of_lanes(const Vector vector) {
 }
 
 // For a matrix whose columns are the nearest in memory. Each gives a dot product.
-INLINE void multiply_columns(Strip sums[], const Strip row[], global const Stored* from,
-                             const NativeFactor b, int columns, int depth) {
-  for (int column = 0; column < columns; ++column, from += b.line_stride) {
+INLINE void multiply_columns(Strip sums[], const Strip row[], Operand from, const NativeFactor b,
+                             int columns, int depth) {
+  for (int column = 0; column < columns; ++column, from = moved_by(from, b.line_stride)) {
     Strip sum = {{0, 0}};
     for (int k = 0; k < depth; k += STRIP_COLUMNS) {
-      const Strip values = gather_strip(from + k * b.depth_stride, b.depth_stride, depth - k);
+      const Strip values =
+          gather_strip(moved_by(from, k * b.depth_stride), b.depth_stride, depth - k);
       sum = strip_plus(sum, strip_product(row[k / STRIP_COLUMNS], values));
     }
     if (PARTS == 1) sum.halves[0] += sum.halves[1];
@@ -37,8 +38,8 @@ INLINE void multiply_columns(Strip sums[], const Strip row[], global const Store
 }
 
 // For a matrix whose rows are the nearest. A multiple of each is added.
-INLINE void multiply_rows(Strip sums[], const Strip row[], global const Stored* from,
-                          const NativeFactor b, int columns, int depth) {
+INLINE void multiply_rows(Strip sums[], const Strip row[], Operand from, const NativeFactor b,
+                          int columns, int depth) {
   for (int first = 0; first < depth; first += LINES_AT_ONCE) {
     const int lines = min(depth - first, LINES_AT_ONCE);
     Strip factors[LINES_AT_ONCE];
@@ -47,9 +48,9 @@ INLINE void multiply_rows(Strip sums[], const Strip row[], global const Stored* 
       factors[i] = (Strip){{(Vector)PART(x, 0), (Vector)PART(x, 1)}};
     }
     for (int column = 0; column < columns; column += STRIP_COLUMNS) {
-      global const Stored* at = from + first * b.depth_stride + column * b.line_stride;
+      Operand at = moved_by(from, first * b.depth_stride + column * b.line_stride);
       Strip sum = {{0, 0}};
-      for (int i = 0; i < lines; ++i, at += b.depth_stride) {
+      for (int i = 0; i < lines; ++i, at = moved_by(at, b.depth_stride)) {
         const Strip values = gather_strip(at, b.line_stride, columns - column);
         sum = strip_plus(sum, strip_product(factors[i], values));
       }
@@ -58,8 +59,8 @@ INLINE void multiply_rows(Strip sums[], const Strip row[], global const Stored* 
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const Stored* a,
-                                                                   global const Stored* b,
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const uchar* a_buffer,
+                                                                   global const uchar* b_buffer,
                                                                    RESULT_PARAMETERS) {
   Strip row[BLOCK_DEPTH / STRIP_COLUMNS];
   Strip block_sums[LONGEST_ROW / STRIP_COLUMNS], sums[LONGEST_ROW / STRIP_COLUMNS];
@@ -68,22 +69,23 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const 
   const int columns = min(job.b.tile_lines, job.b.lines - tile.column);
   const int strips = (columns + STRIP_COLUMNS - 1) / STRIP_COLUMNS;
   const bool runs_in_depth = columns == 1 || abs(job.b.depth_stride) < abs(job.b.line_stride);
-  a += start_in(job.a, tile, 0);
-  b += start_in(job.b, tile, tile.column);
+  const Operand a = rows_of(a_buffer, job, tile), b = columns_of(b_buffer, job, tile);
 
   // B is never conjugated here, as A conj(B) is conj(conj(A) B).
   for (long done = 0; done < tile.steps; done += BLOCK_DEPTH) {
     const int depth = min(tile.steps - done, (long)BLOCK_DEPTH);
     for (int k = 0; k < depth; k += STRIP_COLUMNS) {
-      row[k / STRIP_COLUMNS] = conjugate_strip_if(
-          job.a.is_conjugated != job.b.is_conjugated,
-          gather_strip(a + (done + k) * job.a.depth_stride, job.a.depth_stride, depth - k));
+      row[k / STRIP_COLUMNS] =
+          conjugate_strip_if(job.a.is_conjugated != job.b.is_conjugated,
+                             gather_strip(moved_by(a, (done + k) * job.a.depth_stride),
+                                          job.a.depth_stride, depth - k));
     }
     for (int i = 0; i < strips; ++i) block_sums[i] = (Strip){{0, 0}};
     if (runs_in_depth) {
-      multiply_columns(block_sums, row, b + done * job.b.depth_stride, job.b, columns, depth);
+      multiply_columns(block_sums, row, moved_by(b, done * job.b.depth_stride), job.b, columns,
+                       depth);
     } else {
-      multiply_rows(block_sums, row, b + done * job.b.depth_stride, job.b, columns, depth);
+      multiply_rows(block_sums, row, moved_by(b, done * job.b.depth_stride), job.b, columns, depth);
     }
     for (int i = 0; i < strips; ++i)
       sums[i] = done == 0 ? block_sums[i] : strip_plus(sums[i], block_sums[i]);

@@ -6,11 +6,11 @@
 #define STRIPS (MOST_LINES / STRIP_COLUMNS)
 
 // Rows past the last are zero, up to a whole STRIP_ROWS.
-INLINE void copy_rows(Value to[MOST_LINES][BLOCK_DEPTH], global const Stored* from,
-                      const NativeFactor a, int rows, int depth) {
-  if (a.depth_stride == 1) {
+INLINE void copy_rows(Value to[MOST_LINES][BLOCK_DEPTH], Operand from, const NativeFactor a,
+                      int rows, int depth) {
+  if (from.kind == WIDE && a.depth_stride == 1) {
     for (int row = 0; row < rows; ++row) {
-      global const Stored* line = from + row * a.line_stride;
+      global const Stored* line = (global const Stored*)from.at + row * a.line_stride;
       int k = 0;
       for (; k + WIDTH / PARTS <= depth; k += WIDTH / PARTS)
         JOIN(vstore, WIDTH)(LOAD_VECTOR(0, line + k), 0, (Real*)(to[row] + k));
@@ -20,7 +20,7 @@ INLINE void copy_rows(Value to[MOST_LINES][BLOCK_DEPTH], global const Stored* fr
     for (int first = 0; first < depth; first += 8) {
       for (int row = 0; row < rows; ++row) {
         for (int k = first; k < min(first + 8, depth); ++k)
-          to[row][k] = READ(from + row * a.line_stride + k * a.depth_stride);
+          to[row][k] = value_at(from, row * a.line_stride + k * a.depth_stride);
       }
     }
   }
@@ -29,9 +29,9 @@ INLINE void copy_rows(Value to[MOST_LINES][BLOCK_DEPTH], global const Stored* fr
   }
 }
 
-INLINE void copy_strip(Strip to[BLOCK_DEPTH], global const Stored* from, const NativeFactor b,
-                       int columns, int depth, bool conjugates) {
-  for (int k = 0; k < depth; ++k, from += b.depth_stride)
+INLINE void copy_strip(Strip to[BLOCK_DEPTH], Operand from, const NativeFactor b, int columns,
+                       int depth, bool conjugates) {
+  for (int k = 0; k < depth; ++k, from = moved_by(from, b.depth_stride))
     to[k] = conjugate_strip_if(conjugates, gather_strip(from, b.line_stride, columns));
 }
 
@@ -57,8 +57,8 @@ INLINE void multiply_strip(Strip sums[STRIP_ROWS], const Value rows[STRIP_ROWS][
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const Stored* a,
-                                                                   global const Stored* b,
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const uchar* a_buffer,
+                                                                   global const uchar* b_buffer,
                                                                    RESULT_PARAMETERS) {
   Value a_block[MOST_LINES][BLOCK_DEPTH];
   Strip b_block[BLOCK_DEPTH], sums[STRIPS][MOST_LINES];
@@ -72,14 +72,13 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const 
 
   // A is never conjugated here, as conj(A) B is conj(A conj(B)).
   const bool conjugates_b = job.a.is_conjugated != job.b.is_conjugated;
-  a += start_in(job.a, tile, tile.row);
-  b += start_in(job.b, tile, tile.column);
+  const Operand a = rows_of(a_buffer, job, tile), b = columns_of(b_buffer, job, tile);
   for (long done = 0; done < tile.steps; done += BLOCK_DEPTH) {
     const int depth = min(tile.steps - done, (long)BLOCK_DEPTH);
-    copy_rows(a_block, a + done * job.a.depth_stride, job.a, rows, depth);
+    copy_rows(a_block, moved_by(a, done * job.a.depth_stride), job.a, rows, depth);
     for (int column = 0; column < columns; column += STRIP_COLUMNS) {
-      copy_strip(b_block, b + done * job.b.depth_stride + column * job.b.line_stride, job.b,
-                 columns - column, depth, conjugates_b);
+      copy_strip(b_block, moved_by(b, done * job.b.depth_stride + column * job.b.line_stride),
+                 job.b, columns - column, depth, conjugates_b);
       const int needed = NEEDED_ROWS(column);
       for (int row = 0; row < needed; row += STRIP_ROWS)
         multiply_strip(sums[column / STRIP_COLUMNS] + row, a_block + row, b_block, depth,

@@ -1,7 +1,7 @@
 // What a CPU holds in two vector registers.
 //   WIDTH  reals in a vector: 2, 4, 8 or 16
 #pragma once
-#include "gemm/native/tiles.cl"
+#include "gemm/native/operand.cl"
 #ifndef WIDTH
 #define WIDTH 8
 #endif
@@ -59,11 +59,12 @@ INLINE Value element_of(const Strip* strip, int nth) {
 }
 
 // Elements from the `count`th on are zero.
-INLINE Strip gather_strip(global const Stored* from, long stride, int count) {
-  if (stride == 1 && count >= STRIP_COLUMNS) return load_strip(from);
+INLINE Strip gather_strip(const Operand from, long stride, int count) {
+  if (from.kind == WIDE && stride == 1 && count >= STRIP_COLUMNS)
+    return load_strip((global const Stored*)from.at);
   Strip strip;
   UNROLLED(int nth = 0; nth < STRIP_COLUMNS; ++nth) {
-    const Value value = READ(from + min(nth, count - 1) * stride);
+    const Value value = value_at(from, min(nth, count - 1) * stride);
     UNROLLED(int part = 0; part < PARTS; ++part) {
       strip.reals[part * WIDTH + nth] = nth < count ? PART(value, part) : 0;
     }

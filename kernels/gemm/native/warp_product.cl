@@ -8,16 +8,15 @@
 #include "gemm/native/matrix_step.cl"
 #endif
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global const Stored* a,
-                                                                       global const Stored* b,
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global const uchar* a_buffer,
+                                                                       global const uchar* b_buffer,
                                                                        RESULT_PARAMETERS) {
   local Value a_block[BLOCK_SIZE(TILE_ROWS, A_RUNS_IN_DEPTH)];
   local Value b_block[BLOCK_SIZE(TILE_COLUMNS, B_RUNS_IN_DEPTH)];
   const Tile tile = tile_of_group(job, unless);
   const int rows = min(job.a.lines - tile.row, (long)TILE_ROWS);
   const int columns = min(job.b.lines - tile.column, (long)TILE_COLUMNS);
-  a += start_in(job.a, tile, tile.row);
-  b += start_in(job.b, tile, tile.column);
+  Operand a = rows_of(a_buffer, job, tile), b = columns_of(b_buffer, job, tile);
 
   const int warp = get_local_id(0) / WARP;
   const int warp_row = warp / (TILE_COLUMNS / WARP_COLUMNS) * WARP_ROWS;
@@ -51,8 +50,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
     // The next block is on its way while this one is multiplied.
-    a += BLOCK_DEPTH * job.a.depth_stride;
-    b += BLOCK_DEPTH * job.b.depth_stride;
+    a = moved_by(a, BLOCK_DEPTH * job.a.depth_stride);
+    b = moved_by(b, BLOCK_DEPTH * job.b.depth_stride);
     FETCH(max(left - BLOCK_DEPTH, 0L));
 
     const int depth = warp_is_needed ? min(left, (long)BLOCK_DEPTH) : 0;

@@ -29,10 +29,10 @@ void run(const Plan& plan, Encoder& encoder, const Product& product) {
 }  // namespace
 
 void Clblast::gemm(Encoder& encoder, const Product& product) {
-  const auto& [a, b, c, conjugates_a, conjugates_b, alpha, beta] = product;
   KeyBuilder key;
-  key.add(layout_of(a), layout_of(b), layout_of(c), conjugates_a, conjugates_b, alpha.real(),
-          alpha.imag(), beta.real(), beta.imag());
+  key.add(layout_of(product.a), layout_of(product.b), layout_of(product.c), product.conjugates_a,
+          product.conjugates_b, product.alpha.real(), product.alpha.imag(), product.beta.real(),
+          product.beta.imag());
   auto plan = plans_.find(key.bytes());
   if (!plan) {
     auto planned = plan_with_clblast(encoder.device(), product, settings_);
@@ -48,8 +48,8 @@ void Clblast::require_known_answer(Device& device, const Product& product,
   const DType dtype = product.c.dtype();
   const auto sample = sample_like(product, settings_);
   KeyBuilder kind;
-  kind.add(dtype, sample.batch, sample.m, bytes_of(sample.a), bytes_of(sample.b),
-           sample.c_is_by_columns);
+  kind.add(dtype, sample.batch, sample.m, sample.a.is_by_columns, sample.a.is_conjugated,
+           sample.b.is_by_columns, sample.b.is_conjugated, sample.c_is_by_columns);
   if (checked_.find(kind.bytes())) return;
 
   const auto multiply = [&](Stream& stream, const Product& of_sample) {

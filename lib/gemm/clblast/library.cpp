@@ -122,7 +122,9 @@ clblast::StatusCode gemm_as(const Product& product, StandInScope& scope, cl_comm
       return T(value);
     }
   };
-  const auto& [a, b, c, conjugates_a, conjugates_b, alpha, beta] = product;
+  const auto& [a, b, c] = std::tie(product.a, product.b, product.c);
+  const T alpha = scalar(product.alpha);
+  const T beta = scalar(product.beta);
   cl_mem buffer_a = scope.stand_in_for(as_input(a));
   cl_mem buffer_b = scope.stand_in_for(as_input(b));
   cl_mem buffer_c = scope.stand_in_for(as_output(c));
@@ -131,19 +133,19 @@ clblast::StatusCode gemm_as(const Product& product, StandInScope& scope, cl_comm
     if (is_row_major(operand) == is_row_major(product.c)) return clblast::Transpose::kNo;
     return conjugates ? clblast::Transpose::kConjugate : clblast::Transpose::kYes;
   };
+  const auto op_a = op(a, product.conjugates_a);
+  const auto op_b = op(b, product.conjugates_b);
   if (product.batch() == 1) {
-    return clblast::Gemm<T>(layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()),
-                            size(product.n()), size(product.k()), scalar(alpha), buffer_a,
-                            size(a.offset()), leading_dimension(a), buffer_b, size(b.offset()),
-                            leading_dimension(b), scalar(beta), buffer_c, size(c.offset()),
-                            leading_dimension(c), &queue);
+    return clblast::Gemm<T>(layout, op_a, op_b, size(product.m()), size(product.n()),
+                            size(product.k()), alpha, buffer_a, size(a.offset()),
+                            leading_dimension(a), buffer_b, size(b.offset()), leading_dimension(b),
+                            beta, buffer_c, size(c.offset()), leading_dimension(c), &queue);
   }
   return clblast::GemmStridedBatched<T>(
-      layout, op(a, conjugates_a), op(b, conjugates_b), size(product.m()), size(product.n()),
-      size(product.k()), scalar(alpha), buffer_a, size(a.offset()), leading_dimension(a),
-      size(a.strides()[0]), buffer_b, size(b.offset()), leading_dimension(b), size(b.strides()[0]),
-      scalar(beta), buffer_c, size(c.offset()), leading_dimension(c), size(c.strides()[0]),
-      size(product.batch()), &queue);
+      layout, op_a, op_b, size(product.m()), size(product.n()), size(product.k()), alpha, buffer_a,
+      size(a.offset()), leading_dimension(a), size(a.strides()[0]), buffer_b, size(b.offset()),
+      leading_dimension(b), size(b.strides()[0]), beta, buffer_c, size(c.offset()),
+      leading_dimension(c), size(c.strides()[0]), size(product.batch()), &queue);
 }
 
 void gemm_of_any_dtype(const Product& product, StandInScope& scope, cl_command_queue queue) {

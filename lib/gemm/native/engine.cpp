@@ -15,14 +15,15 @@ bool are_right(Device& device, const NativeVariant& variant, const NativeKernels
         .m = tile.has_warps() ? tile.rows : std::min<std::int64_t>(tile.rows, 7),
         .n = tile.has_warps() ? tile.columns : 35,
         .k = depth + 3,
-        .a = {.is_conjugated = conjugates}},
+        .a = {.is_conjugated = conjugates, .format = variant.a},
+        .b = {.format = variant.b}},
        {.batch = 2,
         .m = std::min<std::int64_t>(tile.rows, 5),
         .n = 5,
         .k = 2 * depth + 1,
-        .a = {.is_by_columns = true},
-        .b = {.is_by_columns = true, .is_conjugated = conjugates},
-        .is_gram = tile.rows > 1}}};
+        .a = {.is_by_columns = true, .format = variant.a},
+        .b = {.is_by_columns = true, .is_conjugated = conjugates, .format = variant.b},
+        .is_gram = tile.rows > 1 && variant.a == variant.b}}};
   return gives_known_answer(device, variant.dtype, samples,
                             key_of(variant.source(device).manifest).hex,
                             [&](Stream& stream, const Product& sample) {

@@ -13,6 +13,7 @@ class NativeGemmEngine : public GemmEngine {
 
   GemmBackend backend() const override;
   void check_dtype(DType) const override {}
+  bool reads_narrow_operands() const override { return true; }
   std::optional<Microseconds> estimate(const Device& device,
                                        const ProductSize& size) const override;
   void multiply(Stream& stream, const Product& product) override { prepare(stream, product).run(); }

@@ -4,12 +4,22 @@ namespace gpucompute::detail {
 namespace {
 
 /// `lines` has the shape (batch, lines, depth).
-NativeFactor describe(const Tensor& lines, bool is_conjugated, std::int64_t tile_lines) {
+NativeFactor describe(const Tensor& lines, bool is_conjugated, ImaginaryParts imaginary,
+                      std::int64_t tile_lines) {
   const Layout& layout = layout_of(lines);
-  return {layout.offset,     layout.strides[0],
-          layout.strides[1], layout.strides[2],
-          layout.shape[1],   is_conjugated ? 1 : 0,
-          tile_lines,        divide_up(layout.shape[1], tile_lines)};
+  return {layout.offset,        layout.strides[0],
+          layout.strides[1],    layout.strides[2],
+          layout.shape[1],      is_conjugated ? 1 : 0,
+          tile_lines,           divide_up(layout.shape[1], tile_lines),
+          imaginary.value_or(0)};
+}
+
+/// As kernels/gemm/native/operand.cl takes it.
+Token format_of(StoredFormat format, DType result) {
+  std::string_view kind = is_inexact(format.dtype) ? "FLOATING" : "SIGNED";
+  if (kind_of(format.dtype) == Kind::unsigned_integer) kind = "UNSIGNED";
+  if (format.dtype == result) kind = "WIDE";
+  return {fmt::format("{}, {}, {}", kind, size_of(format.dtype), format.has_imaginary)};
 }
 
 /// A CPU's kernels take the tile and the operands' order as arguments.
@@ -27,8 +37,9 @@ bool is_by_rows(const Tensor& matrices) {
 
 NativeJob native_job(const Product& product, const Tiling& tiling) {
   const Layout& c = layout_of(product.c);
-  return {.a = describe(product.a, product.conjugates_a, tiling.tile.rows),
-          .b = describe(transposed(product.b), product.conjugates_b, tiling.tile.columns),
+  return {.a = describe(product.a, product.conjugates_a, product.a_imaginary, tiling.tile.rows),
+          .b = describe(transposed(product.b), product.conjugates_b, product.b_imaginary,
+                        tiling.tile.columns),
           .offset = c.offset,
           .batch_stride = c.strides[0],
           .row_stride = c.strides[1],
@@ -37,7 +48,7 @@ NativeJob native_job(const Product& product, const Tiling& tiling) {
           .depth = product.k(),
           .slices = divide_up(product.k(), tiling.slice_depth),
           .slice_depth = tiling.slice_depth,
-          .is_gram = product.size().is_gram ? 1 : 0,
+          .is_gram = product.is_gram() ? 1 : 0,
           .first_group = 0};
 }
 
@@ -46,12 +57,14 @@ NativeVariant::NativeVariant(const Product& product, const TileShape& shape, Ari
       arithmetic(kind),
       tile(largest_of_its_kernel(shape)),
       a_runs_in_depth(shape.has_warps() && is_by_rows(product.a)),
-      b_runs_in_depth(shape.has_warps() && !is_by_rows(product.b)) {}
+      b_runs_in_depth(shape.has_warps() && !is_by_rows(product.b)),
+      a{product.a.dtype(), product.a_imaginary.has_value()},
+      b{product.b.dtype(), product.b_imaginary.has_value()} {}
 
 std::string NativeVariant::key() const {
-  return std::string(bytes_of(std::array<std::int64_t, 4>{
-                         static_cast<int>(dtype), static_cast<int>(arithmetic),
-                         a_runs_in_depth ? 1 : 0, b_runs_in_depth ? 1 : 0}))
+  const auto numbers = [](auto... each) { return std::array{static_cast<int>(each)...}; };
+  return std::string(bytes_of(numbers(dtype, arithmetic, a_runs_in_depth, b_runs_in_depth, a.dtype,
+                                      a.has_imaginary, b.dtype, b.has_imaginary)))
       .append(bytes_of(tile));
 }
 
@@ -63,6 +76,8 @@ ProgramSource NativeVariant::source(const Device& device) const {
   options.constants.emplace("REAL", is_double(dtype) ? DType::f64 : DType::f32);
   define("PARTS", parts_of(dtype));
   define("IS_HALF", dtype == DType::f16);
+  options.constants.emplace("A_FORMAT", format_of(a, dtype));
+  options.constants.emplace("B_FORMAT", format_of(b, dtype));
   if (!tile.has_warps()) {
     define("WIDTH", vector_width(device, dtype));
     return library_source(
@@ -83,8 +98,9 @@ ProgramSource NativeVariant::source(const Device& device) const {
 
 Product with_results_by_rows(const Product& product) {
   if (is_by_rows(product.c)) return product;
-  return {transposed(product.b), transposed(product.a), transposed(product.c), product.conjugates_b,
-          product.conjugates_a,  product.alpha,         product.beta};
+  return {transposed(product.b), transposed(product.a), transposed(product.c),
+          product.conjugates_b,  product.conjugates_a,  product.alpha,
+          product.beta,          product.b_imaginary,   product.a_imaginary};
 }
 
 NativeProduct::NativeProduct(Stream& stream, Product product, const Tiling& tiling,

@@ -17,6 +17,7 @@ struct NativeVariant {
   Arithmetic arithmetic;
   TileShape tile;
   bool a_runs_in_depth, b_runs_in_depth;
+  StoredFormat a, b;
 };
 
 struct NativeKernels {
