@@ -53,10 +53,20 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
         value *= std::pow(10, (side == 0 ? 1 : -1) * decades(k, lines.depth));
       if (of.data == GemmData::not_finite && line == 0 && k == 0)
         value = side == 0 ? INFINITY : NAN;
+      if (of.data == GemmData::i8_samples)
+        value = {std::floor(128 * value.real()), std::floor(128 * value.imag())};
       values.set(at, value);
     }
   }
   return values;
+}
+
+Expr on_device(Queue& queue, const GemmCase& of, const HostArray& operand, const Dims& shape) {
+  const Tensor values = operand.upload(queue, shape);
+  if (of.data != GemmData::i8_samples) return values;
+  if (!is_complex(of.dtype)) return cast(queue.eval(cast(values, DType::i8)), of.dtype);
+  const Tensor pairs = queue.eval(cast(stack({real(values), imag(values)}, -1), DType::i8));
+  return cast(make_complex(pairs.slice(-1, 0, 1), pairs.slice(-1, 1, 2)).squeeze(-1), of.dtype);
 }
 
 bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
@@ -65,7 +75,7 @@ bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfin
 
 std::string GemmCase::name() const {
   constexpr std::array data_names{
-      "", " normal", " positive", " scaled lines", " scaled depth", " not finite"};
+      "", " normal", " positive", " scaled lines", " scaled depth", " not finite", " i8 samples"};
   return fmt::format("{} {}x{}x{} {}{}{}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
                      "NTH"[static_cast<int>(op_b)], is_gram ? " gram" : "",
                      batch > 1 ? fmt::format(" batch {}", batch) : "",
@@ -161,8 +171,8 @@ double GemmCase::error_bound() const {
 
 OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands)
     : queue_(rig.queue()),
-      a_(operands.a.upload(queue_, of_case.a_shape())),
-      b_(of_case.is_gram ? a_ : operands.b.upload(queue_, of_case.b_shape())),
+      a_(on_device(queue_, of_case, operands.a, of_case.a_shape())),
+      b_(of_case.is_gram ? a_ : on_device(queue_, of_case, operands.b, of_case.b_shape())),
       options_{.op_a = of_case.op_a,
                .op_b = of_case.op_b,
                .out = queue_.zeros({of_case.batch, of_case.m, of_case.n}, of_case.dtype),

@@ -12,6 +12,7 @@ enum class GemmData {
   scaled_lines,  // Rows of A and columns of B run from 1e-15 to 1e15.
   scaled_depth,  // Columns of A do, and the matching rows of B the other way.
   not_finite,
+  i8_samples,  // Stored as such, and in pairs if they are complex.
 };
 
 inline const std::map<std::string, Op> op_names{
@@ -76,7 +77,7 @@ class OurGemm : public GemmLibrary {
 
  private:
   Queue& queue_;
-  Tensor a_, b_;
+  Expr a_, b_;
   GemmOptions options_;
   GemmBackend used_ = GemmBackend::automatic;
 };

@@ -56,6 +56,10 @@ class GemmSweep {
       add(size);
     for (const char* size : {"50x13x13x9", "65x65x9001", "401x401x70"}) add(size).is_gram = true;
     add("47x49x20011").has_beta = true;
+    if (pattern_.dtype == DType::f16) return;  // It would overflow.
+    auto& correlator = add("3x65x65x9001");
+    correlator.is_gram = true;
+    correlator.data = GemmData::i8_samples;
   }
 
   /// Whole tiles of aligned rows in each order, and the depths at which the way changes.
