@@ -14,6 +14,7 @@ class Devices(Case):
         self.refuses(device["name"], "bench fft --device abacus")
         self.refuses("type gpu", "bench fft", GPUCOMPUTE_DEVICE_TYPE="GPU")
         self.refuses("not expected", "frobnicate")
+        self.refuses("not expected: frobnicate", "help bench frobnicate")
 
     def test_no_driver(self):
         self.refuses("pocl-opencl-icd", "list-devices", OCL_ICD_VENDORS=self.dir)

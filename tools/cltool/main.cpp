@@ -23,10 +23,12 @@ void occupy_closed_streams() {
   }
 }
 
+bool is_help_command(int argc, char** argv) { return argc > 1 && argv[1] == std::string("help"); }
+
 /// In the reverse order, as CLI11 takes them. `help bench fft` means `bench fft --help`.
 std::vector<std::string> arguments_of(int argc, char** argv) {
   std::vector<std::string> words(argv + 1, argv + argc);
-  if (!words.empty() && words.front() == "help") {
+  if (is_help_command(argc, argv)) {
     words.erase(words.begin());
     words.emplace_back("--help");
   }
@@ -55,6 +57,8 @@ void run(int argc, char** argv) {
     app.parse(arguments_of(argc, argv));
     if (app.get_subcommands().empty()) fail("name a subcommand; `cltool --help` lists them");
   } catch (const CLI::Success& request) {
+    if (is_help_command(argc, argv) && app.remaining_size(true) > 0)
+      throw CLI::ExtrasError(app.remaining(true));
     app.exit(request);
   }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
