@@ -134,6 +134,7 @@ Expr mod(const Expr& a, const Expr& b) {
 }
 
 Expr clip(const Expr& x, const Expr& low, const Expr& high) {
+  broadcast_shapes(broadcast_shapes(x.shape(), low.shape(), "clip"), high.shape(), "clip");
   // A bound that lies outside the values' type is no bound.
   const auto lies_beyond = [&](const Expr& bound, bool below) {
     return is_out_of_range(bound, x.dtype()) &&

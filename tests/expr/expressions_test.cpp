@@ -64,6 +64,7 @@ BOOST_AUTO_TEST_CASE(types_follow_numpy) {
   CHECK_FAILS(InvalidArgument, "not c64", floor(of(c64)));
   CHECK_FAILS(InvalidArgument, "negative power", pow(of(i32), -1));
   CHECK_FAILS(InvalidArgument, "(2,) and (3,)", queue.empty({2}, f32) + queue.empty({3}, f32));
+  CHECK_FAILS(InvalidArgument, "clip", clip(queue.empty({2}, f32), 0, queue.empty({3}, f32)));
   CHECK_FAILS(InvalidArgument, "would lose", queue.assign(of(f32), of(c64)));
   CHECK_FAILS(InvalidArgument, "does not broadcast", queue.assign(of(f32), queue.empty({2}, f32)));
   CHECK_FAILS(InvalidArgument, "overlaps itself", queue.assign(of(f32).broadcast_to({2}), 1));
