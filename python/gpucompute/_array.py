@@ -226,6 +226,13 @@ class Array:
     def __iter__(self) -> Iterator["Array"]:
         return (self[index] for index in range(len(self)))
 
+    def __contains__(self, value: "Operand", /) -> bool:
+        matches = self == value
+        if not isinstance(matches, Array):
+            return False
+        return bool(result(_core.any(matches._value, _core.ReduceOptions.of((), False)),
+                           self._device))
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("an array reaches the host only as a copy")

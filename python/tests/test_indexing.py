@@ -21,6 +21,12 @@ def test_reading_and_writing_pick_what_numpy_does(random, key):
     check(x, host)
 
 
+def test_in_looks_at_every_element():
+    host = np.arange(6).reshape(2, 3)
+    for value in (4, 6, 2.5, [9, 1, 9], None):
+        assert (value in gp.asarray(host)) == (value in host)
+
+
 def test_a_slice_is_a_view_and_a_result_is_not(random):
     def change(xp, x):
         view, doubled, picked = x[1:].T, x * 2, x[xp.asarray([1])]
