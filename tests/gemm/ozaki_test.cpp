@@ -123,6 +123,20 @@ BOOST_AUTO_TEST_CASE(what_residues_would_round_too_much_takes_plain_arithmetic) 
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_complex_step_keeps_its_digits) {
+  const auto x = random_tensor({8, 200}, DType::f64), y = random_tensor({8, 200}, DType::f64);
+  const auto w = random_tensor({200, 8}, DType::f64);
+  const auto complex_w = queue.eval(gc::cast(w, DType::c128));
+  BOOST_CHECK(error_of_residues(queue.eval(gc::make_complex(x, y)), complex_w));
+  for (const double step : {0x1p-10, 0x1p-70, 0x1p-700}) {
+    const auto stepped = queue.eval(gc::make_complex(x, step * y));
+    const auto derivative = [&] {
+      return queue.eval(imag(queue.gemm(stepped, complex_w, {.backend = forced})) / step);
+    };
+    BOOST_CHECK_LT(gemm_error(y, w, {}, derivative), tolerance);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(infinities_and_nan_spread_as_usual) {
   const auto a = queue.upload(std::array<double, 6>{1, 2, INFINITY, 1, NAN, 1}, {3, 2});
   const auto c = queue.download<double>(

@@ -1,13 +1,13 @@
 // A product in double precision on i8 tensor cores, by the second scheme of Ozaki, Uchino and
 // Imamura (2025). `pack` scales each line, rounds it to integers and stores their residues, a plane
 // for each modulus. `product` multiplies each plane, and `combine` rebuilds the integer results.
-//   PARTS         reals in an element: 1 or 2
-//   LARGEST_NORM  of a scaled line, squared: 0.499 M
+//   PARTS           reals in an element: 1 or 2
+//   LARGEST_ENERGY  of a scaled line: 0.499 M. A line's energy is the square of its norm.
 //
 // No result exceeds the product of two norms, so all are exact, and the only loss is in rounding
 // the operands. That errs by up to c / 2 in each of k elements, where c is sqrt(PARTS). A power of
-// two leaves each norm above N = sqrt(LARGEST_NORM) / 2, so a result errs by at most c sqrt(k) / N
-// of the product of its lines' norms. The moduli are enough for c / N < 0.7 * 2^-53.
+// two leaves each norm above N = sqrt(LARGEST_ENERGY) / 2, so a result errs by at most
+// c sqrt(k) / N of the product of its lines' norms. The moduli are enough for c / N < 0.7 * 2^-53.
 //
 // If |a| |b| is at least 0.35 of that product, the error is thus under 2 sqrt(k) 2^-53 |a| |b|.
 // `check` makes sure of it for every result, from one more plane, of magnitudes that are rounded
@@ -16,7 +16,7 @@
 #define IS_HALF 0
 #ifndef PARTS
 #define PARTS 2
-#define LARGEST_NORM 0x1p110
+#define LARGEST_ENERGY 0x1p110
 #endif
 #include "gemm/wide/residues.cl"
 #include "gemm/wide/wide_tile.cl"
@@ -24,12 +24,21 @@
 #define RMS_MAGNITUDE 40  // What the root mean square of a line becomes in the last plane.
 #define LEAST_MAGNITUDES (RMS_MAGNITUDE * RMS_MAGNITUDE * 35 / 100)  // For each step of depth.
 
-// `norm` is always the sum of the squares of a line. Outside this range some were lost.
-INLINE bool is_in_range(double norm) { return norm >= 0x1p-900 && norm <= 0x1p900; }
+// The parts of a line share its scale, so one with less of its energy would lose digits.
+#define LEAST_SHARE 0x1p-10
+
+// A line has an energy for each part.
+INLINE double energy_of(Value energies) {
+  return PART(energies, 0) + (PARTS == 2 ? PART(energies, 1) : 0);
+}
+
+// Outside this range some squares were lost.
+INLINE bool is_in_range(double energy) { return energy >= 0x1p-900 && energy <= 0x1p900; }
 
 // Of the largest power of two that the line may be scaled by.
-INLINE int exponent_for(double norm) {
-  return is_in_range(norm) ? -((ilogb(norm * (1 / LARGEST_NORM)) + 2) >> 1) : 0;
+INLINE int exponent_for(Value energies) {
+  const double energy = energy_of(energies);
+  return is_in_range(energy) ? -((ilogb(energy * (1 / LARGEST_ENERGY)) + 2) >> 1) : 0;
 }
 
 // A matrix that the whole batch shares is packed once.
@@ -40,7 +49,7 @@ INLINE long matrix_of(const NativeFactor factor, long batch) {
 INLINE long blocks_in(long depth) { return (depth + BLOCK_DEPTH - 1) / BLOCK_DEPTH; }
 
 // A plane has the shape (matrices, blocks, lines, BLOCK_DEPTH), and so `words` char4.
-kernel void pack(global const Value* from, global const double* norms, global char4* packed,
+kernel void pack(global const Value* from, global const Value* line_energies, global char4* packed,
                  global int* verdict, const NativeFactor factor, long depth, long words) {
   bool is_refused = false;
   for (long word = get_global_id(0); word < words; word += get_global_size(0)) {
@@ -50,7 +59,8 @@ kernel void pack(global const Value* from, global const double* norms, global ch
     const long first = block % blocks_in(depth) * BLOCK_DEPTH + word % (BLOCK_DEPTH / 4) * 4;
     global const Value* start =
         from + factor.offset + matrix * factor.batch_stride + line * factor.line_stride;
-    const double norm = norms[matrix * factor.lines + line], scale = ldexp(1.0, exponent_for(norm));
+    const Value energies = line_energies[matrix * factor.lines + line];
+    const double energy = energy_of(energies), scale = ldexp(1.0, exponent_for(energies));
 
     double reals[PARTS][4];
     UNROLLED(int i = 0; i < 4; ++i) {
@@ -58,8 +68,9 @@ kernel void pack(global const Value* from, global const double* norms, global ch
       const Value value = conjugate_if(factor.is_conjugated,
                                        start[min(first + i, depth - 1) * factor.depth_stride]);
       UNROLLED(int part = 0; part < PARTS; ++part) {
-        is_refused |= !is_in_range(norm) && PART(value, part) != 0;
-        reals[part][i] = is_in_range(norm) ? PART(value, part) * scale : 0;
+        const bool fits = is_in_range(energy) && PART(energies, part) >= LEAST_SHARE * energy;
+        is_refused |= !fits && PART(value, part) != 0;
+        reals[part][i] = fits ? PART(value, part) * scale : 0;
       }
     }
     FourIntegers integers;
@@ -73,9 +84,9 @@ kernel void pack(global const Value* from, global const double* norms, global ch
     packed[plane * words + word] = residues_of(&integers, plane);
     // The results of a line of zeros are exact, so it should pass the check.
     const float4 magnitudes =
-        RMS_MAGNITUDE * sqrt(squares / (float)(norm * scale * scale) * (float)depth);
+        RMS_MAGNITUDE * sqrt(squares / (float)(energy * scale * scale) * (float)depth);
     packed[PLANE_COUNT * words + word] =
-        is_in_range(norm) ? convert_char4_sat(magnitudes) : (char4)CHAR_MAX;
+        is_in_range(energy) ? convert_char4_sat(magnitudes) : (char4)CHAR_MAX;
   }
   if (is_refused) atomic_or(verdict + OZAKI_IS_REFUSED, 1);
 }
@@ -130,14 +141,14 @@ WIDE_KERNEL product(global const uchar* a, global const uchar* b, global const i
   }
 }
 
-WIDE_KERNEL combine(global const uchar4* residues, global const double* a_norms,
-                    global const double* b_norms, global int* verdict, global Value* c,
+WIDE_KERNEL combine(global const uchar4* residues, global const Value* a_energies,
+                    global const Value* b_energies, global int* verdict, global Value* c,
                     const NativeJob job, const Factor alpha, const Factor beta) {
   const Tile tile = tile_of_group(job, verdict + OZAKI_IS_REFUSED);
   if (!tile.is_needed) return;
   if (get_global_id(0) == 0) verdict[OZAKI_IS_DONE] = 1;
-  a_norms += matrix_of(job.a, tile.batch) * job.a.lines;
-  b_norms += matrix_of(job.b, tile.batch) * job.b.lines;
+  a_energies += matrix_of(job.a, tile.batch) * job.a.lines;
+  b_energies += matrix_of(job.b, tile.batch) * job.b.lines;
   for (uint first = 0; first < SUMS; first += 4) {
     if (tile.row + ROW_OF(first) >= job.a.lines || tile.column + COLUMN_OF(first) >= job.b.lines)
       break;
@@ -155,7 +166,7 @@ WIDE_KERNEL combine(global const uchar4* residues, global const double* a_norms,
       if (!is_computed(job, row, column)) continue;
       const Value sum = VALUE_OF(integers[0][i], integers[PARTS - 1][i]);
       store_result(c, job, alpha, beta, tile.batch, row, column,
-                   ldexp(sum, -exponent_for(a_norms[row]) - exponent_for(b_norms[column])));
+                   ldexp(sum, -exponent_for(a_energies[row]) - exponent_for(b_energies[column])));
     }
   }
 }

@@ -24,13 +24,13 @@ constexpr Integer product_of(std::span<const unsigned> moduli) {
   return std::accumulate(moduli.begin(), moduli.end(), Integer{1}, std::multiplies());
 }
 
-constexpr double largest_norm(bool is_complex) {
+constexpr double largest_energy(bool is_complex) {
   return 0.499 * static_cast<double>(product_of(moduli_of(is_complex)));
 }
 
 // What the bound in ozaki.cl rests on, squared.
-static_assert(4 / largest_norm(false) < 0.49 * 0x1p-106 &&
-              8 / largest_norm(true) < 0.49 * 0x1p-106);
+static_assert(4 / largest_energy(false) < 0.49 * 0x1p-106 &&
+              8 / largest_energy(true) < 0.49 * 0x1p-106);
 
 /// The least x for which `times(x)` is `wanted` modulo `modulus`.
 template <class Times>
@@ -85,7 +85,7 @@ std::map<std::string, Constant> residue_constants(DType dtype) {
   }
   return {{"PLANES", Token{fmt::format("{}", fmt::join(planes, ", "))}},
           {"MODULUS", Token{pieces_of(all_moduli)}},
-          {"LARGEST_NORM", largest_norm(is_complex(dtype))}};
+          {"LARGEST_ENERGY", largest_energy(is_complex(dtype))}};
 }
 
 }  // namespace gpucompute::detail

@@ -28,12 +28,13 @@ struct ResidueOperand {
             {residue_planes(lines.dtype()) + 1,
              lines.size() / lines.shape()[2] * round_up(lines.shape()[2], BLOCK_BYTES) / 4},
             DType::i32, "gemm")) {
-    const Expr squares =
-        is_complex(lines.dtype()) ? square(real(lines)) + square(imag(lines)) : square(lines);
-    norms = reduce(stream, Reduction::sum, squares, {.axes = {-1}});
+    const Expr squares = is_complex(lines.dtype())
+                             ? make_complex(square(real(lines)), square(imag(lines)))
+                             : square(lines);
+    energies = reduce(stream, Reduction::sum, squares, {.axes = {-1}});
   }
 
-  Tensor lines, planes, norms;
+  Tensor lines, planes, energies;
 };
 
 bool residues_are_right(Stream& stream, DType dtype, MatrixInstructions instructions) {
@@ -119,7 +120,7 @@ Tensor try_with_residues(Stream& stream, const Product& given, MatrixInstruction
   for (const auto& [operand, factor] : {std::tie(a, job.a), std::tie(b, job.b)}) {
     const auto words = operand.planes.shape()[1];
     launch("pack", stream.device().striding_range(words, WIDE_GROUP),
-           {as_input(operand.lines), as_input(operand.norms), as_output(operand.planes),
+           {as_input(operand.lines), as_input(operand.energies), as_output(operand.planes),
             as_output(verdict), by_value(factor), by_value(job.depth), by_value(words)});
   }
   launch("check", linear_range(tiles, WIDE_GROUP),
@@ -128,7 +129,7 @@ Tensor try_with_residues(Stream& stream, const Product& given, MatrixInstruction
          {as_input(a.planes), as_input(b.planes), as_input(verdict), as_output(residues),
           by_value(job)});
   launch("combine", linear_range(tiles, WIDE_GROUP),
-         {as_input(residues), as_input(a.norms), as_input(b.norms), as_output(verdict),
+         {as_input(residues), as_input(a.energies), as_input(b.energies), as_output(verdict),
           as_output(product.c), by_value(job), by_value(product.alpha), by_value(product.beta)});
   return verdict;
 }
