@@ -15,12 +15,14 @@ constexpr std::array doubles{DType::f64, DType::c128};
 struct Residues : GemmFixture {
   /// The error of the residues alone, or nothing if they leave the product to another kernel.
   std::optional<double> error_of_residues(const Tensor& a, const Tensor& b) {
-    const auto c = queue.eval(gc::full({1, a.shape()[0], b.shape()[1]}, 7, a.dtype()));
-    const auto verdict = try_with_residues(
-        gc::detail::Internals::stream(queue),
-        {a.expand_dims(0), b.expand_dims(0), c, false, false, 1, 0}, instructions);
+    const auto as_batch = [](const Tensor& x) { return x.rank() == 3 ? x : x.expand_dims(0); };
+    const Tensor left = as_batch(a), right = as_batch(b);
+    const auto c =
+        queue.eval(gc::full({left.shape()[0], left.shape()[1], right.shape()[2]}, 7, a.dtype()));
+    const auto verdict = try_with_residues(gc::detail::Internals::stream(queue),
+                                           {left, right, c, false, false, 1, 0}, instructions);
     if (queue.download<int>(verdict)[0] == 1)
-      return gemm_error(a, b, {}, [&] { return c.squeeze(0); });
+      return gemm_error(left, right, {}, [&] { return Tensor(c); });
     BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.sum(c != 7)), 0);
     return std::nullopt;
   }
@@ -123,6 +125,21 @@ BOOST_AUTO_TEST_CASE(what_residues_would_round_too_much_takes_plain_arithmetic) 
   }
 }
 
+BOOST_AUTO_TEST_CASE(one_entry_just_under_the_bound_refuses_the_whole_batch) {
+  // The last row and the last column have 50 ones each, of which `shared` meet.
+  const auto passes = [&](std::int64_t shared) {
+    const auto a = changed({2, 130, 100}, DType::f64, [](cdouble, const Dims& at) {
+      return at[0] == 1 && at[1] == 129 && at[2] >= 50 ? 0 : 1;
+    });
+    const auto b = changed({2, 100, 258}, DType::f64, [&](cdouble, const Dims& at) {
+      return at[0] == 1 && at[2] == 257 && (at[1] + shared) / 50 != 1 ? 0 : 1;
+    });
+    return error_of_residues(a, b).has_value();
+  };
+  BOOST_CHECK(!passes(17));
+  BOOST_CHECK(passes(19));
+}
+
 BOOST_AUTO_TEST_CASE(a_complex_step_keeps_its_digits) {
   const auto x = random_tensor({8, 200}, DType::f64), y = random_tensor({8, 200}, DType::f64);
   const auto w = random_tensor({200, 8}, DType::f64);
@@ -165,11 +182,14 @@ BOOST_AUTO_TEST_CASE(other_types_are_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
-  const ScopedVariable replace("SPY_REPLACE", "leading * base + (lost * base + low)");
-  const ScopedVariable with("SPY_WITH", "(high + low) * base");
-  gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
-  const auto a = broken.zeros({2, 2}, DType::f64);
-  CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
+  for (const auto& [right, wrong] :
+       {std::pair{"leading * base + (lost * base + low)", "(high + low) * base"},
+        {"least < LEAST_MAGNITUDES * job.depth", "false"}}) {
+    const ScopedVariable replace("SPY_REPLACE", right), with("SPY_WITH", wrong);
+    gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
+    const auto a = broken.zeros({2, 2}, DType::f64);
+    CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -44,10 +44,15 @@ bool residues_are_right(Stream& stream, DType dtype, MatrixInstructions instruct
                                                .n = WIDE_COLUMNS,
                                                .k = 4 * BLOCK_BYTES + 5,
                                                .a = {.is_conjugated = is_complex(dtype)}}}};
-  return gives_known_answer(
-      stream.device(), dtype, samples,
-      key_of(ozaki_source(stream, dtype, instructions).manifest).hex,
-      [&](Stream& own, const Product& sample) { try_with_residues(own, sample, instructions); });
+  const auto multiply = [&](Stream& own, const Product& sample) {
+    try_with_residues(own, sample, instructions);
+    // So few terms must be refused. If they are not, they spoil the result.
+    own.zero(sample.b.slice(1, 16));
+    try_with_residues(own, sample, instructions);
+  };
+  return gives_known_answer(stream.device(), dtype, samples,
+                            key_of(ozaki_source(stream, dtype, instructions).manifest).hex,
+                            multiply);
 }
 
 class OzakiEngine : public GemmEngine {
