@@ -133,8 +133,9 @@ ProductSize probe_for(const DeviceInfo& device, const ProductSize& size) {
 }
 
 std::string rates_tuning_case(const ProductSize& probe) {
-  return fmt::format("gemm rates {} {}x{}x{}x{}", probe.dtype, probe.batch, probe.m, probe.n,
-                     probe.k);
+  // A back end with no time counts as broken, so a new one needs new rates.
+  return fmt::format("gemm rates {} {}x{}x{}x{} up to {}", probe.dtype, probe.batch, probe.m,
+                     probe.n, probe.k, gemm_backend_names.back());
 }
 
 void forget_rates(Device& device, DType dtype) {
