@@ -20,7 +20,7 @@ bool try_engine(GemmEngine& engine, Stream& stream, const Product& product) {
   } catch (const CacheMiss& miss) {
     warn_of_slower_engine(miss);  // The cache may have been filled where another engine won.
   } catch (const OutOfMemory&) {
-    // The general engine needs less scratch.
+    // Another engine may need less scratch.
   }
   return false;
 }
@@ -85,13 +85,21 @@ GemmBackend GemmDispatcher::multiply(Stream& stream, const Product& product, Gem
     if (try_engine(*engine, stream, product)) return engine->backend();
   }
   auto& general = *engines_.back();
+  auto& native = engine_for(GemmBackend::native);
+  Product taken = product;
   try {
-    general.multiply(stream, as_taken_by(general, stream, product));
+    taken = as_taken_by(general, stream, product);
+  } catch (const OutOfMemory&) {
+    if (!try_engine(native, stream, product)) throw;
+    return native.backend();
+  }
+  try {
+    general.multiply(stream, taken);
     return general.backend();
   } catch (const FailedCheck& failed) {
-    if (!try_engine(engine_for(GemmBackend::native), stream, product)) throw;
+    if (!try_engine(native, stream, product)) throw;
     warn_of_slower_engine(failed);
-    return GemmBackend::native;
+    return native.backend();
   }
 }
 

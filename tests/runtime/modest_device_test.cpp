@@ -1,6 +1,7 @@
 // A small NVIDIA card as the spy presents it: no f64, and buffers of up to 3 MB.
 #include "api/context_state.hpp"
 #include "core/file.hpp"
+#include "gemm/rates.hpp"
 #include "runtime/local_memory.hpp"
 #include "spy/spy.hpp"
 #include "support/fft_oracle.hpp"
@@ -24,6 +25,18 @@ BOOST_AUTO_TEST_CASE(the_largest_buffer_can_be_had_and_no_larger) {
 BOOST_AUTO_TEST_CASE(a_product_is_tiled_until_its_scratch_fits) {
   const auto a = random_tensor({801, 801}, DType::f32);
   BOOST_CHECK_LT(gemm_error(a, a, {.beta = 1, .out = random_tensor({801, 801}, DType::f32)}), 1e-6);
+}
+
+BOOST_AUTO_TEST_CASE(samples_whose_wide_copy_does_not_fit_are_read_in_place) {
+  const TestFolder folder;
+  queue = gc::Queue(gc::Context({.cache = {.dir = folder / "cache"}}));
+  auto& device = gc::detail::device_of(queue.context());
+  gc::detail::TuningStore(device.programs())
+      .keep(rates_tuning_case(probe_for(device.info(), {DType::f32, 1, 1000, 8, 1000})),
+            {{"clblast", 1}, {"native", 1'000'000'000}});
+  const auto c = queue.gemm(queue.eval(gc::full({1000, 1000}, 3, DType::i8)),
+                            queue.eval(gc::full({1000, 8}, 2, DType::f32)));
+  BOOST_CHECK(queue.download<float>(c) == std::vector<float>(8000, 6000));
 }
 
 BOOST_AUTO_TEST_CASE(a_transform_follows_nvidias_rules_or_says_what_does_not_fit) {
