@@ -23,9 +23,10 @@ WIDE_KERNEL product(global const Stored* a, global const Stored* b, RESULT_PARAM
   barrier(CLK_LOCAL_MEM_FENCE);  // The stages are free after this.
   if (!tile.is_needed) return;
 
-  const bool stores_pairs = rows.lines == WIDE_ROWS && columns.lines == WIDE_COLUMNS &&
-                            job.slices == 1 && !job.is_gram && job.column_stride == 1 &&
-                            (job.offset | job.batch_stride | job.row_stride) % 2 == 0;
+  const bool stores_pairs =
+      rows.lines == WIDE_ROWS && columns.lines == WIDE_COLUMNS && job.slices == 1 && !job.is_gram &&
+      job.column_stride == 1 &&
+      ((size_t)(c + job.offset) / 2 | job.batch_stride | job.row_stride) % 2 == 0;
   if (stores_pairs) {
     c += job.offset + tile.batch * job.batch_stride + tile.row * job.row_stride + tile.column;
     EACH_SUM(i, 2) {

@@ -32,9 +32,9 @@ Tensor with_aligned_rows(Stream& stream, const Tensor& matrices) {
   const Layout& layout = layout_of(matrices);
   // Even a single row needs an aligned stride: the zeros that follow it are fetched from an
   // address.
-  const bool is_aligned =
-      (layout.offset | layout.strides[0] | layout.strides[1]) % chunk_halves == 0;
-  if (is_aligned && (layout.shape[2] == 1 || layout.strides[2] == 1)) return matrices;
+  const bool starts_chunks = is_aligned(matrices, CHUNK_BYTES) &&
+                             (layout.strides[0] | layout.strides[1]) % chunk_halves == 0;
+  if (starts_chunks && (layout.shape[2] == 1 || layout.strides[2] == 1)) return matrices;
   const Tensor distinct = distinct_matrices(matrices);
   const Dims padded = with(distinct.shape(), 2, round_up(layout.shape[2], chunk_halves));
   const Tensor copy = stream.empty(padded, DType::f16, "gemm").slice(2, 0, layout.shape[2]);
