@@ -53,11 +53,13 @@ INLINE uint place_across(uint line, uint k) { return place_of(line / 64 * 64 + k
   "{" TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) \
       TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127}"
 
-// The address, the distance to the next 64 lines and that to the next 8 rows, all in chunks, and
-// the swizzle. An operand that runs in depth has no use for the first distance.
+// Addresses and distances are in chunks. An operand that runs in depth has no use for `to_lines`.
 INLINE ulong descriptor(local const uint4* block, bool runs_in_depth, uint step) {
-  const uint address = ADDRESS(block + step * (runs_in_depth ? 2 : 16 * 8)) >> 4 & 0x3FFF;
-  return address | (runs_in_depth ? 1 : 64 * 8) << 16 | 64UL << 32 | 1UL << 62;
+  const ulong address = ADDRESS(block + step * (runs_in_depth ? 2 : 16 * 8)) >> 4 & 0x3FFF;
+  const ulong to_lines = runs_in_depth ? 1 : 64 * 8;  // The next 64.
+  const ulong to_rows = 8 * 8;                        // The next 8.
+  const ulong swizzles_128_bytes = 1;
+  return address | to_lines << 16 | to_rows << 32 | swizzles_128_bytes << 62;
 }
 
 INLINE void multiply_step(Sum sums[SUMS], local const uint4* a, local const uint4* b, uint step) {

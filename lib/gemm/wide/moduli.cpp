@@ -40,6 +40,10 @@ unsigned solve(const Times& times, unsigned wanted, unsigned modulus) {
   return x;
 }
 
+std::string braced(std::initializer_list<std::string> members) {
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
 std::string pieces_of(Integer value) {
   const auto piece = [&](int nth) {
     return static_cast<std::uint64_t>((value >> (nth * PIECE_BITS)) % (Integer{1} << PIECE_BITS));
@@ -53,7 +57,7 @@ std::string plane_of(unsigned modulus, unsigned unit, Integer all_moduli) {
     const auto weight = [&](int limb) {
       return static_cast<unsigned>((one << (limb * LIMB_BITS)) % modulus);
     };
-    return fmt::format("{}, {}, {}", weight(0), weight(1), weight(2));
+    return fmt::format("{{{}, {}, {}}}", weight(0), weight(1), weight(2));
   };
   // The integer that is 1 / divisor modulo this modulus, and 0 modulo the others.
   const auto share = [&](unsigned divisor) {
@@ -61,10 +65,11 @@ std::string plane_of(unsigned modulus, unsigned unit, Integer all_moduli) {
     return others * solve([&](unsigned x) { return others % modulus * divisor * x; }, 1, modulus);
   };
   // With u = x + sy and v = x - sy, x is (u + v) / 2 and y is u / 2s + v / -2s.
-  return fmt::format("{{{}, {}U, {{{{{}}}, {{{}}}}}, {{{{{}}}, {{{}}}}}}}", modulus,
-                     divide_up(std::int64_t{1} << 38, modulus), weights(1), weights(unit),
-                     pieces_of(share(unit == 0 ? 1 : 2)),
-                     pieces_of(unit == 0 ? 0 : share(2 * unit)));
+  const auto pieces = [](Integer value) { return braced({pieces_of(value)}); };
+  return braced(
+      {std::to_string(modulus), fmt::format("{}U", divide_up(std::int64_t{1} << 38, modulus)),
+       braced({weights(1), weights(unit)}),
+       braced({pieces(share(unit == 0 ? 1 : 2)), pieces(unit == 0 ? 0 : share(2 * unit))})});
 }
 
 }  // namespace
