@@ -15,7 +15,9 @@ constexpr std::array doubles{DType::f64, DType::c128};
 struct Residues : GemmFixture {
   /// The error of the residues alone, or nothing if they leave the product to another kernel.
   std::optional<double> error_of_residues(const Tensor& a, const Tensor& b) {
-    const auto as_batch = [](const Tensor& x) { return x.rank() == 3 ? x : x.expand_dims(0); };
+    const auto as_batch = [](const Tensor& x) {
+      return x.shape().size() == 3 ? x : x.expand_dims(0);
+    };
     const Tensor left = as_batch(a), right = as_batch(b);
     const auto c =
         queue.eval(gc::full({left.shape()[0], left.shape()[1], right.shape()[2]}, 7, a.dtype()));

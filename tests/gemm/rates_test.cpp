@@ -15,6 +15,7 @@ struct IdleEngine : detail::GemmEngine {
   IdleEngine(GemmBackend backend, bool works) : name(backend), is_working(works) {}
   GemmBackend backend() const override { return name; }
   void check_dtype(DType) const override {}
+  bool reads_narrow_operands() const override { return name == GemmBackend::native; }
   std::optional<detail::Microseconds> estimate(const detail::Device&,
                                                const detail::ProductSize& size) const override {
     return detail::Microseconds(size.k);
@@ -67,6 +68,13 @@ BOOST_AUTO_TEST_CASE(stored_rates_decide_and_nothing_is_measured) {
   size.k = 2;
   BOOST_CHECK(order().empty());
   BOOST_CHECK_EQUAL(first->calls + last->calls, 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_wide_copy_counts_against_the_engines_that_need_it) {
+  detail::TuningStore(device().programs()).keep(tuning_case(), {{"native", 400}, {"clblast", 300}});
+  BOOST_CHECK(order().empty());
+  size.narrow_elements = 1 << 20;
+  BOOST_CHECK(order() == std::vector{GemmBackend::native});
 }
 
 BOOST_AUTO_TEST_CASE(rates_are_measured_once_until_they_are_forgotten) {

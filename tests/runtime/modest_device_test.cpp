@@ -32,7 +32,7 @@ BOOST_AUTO_TEST_CASE(samples_whose_wide_copy_does_not_fit_are_read_in_place) {
   queue = gc::Queue(gc::Context({.cache = {.dir = folder / "cache"}}));
   auto& device = gc::detail::device_of(queue.context());
   gc::detail::TuningStore(device.programs())
-      .keep(rates_tuning_case(probe_for(device.info(), {DType::f32, 1, 1000, 8, 1000})),
+      .keep(rates_tuning_case(gc::detail::probe_for(device.info(), {DType::f32, 1, 1000, 8, 1000})),
             {{"clblast", 1}, {"native", 1'000'000'000}});
   const auto c = queue.gemm(queue.eval(gc::full({1000, 1000}, 3, DType::i8)),
                             queue.eval(gc::full({1000, 8}, 2, DType::f32)));

@@ -47,7 +47,7 @@ bool residues_are_right(Stream& stream, DType dtype, MatrixInstructions instruct
   const auto multiply = [&](Stream& own, const Product& sample) {
     try_with_residues(own, sample, instructions);
     // So few terms must be refused. If they are not, they spoil the result.
-    own.zero(sample.b.slice(1, 16));
+    own.zero(sample.b.slice(1, 16, {}));
     try_with_residues(own, sample, instructions);
   };
   return gives_known_answer(stream.device(), dtype, samples,
