@@ -27,7 +27,7 @@ Expr detail::resolve_indices(const Expr& indices, std::int64_t length, IndexMode
                              IndexUser user) {
   if (!is_integer(indices.dtype())) {
     fail("{}: the indices are {}, and must be integers{}", name_of(user), indices.dtype(),
-         indices.dtype() == DType::boolean ? "; Queue::extract and where take a mask" : "");
+         indices.dtype() == DType::boolean ? "; extract and where take a mask" : "");
   }
   if (length == 0 && product(indices.shape()) != 0)
     fail("{}: the axis is empty, so no index can lie in it", name_of(user));

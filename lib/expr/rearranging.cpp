@@ -97,7 +97,7 @@ Expr pad(const Expr& x, const PadOptions& options) {
   check_shape(shape, x.dtype(), "pad");
   if (options.mode == PadMode::constant) return pad_with_constant(x, shape, before, options.value);
 
-  if (options.value != 0.0) fail("pad: `value` is set, and only PadMode::constant takes one");
+  if (options.value != 0.0) fail("pad: `value` is set, and only the mode constant takes one");
 
   AxisIndices indices;
   for (int axis = 0; axis < rank; ++axis) {

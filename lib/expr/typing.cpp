@@ -47,10 +47,9 @@ Expr for_output(const Expr& expr, DType dtype, std::string_view operation) {
   if (node.is_weak ? family_of(node.dtype) > family_of(dtype)
                    : kind_of(node.dtype) > kind_of(dtype)) {
     fail(
-        "{}: storing {} values in a tensor of {} would lose part of them; write cast(expr, "
-        "DType::{}) "
-        "if that is meant",
-        operation, node.dtype, dtype, dtype);
+        "{}: storing {} values in a tensor of {} would lose part of them; cast them first if that "
+        "is meant",
+        operation, node.dtype, dtype);
   }
   return as_type(expr, dtype, operation);
 }

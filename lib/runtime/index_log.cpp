@@ -19,9 +19,10 @@ std::string& IndexLog::fault() {
   check(reader_.enqueueReadBuffer(memory_, CL_TRUE, 0, sizeof found, &found), "an index check");
   if (found.has_happened == 0) return fault_.emplace();
   return fault_.emplace(
-      fmt::format("{}: the index {} is out of range for an axis of length {}; IndexMode::wrap and "
-                  "IndexMode::clip take any",
-                  name_of(static_cast<IndexUser>(found.user)), found.index, found.length));
+      fmt::format("{}: the index {}{} is out of range for an axis of length {}; the modes wrap and "
+                  "clip take any",
+                  name_of(static_cast<IndexUser>(found.user)), found.index,
+                  found.index == INT64_MAX ? " or more" : "", found.length));
 }
 
 bool IndexLog::has_fault() {

@@ -84,7 +84,7 @@ class Convolution {
     }
     if (mode == ConvolveMode::valid && has_longer_signal && has_longer_filter)
       fail(
-          "{}: for ConvolveMode::valid, one of the shapes {} and {} must be at least as long as "
+          "{}: for the mode valid, one of the shapes {} and {} must be at least as long as "
           "the other on all the axes {}",
           operation_, signal, taps, axes_);
     check_shape(shape_, dtype_, operation_);

@@ -195,7 +195,7 @@ BOOST_AUTO_TEST_CASE(the_next_wait_names_one_and_only_that_wait) {
   const auto pick = [&](std::int64_t index) {
     return queue.eval(take(x, queue.upload(std::array<std::int64_t, 2>{1, index}), 0));
   };
-  for (const std::int64_t index : {3L, -4L, INT64_MAX, INT64_MIN}) {
+  for (const std::int64_t index : {3L, -4L, INT64_MAX - 1, INT64_MIN}) {
     const auto picked = pick(index);
     CHECK_FAILS(InvalidArgument,
                 fmt::format("take: the index {} is out of range for an axis of length 3", index),
@@ -203,6 +203,8 @@ BOOST_AUTO_TEST_CASE(the_next_wait_names_one_and_only_that_wait) {
     CHECK_VALUES(queue.download<int>(picked), {20, 10});
   }
   CHECK_FAILS(InvalidArgument, "the index 7", queue.download<int>(pick(7)));
+  CHECK_FAILS(InvalidArgument, "the index 9223372036854775807 or more",
+              queue.download<int>(take(x, queue.upload(std::array{UINT64_MAX}), 0)));
 
   pick(0);
   const auto before = queue.mark();

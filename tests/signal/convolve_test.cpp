@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(seeded_shapes, *needs_speed()) {
 
 BOOST_AUTO_TEST_CASE(errors_name_their_cause, *label("host")) {
   const auto ones = [](const Dims& shape) { return full(shape, Expr(1), DType::f32); };
-  CHECK_FAILS(InvalidArgument, "convolve: for ConvolveMode::valid",
+  CHECK_FAILS(InvalidArgument, "convolve: for the mode valid",
               convolve(ones({3, 9}), ones({4, 2}), {.mode = ConvolveMode::valid}));
   CHECK_FAILS(InvalidArgument, "do not broadcast along axis 0",
               correlate(ones({3, 9}), ones({4, 2}), {.axes = {1}}));
