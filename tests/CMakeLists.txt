@@ -42,7 +42,7 @@ file(CONFIGURE OUTPUT discover.cmake CONTENT [[
 set(BUILD_DIR "@PROJECT_BINARY_DIR@")
 set(TEST_CACHE "@GPUCOMPUTE_TEST_CACHE@")
 set(PYTHON "@python@")
-set(DEVICES pocl mock-gpu modest-gpu intel intel-gpu oclgrind roomy-oclgrind)
+set(DEVICES pocl mock-gpu modest-gpu intel intel-gpu oclgrind)
 include("@CMAKE_CURRENT_SOURCE_DIR@/discover.cmake")
 ]])
 set_directory_properties(PROPERTIES TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

@@ -4,7 +4,6 @@
 #   host    it uses no device, so once is enough
 #   modest  it runs on modest-gpu, where nothing else does
 #   waits   its work-groups wait for each other, on a card or on intel-gpu, where nothing else runs
-#   roomy   it also runs on roomy-oclgrind, where nothing else does
 #   alone   it fills the device's memory
 cmake_policy(VERSION 3.25)
 set(tests ${CMAKE_CURRENT_LIST_DIR})
@@ -32,9 +31,6 @@ foreach(line IN LISTS cases)
     list(FILTER devices INCLUDE REGEX "^(intel-)?gpu")
   else()
     list(REMOVE_ITEM devices modest-gpu intel-gpu)
-  endif()
-  if(NOT "roomy" IN_LIST labels)
-    list(REMOVE_ITEM devices roomy-oclgrind)
   endif()
   foreach(device IN LISTS devices)
     add_isolated_test(${device}/${case} ${device} ${BUILD_DIR}/unit_tests --run_test=${case})

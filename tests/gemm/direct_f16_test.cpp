@@ -106,8 +106,8 @@ BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
   CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
 }
 
-// It leaves out the known-answer check, which would take minutes under Oclgrind.
-BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards, *label("roomy")) {
+// Also what runs under Oclgrind, where the known-answer check would take minutes.
+BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards) {
   const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;
   BOOST_CHECK_LT(unchecked_error(halves({1, 24, 40}), halves({1, 40, 19}),
                                  std::min(newest, gc::detail::MatrixInstructions::mma_sync)),

@@ -130,8 +130,8 @@ BOOST_AUTO_TEST_CASE(
   }
 }
 
-// It leaves out the known-answer check, which would take minutes under Oclgrind.
-BOOST_AUTO_TEST_CASE(one_block_of_one_tile, *label("roomy")) {
+// What runs under Oclgrind, where the known-answer check would take minutes.
+BOOST_AUTO_TEST_CASE(one_block_of_one_tile) {
   auto& stream = gc::detail::Internals::stream(queue);
   const auto a = random_tensor({1, 2, 2}, DType::f32);
   const auto c = queue.empty({1, 2, 2}, DType::f32);
