@@ -13,6 +13,12 @@ using namespace test;
 
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_under_asan = true;
+#else
+constexpr bool is_under_asan = false;
+#endif
+
 /// No cache has it, so that the driver compiles it, on PoCL at the launch too.
 void start_a_new_kernel(gc::Queue& queue, const Tensor& x = {}) {
   const auto program =
@@ -102,8 +108,11 @@ BOOST_AUTO_TEST_CASE(a_forked_child_gets_errors_and_exits_cleanly, *needs_calls_
   static const auto x = queue.upload(std::array{1, 2});
   start_a_new_kernel(queue);
   const auto mark = queue.mark();
+  // A child would inherit the locks of ASan's allocator as the compiling thread holds them.
+  if (is_under_asan) queue.finish();
   std::fflush(nullptr);
-  if (::fork() == 0) {
+  const pid_t child = ::fork();
+  if (child == 0) {
     ::alarm(60);
     const std::vector<std::function<void()>> uses{
         [] { gc::Context(); }, [] { gc::Queue(queue.context()).finish(); },
@@ -114,20 +123,14 @@ BOOST_AUTO_TEST_CASE(a_forked_child_gets_errors_and_exits_cleanly, *needs_calls_
                   : 1);
   }
   int status = -1;
-  ::wait(&status);
+  ::waitpid(child, &status, 0);  // PoCL waits for a child too, its linker.
   BOOST_CHECK_EQUAL(status, 0);
   CHECK_VALUES(queue.download<int>(x), {1, 2});
 }
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool can_limit_addresses = false;
-#else
-constexpr bool can_limit_addresses = true;
-#endif
-
 BOOST_AUTO_TEST_CASE(a_limit_on_the_address_space_gives_out_of_memory,
                      *needs("a CPU, and no sanitizer", [](const gc::DeviceInfo& device) {
-                       return device.type == gc::DeviceType::cpu && can_limit_addresses;
+                       return device.type == gc::DeviceType::cpu && !is_under_asan;
                      })) {
   gc::Queue queue(shared_context());
   const auto fits_the_device = queue.zeros({200 << 20}, DType::u8);
