@@ -56,7 +56,7 @@ if(PYTHON)
     if(name MATCHES ^test_)
       list(PREPEND script -m pytest -q -p no:cacheprovider)
     endif()
-    add_isolated_test(${first_device}/python/${name} ${first_device} ${with_package} ${script})
+    add_isolated_test(python/${first_device}/${name} ${first_device} ${with_package} ${script})
   endforeach()
 endif()
 

@@ -18,7 +18,7 @@ def environment(variables):
 
 
 class Case(unittest.TestCase):
-    group = "pocl"  # The label in CTest. ci/test runs this one, and .ci/run all.
+    group = "cltool"  # The label in CTest.
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
