@@ -1,5 +1,7 @@
+import os
 import re
 import shutil
+import unittest
 
 from support import BUILD, SOURCE, Case
 
@@ -97,13 +99,21 @@ class Delivery(Case):
                 if shown:
                     self.assertEqual(printed, shown, code)
 
-    def test_fetch_content_gives_the_same_target_and_no_tests(self):
+    def fetch_content(self):
         self.configure("include(FetchContent)\n"
                        f"FetchContent_Declare(gpucompute GIT_REPOSITORY {self.repository()} "
                        "GIT_TAG HEAD)\n"
                        "FetchContent_MakeAvailable(gpucompute)",
                        "-DGPUCOMPUTE_MPI=OFF")
+
+    def test_fetch_content_gives_the_same_target_and_no_tests(self):
+        self.fetch_content()
         self.assertNotIn("unit_tests", (self.dir / "build/build.ninja").read_text())
+        self.run_program("ninja", "-C", "build", f"{SOURCE}/examples/first_program.cpp^")
+
+    @unittest.skipUnless("LONG_BUILDS" in os.environ, "it compiles the whole library again")
+    def test_fetch_content_builds_the_library(self):
+        self.fetch_content()
         self.run_program("cmake", "--build", "build", "--target", "first")
         self.run_program("build/first")
 
