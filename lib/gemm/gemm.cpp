@@ -85,21 +85,20 @@ GemmBackend GemmDispatcher::multiply(Stream& stream, const Product& product, Gem
     if (try_engine(*engine, stream, product)) return engine->backend();
   }
   auto& general = *engines_.back();
-  auto& native = engine_for(GemmBackend::native);
-  Product taken = product;
+  std::optional<Product> taken;
   try {
     taken = as_taken_by(general, stream, product);
   } catch (const OutOfMemory&) {
-    if (!try_engine(native, stream, product)) throw;
-    return native.backend();
+    if (!try_engine(engine_for(GemmBackend::native), stream, product)) throw;
+    return GemmBackend::native;
   }
   try {
-    general.multiply(stream, taken);
+    general.multiply(stream, *taken);
     return general.backend();
   } catch (const FailedCheck& failed) {
-    if (!try_engine(native, stream, product)) throw;
+    if (!try_engine(engine_for(GemmBackend::native), stream, product)) throw;
     warn_of_slower_engine(failed);
-    return native.backend();
+    return GemmBackend::native;
   }
 }
 
