@@ -203,6 +203,8 @@ BOOST_AUTO_TEST_CASE(the_next_wait_names_one_and_only_that_wait) {
     CHECK_VALUES(queue.download<int>(picked), {20, 10});
   }
   CHECK_FAILS(InvalidArgument, "the index 7", queue.download<int>(pick(7)));
+  CHECK_FAILS(InvalidArgument, "the index 9223372036854775807 or more is out of range",
+              queue.download<int>(pick(INT64_MAX)));
   CHECK_FAILS(InvalidArgument, "the index 9223372036854775807 or more",
               queue.download<int>(take(x, queue.upload(std::array{UINT64_MAX}), 0)));
 

@@ -53,12 +53,10 @@ BOOST_AUTO_TEST_CASE(dense_values_go_through_the_residues) {
         error_of_residues(random_tensor({131, 150}, dtype), random_tensor({150, 259}, dtype))
             .value_or(1),
         tolerance);
+    BOOST_CHECK_LT(
+        error_of_residues(random_tensor({1, 1}, dtype), random_tensor({1, 1}, dtype)).value_or(1),
+        tolerance);
   }
-}
-
-BOOST_AUTO_TEST_CASE(one_element) {
-  const auto x = queue.upload(std::array{0.1}, {1, 1});
-  BOOST_CHECK_LT(error_of_residues(x, x).value_or(1), tolerance);
 }
 
 BOOST_AUTO_TEST_CASE(ops_batches_views_and_factors) {
