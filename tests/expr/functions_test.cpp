@@ -106,9 +106,9 @@ BOOST_AUTO_TEST_CASE(windows) {
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     for (const int n : {1, 2, 9, 64}) {
       for (const bool periodic : {false, true}) {
-        check(
-            fmt::format("get_window('{}', {}, {}).astype('f4')", names.at(kind), n, int{periodic}),
-            window(static_cast<gc::Window>(kind), n, DType::f32, periodic), {4, 1});
+        check(fmt::format("get_window('{}', {}, bool({})).astype('f4')", names.at(kind), n,
+                          int{periodic}),
+              window(static_cast<gc::Window>(kind), n, DType::f32, periodic), {4, 1});
       }
     }
   }

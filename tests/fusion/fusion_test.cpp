@@ -93,16 +93,20 @@ BOOST_AUTO_TEST_CASE(a_spectrum_that_is_used_twice_stays_in_the_kernel, *needs_s
 }
 
 BOOST_AUTO_TEST_CASE(a_welch_spectrum_sums_frames_as_it_goes) {
-  const bool is_slow = is_simulator(context.device());
-  const auto signal = dense("s", {is_slow ? 1100 : 1 << 20}, DType::f32);
-  const Expr frames = signal.sliding_window(0, 32, 16) * window(gc::Window::hann, 32);
-  const Expr power = mean(pow(abs(rfft(frames)), 2), {.axes = {0}});
+  const auto power_of = [](const Tensor& signal) {
+    const Expr frames = signal.sliding_window(0, 32, 16) * window(gc::Window::hann, 32);
+    return mean(pow(abs(rfft(frames)), 2), {.axes = {0}});
+  };
+  const Expr power =
+      power_of(dense("s", {is_simulator(context.device()) ? 1100 : 1 << 20}, DType::f32));
   run("frames = np.lib.stride_tricks.sliding_window_view(s, 32)[::16] * np.hanning(33)[:32]");
   check_close("np.mean(abs(np.fft.rfft(frames)) ** 2, 0).astype('f4')", power);
-  const auto kernels = queue.explain(power);
+  // Frames share a total only once every compute unit has enough work.
+  const auto kernels =
+      queue.explain(power_of(queue.empty({context.device().compute_units << 19}, DType::f32)));
   BOOST_CHECK_EQUAL(kernels[0].bytes_written, 32 * sizeof(float));  // The window, once.
   BOOST_CHECK(kernels[1].name.find("mean(abs_squared(rfft(") != std::string::npos);
-  if (!is_slow) BOOST_CHECK_LT(kernels[1].bytes_written, kernels[1].bytes_read / 2);
+  BOOST_CHECK_LT(kernels[1].bytes_written, kernels[1].bytes_read / 2);
 }
 
 BOOST_AUTO_TEST_CASE(the_place_of_a_peak_comes_from_the_last_pass) {
