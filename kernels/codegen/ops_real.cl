@@ -81,7 +81,7 @@ INLINE ulong OP(to_ulong)(T a) {
 INLINE ushort OP(to_half)(T a) {
   ushort bits;
   vstore_half_rte(a, 0, (private half*)&bits);
-  return bits;
+  return signbit(a) ? bits | HALF_SIGN : bits;
 }
 
 // The one operation that is not that of f32, rounded.

@@ -7,8 +7,12 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-// f16 lies in buffers as ushort and is computed as float, which needs no extension.
-INLINE float half_to_float(ushort bits) { return vload_half(0, (const private half*)&bits); }
+// f16 lies in buffers as ushort and is computed as float, which needs no extension. NVIDIA's
+// conversions drop the sign of a NaN, which signbit and copysign can see.
+#define HALF_SIGN 0x8000U
+INLINE float half_to_float(ushort bits) {
+  return as_float(as_uint(vload_half(0, (const private half*)&bits)) | (bits & HALF_SIGN) << 16);
+}
 
 // The index from the start of its axis. A bad one gives -1, and the first of those is reported.
 INLINE long check_index_i64(global IndexFault* log, long index, long length, int user) {
