@@ -19,6 +19,9 @@ target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # The spy comes first, so that its functions hide OpenCL's.
 target_link_libraries(unit_tests PRIVATE opencl_spy gpucompute_internal Boost::unit_test_framework PkgConfig::ORACLES)
 target_precompile_headers(unit_tests PRIVATE support/support.hpp)
+# On a card, these go through arrays that overflow its cache.
+set_source_files_properties(support/support.cpp support/fft_oracle.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O1> SKIP_PRECOMPILE_HEADERS ON)
 
 file(GLOB programs CONFIGURE_DEPENDS programs/soak.cpp released/*.cpp)
 foreach(source IN LISTS programs)
