@@ -18,9 +18,11 @@ class InlineVector {
   InlineVector(const InlineVector&) = delete;
   InlineVector& operator=(const InlineVector&) = delete;
 
-  T& push_back(const T& value) {
-    if (size_ == Capacity) throw std::length_error("gpucompute: InlineVector is full");
-    return *std::construct_at(begin() + size_++, value);
+  T& push_back(const T& value) { return *std::construct_at(next_slot(), value); }
+  /// From an aggregate's members. Copying a struct that was only just written stalls a processor.
+  template <class... Members>
+  T& emplace_back(const Members&... members) {
+    return *new (next_slot()) T{members...};
   }
 
   T* begin() { return reinterpret_cast<T*>(storage_.data()); }
@@ -33,6 +35,11 @@ class InlineVector {
   bool empty() const { return size_ == 0; }
 
  private:
+  T* next_slot() {
+    if (size_ == Capacity) throw std::length_error("gpucompute: InlineVector is full");
+    return begin() + size_++;
+  }
+
   alignas(T) std::array<std::byte, sizeof(std::array<T, Capacity>)> storage_;
   std::size_t size_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <gpucompute/tensor.hpp>
 
@@ -13,29 +14,41 @@ class KeyBuilder {
  public:
   template <class... Parts>
   void add(const Parts&... parts) {
-    (append(parts), ...);
+    const auto used = bytes_.size();
+    bytes_.resize((used + ... + bytes_in(parts)));
+    char* end = bytes_.data() + used;
+    ((end = write(end, parts)), ...);
   }
   std::string_view bytes() const { return {bytes_.data(), bytes_.size()}; }
 
  private:
-  void append_bytes(const void* start, std::size_t count) {
-    const auto used = bytes_.size();
-    bytes_.resize(used + count);
-    std::memcpy(bytes_.data() + used, start, count);
-  }
   template <class T>
   requires std::is_arithmetic_v<T> || std::is_enum_v<T>
-  void append(T number) { append_bytes(&number, sizeof number); }
-  void append(std::string_view text) {
-    append(static_cast<std::uint32_t>(text.size()));
-    append_bytes(text.data(), text.size());
+  static std::size_t bytes_in(T) { return sizeof(T); }
+  static std::size_t bytes_in(std::string_view text) { return sizeof text.size() + text.size(); }
+  static std::size_t bytes_in(const Dims& dims) { return 1 + dims.size() * sizeof(std::int64_t); }
+  static std::size_t bytes_in(const Layout& layout) {
+    return sizeof layout.dtype + sizeof layout.offset + 2 * bytes_in(layout.shape);
   }
-  void append(const Dims& dims) {
-    append(static_cast<std::uint8_t>(dims.size()));
-    for (const auto value : dims) append(value);
+
+  /// These give the end of what they wrote.
+  template <class T>
+  requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+  static char* write(char* to, T number) {
+    std::memcpy(to, &number, sizeof number);
+    return to + sizeof number;
   }
-  void append(const Layout& layout) {
-    add(layout.dtype, layout.offset, layout.shape, layout.strides);
+  static char* write(char* to, std::string_view text) {
+    return std::ranges::copy(text, write(to, text.size())).out;
+  }
+  static char* write(char* to, const Dims& dims) {
+    to = write(to, static_cast<std::uint8_t>(dims.size()));
+    for (const auto value : dims) to = write(to, value);
+    return to;
+  }
+  static char* write(char* to, const Layout& layout) {
+    return write(write(write(write(to, layout.dtype), layout.offset), layout.shape),
+                 layout.strides);
   }
 
   fmt::memory_buffer bytes_;

@@ -25,6 +25,7 @@ class LruCache {
 
   Value find(std::string_view key) {
     const std::scoped_lock lock(mutex_);
+    if (!items_.empty() && items_.front().key == key) return items_.front().value;  // No hash.
     const auto found = index_.find(key);
     if (found == index_.end()) return {};
     items_.splice(items_.begin(), items_, found->second);

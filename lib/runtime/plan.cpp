@@ -26,10 +26,9 @@ class Run {
       const auto& value = argument.scalars.empty()
                               ? argument.value
                               : completed.emplace_front(with_scalars(argument));
-      bindings.push_back({.role = argument.role,
-                          .tensor = in(argument.slot),
-                          .value = {value.data(), value.size()},
-                          .traffic = argument.traffic});
+      bindings
+          .emplace_back(argument.role, in(argument.slot), RawArgument{value.data(), value.size()})
+          .traffic = argument.traffic;
     }
     encoder_.launch(launch.kernel, launch.range, bindings, launch.name);
   }

@@ -5,8 +5,8 @@
 namespace gpucompute::detail {
 
 std::string_view to_string(Transform transform) {
-  constexpr std::array<std::string_view, 8> names{"fft", "ifft", "rfft", "irfft",
-                                                  "dct", "idct", "dst",  "idst"};
+  static constexpr std::array<std::string_view, 8> names{"fft", "ifft", "rfft", "irfft",
+                                                         "dct", "idct", "dst",  "idst"};
   return names.at(static_cast<std::size_t>(transform));
 }
 
@@ -87,7 +87,8 @@ TransformSpec FftRequest::spec() const {
 }
 
 std::string_view FftCall::name() const {
-  constexpr std::array<std::string_view, 4> over_all_axes{"fftn", "ifftn", "rfftn", "irfftn"};
+  static constexpr std::array<std::string_view, 4> over_all_axes{"fftn", "ifftn", "rfftn",
+                                                                 "irfftn"};
   return default_axes == DefaultAxes::all ? over_all_axes.at(static_cast<std::size_t>(transform))
                                           : to_string(transform);
 }
