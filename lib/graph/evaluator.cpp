@@ -65,12 +65,16 @@ std::shared_ptr<const GraphPlan> GraphPlanner::find_or_build(Stream& stream, con
 }
 
 Tensor Evaluator::compute(const Expr& expr, std::string_view operation) const {
-  return node_of(expr).has_sources ? planner.run(stream, expr, {}, operation) : eval(stream, expr);
+  return node_of(expr).has_sources ? planner.run(stream, expr, {}, operation) : planner.formulas().run(stream, expr, {}, "eval");
 }
 
 void Evaluator::compute_into(const Tensor& out, const Expr& expr,
                              std::string_view operation) const {
-  if (!node_of(expr).has_sources) return assign(stream, out, expr, operation);
+  stream.check_input(out, operation);
+  if (!node_of(expr).has_sources) {
+    planner.formulas().run(stream, expr, out, operation);
+    return;
+  }
   stream.check_output(out, operation);
   const Expr value = for_output(expr, out.dtype(), operation);
   if (value.shape() == out.shape()) {

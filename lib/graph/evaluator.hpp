@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fft/planner.hpp"
+#include "graph/formula_plans.hpp"
 
 namespace gpucompute::detail {
 
@@ -26,7 +27,11 @@ class GraphPlanner : public Reclaimable {
                                         std::string_view operation);
 
   FftPlanner& fft() { return fft_; }
-  void reclaim() override { fft_.reclaim(); }
+  FormulaPlans& formulas() { return formulas_; }
+  void reclaim() override {
+    formulas_.clear();
+    fft_.reclaim();
+  }
 
  private:
   std::shared_ptr<const GraphPlan> find_or_build(Stream& stream, const Expr& expr,
@@ -34,10 +39,11 @@ class GraphPlanner : public Reclaimable {
                                                  const GraphKey& key);
 
   RepeatCache<std::shared_ptr<const GraphPlan>> plans_;
+  FormulaPlans formulas_;
   FftPlanner fft_;
 };
 
-/// A queue's way to those plans. An expression without sources needs none.
+/// A queue's way to those plans.
 struct Evaluator {
   Stream& stream;
   GraphPlanner& planner;
