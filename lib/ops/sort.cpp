@@ -75,7 +75,8 @@ class RadixPasses {
     const bool keeps_order = gives == Gives::order;
     const auto per_item = elements_per_item(keeps_order);
     const auto kernel = find("distribute", {{"PER_ITEM", std::to_string(per_item)},
-                                            {"KEEPS_ORDER", keeps_order ? "1" : "0"}});
+                                            {"KEEPS_ORDER", keeps_order ? "1" : "0"},
+ {"HAS_PTX", device_.capabilities().has_ptx ? "1" : "0"}});
     Tensor order;
     for (int shift = 0; shift < key_bits(); shift += radix_bits) {
       const RadixJob job = job_for(shift, group_ * per_item);
@@ -118,7 +119,7 @@ class RadixPasses {
   /// As many as leave a tile within the 32 KB of local memory that every device has.
   std::int64_t elements_per_item(bool keeps_order) const {
     const auto bytes = item_bytes(dtype_) + (keeps_order ? 2 : 0);
-    return (std::min<std::int64_t>(72 / bytes, 15) - 1) | 1;
+    return std::min<std::int64_t>(80 / bytes, 16);
   }
 
   std::shared_ptr<CompiledKernel> find(const std::string& kernel, Macros macros) const {
