@@ -30,6 +30,8 @@ typedef struct {
   ((runs_in_depth) ? BLOCK_DEPTH + 4 : (lines) + 32 / (int)sizeof(Value))
 #define BLOCK_SIZE(lines, runs_in_depth) \
   (RUN(lines, runs_in_depth) * ((runs_in_depth) ? (lines) : BLOCK_DEPTH))
+#define BLOCKS_SIZE \
+  (BLOCK_SIZE(TILE_ROWS, A_RUNS_IN_DEPTH) + BLOCK_SIZE(TILE_COLUMNS, B_RUNS_IN_DEPTH))
 
 INLINE int place_in(const BlockShape shape, int line, int k) {
   const int run = RUN(shape.lines, shape.runs_in_depth);

@@ -10,6 +10,7 @@ enum {
   STEP = 8,            // The depth that a warp multiplies at a time.
   STRIP_ROWS = 6,      // A CPU keeps this many rows of two vectors in its registers.
   MOST_LINES = 192,    // Of each operand, in a CPU's tile.
+  MOST_ADDERS = 256,   // In a work-group that adds slices.
   LONGEST_ROW = 1024,  // Of a CPU's tile that is a single row.
 };
 

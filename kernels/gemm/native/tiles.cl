@@ -105,6 +105,11 @@ INLINE void store_result(global Stored* c, const NativeJob job, Factor alpha, Fa
            alpha, beta);
 }
 
+// Where a slice's sum waits for `add_slices`.
+INLINE long place_of_share(const NativeJob job, const Tile tile, long row, long column) {
+  return ((tile.slice * job.batches + tile.batch) * job.a.lines + row) * job.b.lines + column;
+}
+
 // `sum` is over the tile's slice of the depth.
 INLINE void store_sum(global Stored* c, global Value* partial, const NativeJob job, Factor alpha,
                       Factor beta, const Tile tile, long row, long column, Value sum) {
@@ -112,26 +117,43 @@ INLINE void store_sum(global Stored* c, global Value* partial, const NativeJob j
   if (job.slices == 1) {
     store_result(c, job, alpha, beta, tile.batch, row, column, sum);
   } else {
-    partial[((tile.slice * job.batches + tile.batch) * job.a.lines + row) * job.b.lines + column] =
-        sum;
+    partial[place_of_share(job, tile, row, column)] = sum;
   }
 }
 
-// In a fixed order, so that every run gives the same bits.
+// Every `step`th slice of one result, from `first` on.
+INLINE Value sum_of_slices(global const Value* partial, long count, long first, long step,
+                           long stop) {
+  Value total = 0;
+  while (first < stop) {
+    Value some = 0;
+    UNROLLED(int i = 0; i < 16; ++i, first += step)
+    some += first < stop ? partial[first * count] : 0;
+    total += some;
+  }
+  return total;
+}
+
+// In a fixed order, so that every run gives the same bits. The work-items on the second axis share
+// the slices of one result.
 kernel void add_slices(RESULT_PARAMETERS) {
-  if (unless && *unless != 0) return;
+  local Value shares[MOST_ADDERS];
+  const uint width = get_local_size(0), sharers = get_local_size(1), sharer = get_local_id(1);
   const long count = job.batches * job.a.lines * job.b.lines;
-  for (long item = get_global_id(0); item < count; item += get_global_size(0)) {
+  const long stop = unless && *unless != 0 ? 0 : count;
+  for (long first = get_group_id(0) * width; first < stop; first += get_global_size(0)) {
+    const long item = first + get_local_id(0);
     const long column = item % job.b.lines, row = item / job.b.lines % job.a.lines;
-    if (!is_computed(job, row, column)) continue;
-    Value total = 0;
-    for (long first = 0; first < job.slices; first += 16) {
-      Value some = 0;
-      UNROLLED(int i = 0; i < 16; ++i) {
-        some += first + i < job.slices ? partial[(first + i) * count + item] : 0;
-      }
-      total += some;
+    const bool exists = item < count && is_computed(job, row, column);
+    shares[sharer * width + get_local_id(0)] =
+        sum_of_slices(partial + item, count, sharer, sharers, exists ? job.slices : 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (exists && sharer == 0) {
+      Value total = 0;
+      for (uint other = 0; other < sharers; ++other)
+        total += shares[other * width + get_local_id(0)];
+      store_result(c, job, alpha, beta, item / job.b.lines / job.a.lines, row, column, total);
     }
-    store_result(c, job, alpha, beta, item / job.b.lines / job.a.lines, row, column, total);
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

@@ -1,6 +1,6 @@
 // The product on a GPU. It reads the operands where they lie, with no pass to scan or pack them.
 //   USES_TENSOR_CORES  0 for plain arithmetic
-#include "gemm/native/blocks.cl"
+#include "gemm/native/warp_results.cl"
 #ifndef USES_TENSOR_CORES
 #define USES_TENSOR_CORES 1
 #endif
@@ -11,8 +11,8 @@
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global const uchar* a_buffer,
                                                                        global const uchar* b_buffer,
                                                                        RESULT_PARAMETERS) {
-  local Value a_block[BLOCK_SIZE(TILE_ROWS, A_RUNS_IN_DEPTH)];
-  local Value b_block[BLOCK_SIZE(TILE_COLUMNS, B_RUNS_IN_DEPTH)];
+  local Value blocks[BLOCKS_SIZE > RESULTS_SIZE ? BLOCKS_SIZE : RESULTS_SIZE];
+  local Value *a_block = blocks, *b_block = blocks + BLOCK_SIZE(TILE_ROWS, A_RUNS_IN_DEPTH);
   const Tile tile = tile_of_group(job, unless);
   const int rows = min(job.a.lines - tile.row, (long)TILE_ROWS);
   const int columns = min(job.b.lines - tile.column, (long)TILE_COLUMNS);
@@ -72,10 +72,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
 #endif
   }
 
-  if (!warp_is_needed) return;
-  EACH_SUM {
-    store_sum(c, partial, job, alpha, beta, tile, tile.row + warp_row + ROW_OF(down, i),
-              tile.column + warp_column + COLUMN_OF(across, i),
-              VALUE_OF(sums[down][across][0][i], sums[down][across][PARTS - 1][i]));
-  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const Region own = {tile.row + warp_row, tile.column + warp_column,
+                      warp_is_needed ? rows - warp_row : 0, columns - warp_column};
+  store_sums(c, partial, job, alpha, beta, tile, own, sums, blocks + warp * RESULTS_OF_WARP);
 }

@@ -28,6 +28,15 @@ TileShape largest_of_its_kernel(const TileShape& tile) {
   return tile.rows == 1 ? TileShape{1, LONGEST_ROW} : TileShape{MOST_LINES, MOST_LINES};
 }
 
+/// Many slices mean few results, so several work-items share each.
+Range range_to_add(const Device& device, std::int64_t results, std::int64_t slices) {
+  if (device.is_cpu() || slices <= 16) return device.striding_range(results, 64);
+  Range range = device.striding_range(results, 16);
+  range.global[1] = range.local[1] = device.group_size_up_to(MOST_ADDERS) / range.local[0];
+  range.rank = 2;
+  return range;
+}
+
 }  // namespace
 
 bool is_by_rows(const Tensor& matrices) {
@@ -92,6 +101,7 @@ ProgramSource NativeVariant::source(const Device& device) const {
   define("B_RUNS_IN_DEPTH", b_runs_in_depth);
   define("USES_TENSOR_CORES", arithmetic == Arithmetic::tensor_cores);
   define("GENERATION", device.capabilities().matrix_instructions);
+  define("HAS_PTX", device.capabilities().has_ptx);
   define("IS_DOUBLE", is_double(dtype));
   return library_source("gemm/native/warp_product.cl", options);
 }
@@ -131,8 +141,8 @@ void NativeProduct::run(const Tensor& unless) const {
     if (!partial_) return;
     const std::array bindings{as_output(product_.c), as_input(partial_), as_input(unless),
                               by_value(job_),        by_value(alpha),    by_value(beta)};
-    stream_.launch(kernels_.add_slices, device.striding_range(product_.c.size(), 64), bindings,
-                   "gemm add_slices");
+    stream_.launch(kernels_.add_slices, range_to_add(device, product_.c.size(), job_.slices),
+                   bindings, "gemm add_slices");
   };
   if (is_double(product_.c.dtype())) return launch_all(product_.alpha, product_.beta);
   launch_all(std::complex<float>(product_.alpha), std::complex<float>(product_.beta));
