@@ -26,6 +26,13 @@ inline void warn_of_slower_engine(const Error& why) {
   warn_once("slower gemm", fmt::format("gemm uses a slower back end: {}", why.what()));
 }
 
+/// To read and write everything once, on a GPU.
+inline Microseconds time_of_memory(const Device& device, const ProductSize& size) {
+  const auto elements = size.m * size.k + (size.is_gram ? 0 : size.n * size.k) + size.m * size.n;
+  return Microseconds(static_cast<double>(size.batch * item_bytes(size.dtype)) *
+                      static_cast<double>(elements) / 20e3 / device.info().compute_units);
+}
+
 /// One belongs to one context, and its threads share it.
 class GemmEngine {
  public:

@@ -19,8 +19,9 @@ class ClblastEngine : public GemmEngine {
     if (device.is_cpu()) return std::nullopt;
     const auto groups = size.batch * divide_up(size.m, 32) * divide_up(size.n, 32);
     const double waves = std::max(static_cast<double>(groups) / device.info().compute_units, 1.0);
-    const auto real_depth = static_cast<double>(size.k * (is_complex(size.dtype) ? 4 : 1));
-    return Microseconds(20 + waves * 32 * 32 * real_depth / 80e3);
+    const auto real_depth =
+        static_cast<double>(round_up(size.k, 32) * (is_complex(size.dtype) ? 4 : 1));
+    return Microseconds(20 + waves * 32 * 32 * real_depth / 80e3) + time_of_memory(device, size);
   }
 
   void multiply(Stream& stream, const Product& product) override {

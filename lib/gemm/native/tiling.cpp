@@ -67,12 +67,6 @@ Microseconds time_of_warps(const Device& device, const ProductSize& size, const 
   return Microseconds((slices > 1 ? 8 : 4) + terms * (1 + copying) / 60e3);
 }
 
-Microseconds time_of_memory(const Device& device, const ProductSize& size) {
-  const auto elements = size.m * size.k + (size.is_gram ? 0 : size.n * size.k) + size.m * size.n;
-  return Microseconds(static_cast<double>(size.batch * item_bytes(size.dtype)) *
-                      static_cast<double>(elements) / 20e3 / device.info().compute_units);
-}
-
 std::optional<Tiling> tiling_for_warps(const Device& device, const ProductSize& size) {
   std::optional<Tiling> best;
   constexpr std::array sides{16, 32, 64, 128};
