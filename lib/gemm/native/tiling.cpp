@@ -75,11 +75,13 @@ std::optional<Tiling> tiling_for_warps(const Device& device, const ProductSize& 
       const auto tile = tile_for_warps(device, size.dtype, rows, columns);
       if (!tile) continue;
       const auto warps = busy_tiles(size, *tile) * tile->group_size() / WARP;
-      const auto filling = std::min(16L * device.info().compute_units / warps, size.k / 128);
-      for (const auto slices : {std::int64_t{1}, std::max<std::int64_t>(filling, 1)}) {
+      for (const std::int64_t warps_per_unit : {0, 8, 16}) {
+        const auto filling = warps_per_unit * device.info().compute_units / warps;
+        const auto slices = std::max<std::int64_t>(std::min(filling, size.k / 128), 1);
         Tiling tiling{*tile, round_up(divide_up(size.k, slices), tile->block_depth)};
         tiling.estimate = time_of_warps(device, size, tiling);
-        if (!best || tiling.estimate < best->estimate) best = tiling;
+        // Of equals the later, which is taller or has more warps in flight, tends to be faster.
+        if (!best || tiling.estimate <= best->estimate) best = tiling;
       }
     }
   }
