@@ -17,8 +17,17 @@ constexpr cl_device_info il_version = 0x105B;  // CL_DEVICE_IL_VERSION, from Ope
 
 // A loader with no driver and a driver with no device say so with one error or another.
 std::vector<cl::Platform> platforms() {
+  // Khronos's loader, which CUDA ships, cuts this list apart where it lies. A child process would
+  // then find only the first driver. Mending it in place is safe from other threads, as setenv is
+  // not.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers != nullptr ? drivers : "";
   std::vector<cl::Platform> found;
-  return cl::Platform::get(&found) == CL_SUCCESS ? found : std::vector<cl::Platform>();
+  const auto status = cl::Platform::get(&found);
+  if (drivers != nullptr && whole != drivers) std::ranges::copy(whole, drivers);
+  return status == CL_SUCCESS ? found : std::vector<cl::Platform>();
 }
 
 std::vector<cl::Device> devices_of(const cl::Platform& platform) {

@@ -36,6 +36,14 @@ auto needs_calls_at_exit() {
 
 BOOST_AUTO_TEST_SUITE(process)
 
+BOOST_AUTO_TEST_CASE(a_child_inherits_the_whole_list_of_drivers, *label("host")) {
+  gc::list_devices();  // The real loader reads the real list.
+  const ScopedVariable drivers("OCL_ICD_FILENAMES", "first.so:second.so");
+  const ScopedVariable loader("SPY_CUTS_LIST", "1");
+  gc::list_devices();
+  BOOST_CHECK_EQUAL(std::getenv("OCL_ICD_FILENAMES"), "first.so:second.so");
+}
+
 BOOST_AUTO_TEST_CASE(a_static_queue_ends_cleanly_with_work_in_flight, *needs_calls_at_exit()) {
   static gc::Queue queue{gc::Context()};
   static const auto pinned = queue.context().host_buffer<float>(16);

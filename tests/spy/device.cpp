@@ -67,6 +67,13 @@ cl_int give(const std::string& answer, size_t size, void* into, size_t* needed) 
 
 }  // namespace
 
+cl_int clGetPlatformIDs(cl_uint count, cl_platform_id* into, cl_uint* needed) {
+  if (is_set("SPY_CUTS_LIST")) {
+    if (char* colon = std::strchr(std::getenv("OCL_ICD_FILENAMES"), ':')) *colon = '\0';
+  }
+  return REAL(clGetPlatformIDs)(count, into, needed);
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* into,
                        size_t* needed) {
   if (number("SPY_REFUSE_QUERY") == name) return CL_INVALID_VALUE;

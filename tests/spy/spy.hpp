@@ -16,6 +16,7 @@
 //   SPY_CORRUPT         changes a sign in VkFFT's kernels, unless they read sines from a table
 //   SPY_GLOBAL_FENCES   makes VkFFT's barriers order global memory too
 //   SPY_REFUSE_QUERY    the number of a property of devices or events that gives an error
+//   SPY_CUTS_LIST       ends OCL_ICD_FILENAMES at its first colon, as Khronos's loader does
 //   SPY_REPLACE         text in sources that becomes SPY_WITH
 #pragma once
 
