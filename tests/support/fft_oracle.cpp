@@ -75,14 +75,16 @@ Host reference(Transform transform, Host x, const Dims& axes, const Dims& sizes,
     auto n = along == Transform::irfft ? 2 * (x.shape[axis] - 1) : x.shape[axis];
     if (!sizes.empty()) n = sizes[at];
     Host y(gc::detail::with(x.shape, axis, along == Transform::rfft ? n / 2 + 1 : n));
-    for (auto index : indices(gc::detail::with(x.shape, axis, 1))) {
-      Line line;
-      for (index[axis] = 0; index[axis] < x.shape[axis]; ++index[axis]) line.push_back(x[index]);
-      index[axis] = 0;
-      for (const auto value : transform_line(along, line, static_cast<std::size_t>(n), norm, type))
-        y[index] = value, ++index[axis];
+    const auto inner = gc::detail::contiguous_strides(x.shape)[axis];
+    for (const auto& index : indices(gc::detail::with(x.shape, axis, 1))) {
+      Line line(static_cast<std::size_t>(x.shape[axis]));
+      const cdouble* from = line.empty() ? nullptr : &x[index];
+      for (std::int64_t j = 0; j < std::ssize(line); ++j) line.begin()[j] = from[j * inner];
+      line = transform_line(along, std::move(line), static_cast<std::size_t>(n), norm, type);
+      cdouble* to = &y[index];
+      for (std::int64_t k = 0; k < std::ssize(line); ++k) to[k * inner] = line.begin()[k];
     }
-    x = y;
+    x = std::move(y);
   }
   return x;
 }

@@ -5,6 +5,7 @@
 
 #include <fstream>
 #include <iostream>
+#include <numeric>
 
 #include "core/file.hpp"
 #include "core/tensor.hpp"
@@ -123,15 +124,17 @@ Host Fixture::to_host(const Tensor& tensor) {
   const auto bytes = queue.download<unsigned char>(detail::with_layout(
       tensor, detail::contiguous_layout({detail::end_byte(layout)}, DType::u8)));
   Host host(layout.shape);
-  for (const auto& index : indices(layout.shape)) {
-    auto at = layout.offset;
-    for (int axis = 0; axis < detail::rank_of(index); ++axis)
-      at += index[axis] * layout.strides[axis];
+  Dims index = detail::filled(detail::rank_of(layout.shape), 0);
+  for (auto& element : host.values) {
+    const auto at =
+        std::inner_product(index.begin(), index.end(), layout.strides.begin(), layout.offset);
+    for (int axis = detail::rank_of(index) - 1; axis >= 0 && ++index[axis] == layout.shape[axis];)
+      index[axis--] = 0;
     detail::Scalar value;
     value.dtype = layout.dtype;
     std::memcpy(value.bytes.data(), &bytes.at(static_cast<std::size_t>(at) * size_of(layout.dtype)),
                 size_of(layout.dtype));
-    host[index] = cdouble(detail::value_of(value));
+    element = cdouble(detail::value_of(value));
   }
   return host;
 }
