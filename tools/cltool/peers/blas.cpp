@@ -10,12 +10,14 @@ std::vector<BlasRoutine> routines_for(const GemmCase& of_case) {
   if (of_case.n == 1 && !(has_two_parts && of_case.op_a == Op::adjoint))
     routines.push_back(BlasRoutine::gemv);
   if (of_case.is_gram) routines.push_back(BlasRoutine::herk);
+  constexpr std::int64_t most_calls = 256;
+  if (of_case.batch > 1 && of_case.batch <= most_calls) routines.push_back(BlasRoutine::gemm_each);
   return routines;
 }
 
 std::string blas_name(BlasRoutine routine, DType dtype) {
   const std::string_view letters = is_complex(dtype) ? "cz" : "sd";
-  const std::array names{"gemm", "gemm3m", "gemv", is_complex(dtype) ? "herk" : "syrk"};
+  const std::array names{"gemm", "gemm3m", "gemv", is_complex(dtype) ? "herk" : "syrk", "gemm"};
   return fmt::format("{}{}", letters[is_double(dtype) ? 1 : 0],
                      names.at(static_cast<std::size_t>(routine)));
 }

@@ -9,7 +9,8 @@ enum class BlasRoutine {
   gemm,
   gemm3m,  // Three real products for a complex one.
   gemv,
-  herk,  // Or syrk. It computes the upper half.
+  herk,       // Or syrk. It computes the upper half.
+  gemm_each,  // One call for each matrix, because only then does cuBLAS split a great depth.
 };
 
 /// Those that can compute the case, gemm first.

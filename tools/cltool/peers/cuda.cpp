@@ -119,8 +119,10 @@ std::string cublas_function(BlasRoutine routine, const GemmCase& of_case) {
   if (of_case.dtype == DType::f16) return "cublasGemmStridedBatchedEx";
   const auto name = blas_name(routine, of_case.dtype);
   const auto* single = routine == BlasRoutine::gemm3m ? "" : "_v2";
+  const bool is_batched =
+      of_case.batch > 1 && routine != BlasRoutine::herk && routine != BlasRoutine::gemm_each;
   return fmt::format("cublas{:c}{}{}", std::toupper(name[0]), name.substr(1),
-                     of_case.batch > 1 && routine != BlasRoutine::herk ? "StridedBatched" : single);
+                     is_batched ? "StridedBatched" : single);
 }
 
 /// cuBLAS stores by columns, so it computes the transpose: op(B)^T op(A)^T.
@@ -151,6 +153,10 @@ class Cublas : public GemmLibrary {
   }
 
  private:
+  void* element(const CudaArray& array, std::int64_t index) const {
+    return static_cast<std::byte*>(array.address()) + index * detail::item_bytes(case_.dtype);
+  }
+
   void gemm() {
     const auto sizes = case_.blas_sizes();
     const auto run = [&](auto... rest) {
@@ -165,11 +171,14 @@ class Cublas : public GemmLibrary {
       constexpr int computes_in_f32 = 68;
       run(b, f16, sizes.ldb, n * k, a_.address(), f16, sizes.lda, m * k, scalars_.beta(),
           c_.address(), f16, sizes.n, m * n, batch, computes_in_f32, -1);
-    } else if (batch > 1) {
+    } else if (batch > 1 && routine_ != BlasRoutine::gemm_each) {
       run(b, sizes.ldb, n * k, a_.address(), sizes.lda, m * k, scalars_.beta(), c_.address(),
           sizes.n, m * n, batch);
     } else {
-      run(b, sizes.ldb, a_.address(), sizes.lda, scalars_.beta(), c_.address(), sizes.n);
+      for (std::int64_t entry = 0; entry < batch; ++entry) {
+        run(element(case_.is_gram ? a_ : b_, entry * n * k), sizes.ldb, element(a_, entry * m * k),
+            sizes.lda, scalars_.beta(), element(c_, entry * m * n), sizes.n);
+      }
     }
   }
 
@@ -190,13 +199,9 @@ class Cublas : public GemmLibrary {
     const auto op = is_complex(case_.dtype) ? Op::adjoint : Op::transpose;
     const auto sizes = case_.blas_sizes();
     for (std::int64_t entry = 0; entry < case_.batch; ++entry) {
-      const auto matrix = [&](const CudaArray& array, std::int64_t columns) {
-        return static_cast<std::byte*>(array.address()) +
-               entry * case_.m * columns * detail::item_bytes(case_.dtype);
-      };
       library_.run(function_, handle_, lower, static_cast<int>(op), sizes.n, sizes.k,
-                   scalars_.alpha(), matrix(a_, case_.k), sizes.lda, scalars_.beta(),
-                   matrix(c_, case_.n), sizes.n);
+                   scalars_.alpha(), element(a_, entry * case_.m * case_.k), sizes.lda,
+                   scalars_.beta(), element(c_, entry * case_.m * case_.n), sizes.n);
     }
   }
 

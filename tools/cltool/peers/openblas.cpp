@@ -65,6 +65,7 @@ class Openblas : public GemmLibrary {
 std::unique_ptr<GemmLibrary> make_openblas(const GemmCase& of_case, const GemmOperands& operands,
                                            BlasRoutine routine) {
   if (of_case.dtype == DType::f16) throw Unsupported("OpenBLAS has no f16");
+  if (routine == BlasRoutine::gemm_each) throw Unsupported("OpenBLAS's gemm is no different");
   return std::make_unique<Openblas>(of_case, operands, routine);
 }
 
