@@ -35,14 +35,13 @@ INLINE Total nothing(void) {
 INLINE Total combine(Total a, Total b) {
 #ifdef PLACE
   const bool a_is_nan = RESULT_OP(isnan)(a.value), b_is_nan = RESULT_OP(isnan)(b.value);
-  bool b_wins =
+  const bool b_is_better =
       REDUCTION == MIN ? RESULT_OP(less)(b.value, a.value) : RESULT_OP(less)(a.value, b.value);
-  if (a_is_nan != b_is_nan) {
-    b_wins = b_is_nan;
-  } else if (a_is_nan || RESULT_OP(equal)(a.value, b.value)) {
-    b_wins = b.place < a.place;
-  }
-  if (b_wins) a.value = b.value, a.place = b.place;
+  const bool are_level = (a_is_nan & b_is_nan) | RESULT_OP(equal)(a.value, b.value);
+  // With branches, a GPU's compiler keeps the total in memory.
+  const bool b_wins = (!a_is_nan & (b_is_nan | b_is_better)) | (are_level & (b.place < a.place));
+  a.value = b_wins ? b.value : a.value;
+  a.place = b_wins ? b.place : a.place;
 #elif REDUCTION == SUM
   a.value = RESULT_OP(add)(a.value, b.value);
 #elif REDUCTION == PRODUCT

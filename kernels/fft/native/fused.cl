@@ -128,9 +128,12 @@ INLINE T2 read_formula(const Formulas* formulas, const PassArguments* pass, Spot
 #endif
 
 #if TURNS
-INLINE T2 turn_formula(const Formulas* formulas, Spot spot, Position steps, T2 bin) {
+INLINE Inputs turn_operands(const Formulas* formulas, Spot spot, Position steps) {
   FETCH(INPUTS_OF_between)
-  return between(in, walk.scalars, bin);
+  return in;
+}
+INLINE T2 turn_formula(const Formulas* formulas, Spot spot, Position steps, T2 bin) {
+  return between(turn_operands(formulas, spot, steps), formulas->given.walk.scalars, bin);
 }
 #endif
 
@@ -142,12 +145,34 @@ INLINE T2 turn_formula(const Formulas* formulas, Spot spot, Position steps, T2 b
 #define CARRIED(value) (value)
 #endif
 
-// `slot` is the line's number in its work-group.
-INLINE void output_at(Formulas* formulas, Spot spot, uint slot, Position at, T2 value) {
+// An element of the output, with the operands of its formula if it exists.
+typedef struct {
+  Inputs in;
+  Position steps;
+  bool exists;
+} Target;
+
+INLINE Target target_at(const Formulas* formulas, Spot spot, Position at, bool is_wanted) {
   const FormulaEnd end = formulas->given.job.output;
   const Position steps = OUTPUT_WINDOW ? at - (Position)end.first : at;
-  if (!spot.exists || (OUTPUT_WINDOW && (steps < 0 || steps >= (Position)end.count))) return;
-  FETCH(INPUTS_OF_after)
+  Target target;
+  target.steps = steps;
+  target.exists =
+      is_wanted && spot.exists && (!OUTPUT_WINDOW || (steps >= 0 && steps < (Position)end.count));
+  if (target.exists) {
+    FETCH(INPUTS_OF_after)
+    target.in = in;
+  }
+  return target;
+}
+
+// `slot` is the line's number in its work-group.
+INLINE void output_at(Formulas* formulas, Spot spot, uint slot, const Target target, T2 value) {
+  if (!target.exists) return;
+  const Walk walk = formulas->given.walk;
+  const Cursor cursor = spot.cursor;
+  const Inputs in = target.in;
+  const Position steps = target.steps;
 #if TOTALS == NO_TOTALS
   formulas->out[OUTPUT(OUTPUT_OFFSET)] = after(in, walk.scalars, CARRIED(value));
 #else
@@ -165,16 +190,29 @@ INLINE void output_at(Formulas* formulas, Spot spot, uint slot, Position at, T2 
 #endif
 }
 
-// As write_value. `line` is its coordinate on the lanes' axis.
-INLINE void write_formula(Formulas* formulas, const PassArguments* pass, Spot spot, uint slot,
-                          long line, Position k, T2 value) {
+// Where value `k` of a line goes.
+typedef struct {
+  Position at;
+  Target first, second;  // The second is for a pair of reals.
+} Targets;
+
+// `line` is its coordinate on the lanes' axis.
+INLINE Targets targets_of(const Formulas* formulas, const PassArguments* pass, Spot spot, long line,
+                          Position k, bool is_wanted) {
   const Position step = POSITION_STEP(formulas->given.job.output);
   const Position at = spot.first + (OUTPUT_VALUES == PAIRS ? 2 * k : k) * step;
   const bool is_past = is_mirrored(pass, OUTPUT_VALUES, at);
-  if (is_past && (line == 0 || line == pass->edge_lane)) return;
-  output_at(formulas, spot, slot, is_past ? pass->folded_length - at : at,
-            unfolded(pass, OUTPUT_VALUES, at, value));
-  if (OUTPUT_VALUES == PAIRS) output_at(formulas, spot, slot, at + step, value.yy);
+  if (is_past && (line == 0 || line == pass->edge_lane)) is_wanted = false;
+  return (Targets){at,
+                   target_at(formulas, spot, is_past ? pass->folded_length - at : at, is_wanted),
+                   target_at(formulas, spot, at + step, is_wanted && OUTPUT_VALUES == PAIRS)};
+}
+
+// As write_value.
+INLINE void write_formula(Formulas* formulas, const PassArguments* pass, Spot spot, uint slot,
+                          const Targets to, T2 value) {
+  output_at(formulas, spot, slot, to.first, unfolded(pass, OUTPUT_VALUES, to.at, value));
+  if (OUTPUT_VALUES == PAIRS) output_at(formulas, spot, slot, to.second, value.yy);
 }
 #endif
 

@@ -29,8 +29,16 @@ INLINE void turn_lines(const Line* first_line, Lines lines, T2 scale) {
     Complex x[TURN_RADIX];
     UNROLL for (uint q = 0; q < TURN_RADIX; ++q) x[q] = values[q];
     DFT(TURN_RADIX)(x);
+    const Formulas* formulas = line->formulas;
+    const Spot spot = input_spot(formulas, line->pass, share.group, 0);
+    Inputs in[TURN_RADIX];
     UNROLL for (uint q = 0; q < TURN_RADIX; ++q) {
-      x[q] = as_turned(line, through_formula(&share, first + q * count, scaled(x[q], scale)));
+      EACH_FETCHED_AT(q, ahead, TURN_RADIX) {
+        in[ahead] = turn_operands(formulas, spot, first + ahead * count);
+      }
+      const Complex bin = scaled(x[q], scale);
+      x[q] = as_turned(line,
+                       spread(between(in[q], formulas->given.walk.scalars, (T2)(bin.re, bin.im))));
     }
     DFT(TURN_RADIX)(x);
     UNROLL for (uint q = 0; q < TURN_RADIX; ++q) values[q] = x[q];

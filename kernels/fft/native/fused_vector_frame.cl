@@ -69,8 +69,9 @@ INLINE void write_formulas(const Line* line, LaneGroup group) {
     EACH_LINE(lane, group) {
       const Spot spot = spots[lane];
       EACH_IN_BATCH(at, k, OUTPUTS) {
-        write_formula(line->formulas, line->pass, spot, lane, group.coordinates[LANE_AXIS] + lane,
-                      k + at, batch[at].lanes[lane]);
+        const Targets to = targets_of(line->formulas, line->pass, spot,
+                                      group.coordinates[LANE_AXIS] + lane, k + at, true);
+        write_formula(line->formulas, line->pass, spot, lane, to, batch[at].lanes[lane]);
       }
     }
   }

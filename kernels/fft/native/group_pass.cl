@@ -103,19 +103,42 @@ INLINE Complex read_input(global const T* input, const Share* share, long j) {
 #endif
 }
 
-INLINE void write_output(global T* output, const Share* share, long k, Complex value,
-                         Complex twiddle) {
-  const Line* line = &share->line;
-  value = as_output(line, k, value, twiddle);
 #if WRITES_FORMULA
-  write_formula(line->formulas, line->pass,
-                output_spot(line->formulas, line->pass, share->group, 0), share->lane,
-                share->group.coordinates[LANE_AXIS], k, (T2)(value.re, value.im));
+typedef Targets Destination;
+
+INLINE Spot spot_of_share(const Share* share) {
+  return output_spot(share->line.formulas, share->line.pass, share->group, 0);
+}
+INLINE Destination destination(const Share* share, long k, bool is_output) {
+  return targets_of(share->line.formulas, share->line.pass, spot_of_share(share),
+                    share->group.coordinates[LANE_AXIS], k, is_output);
+}
 #else
-  write_value(output, line->pass, OUTPUT_VALUES, OUTPUT_ACCESS, share->group, 0, k,
+typedef long Destination;
+INLINE Destination destination(const Share* share, long k, bool is_output) { return k; }
+#endif
+
+INLINE void write_to(global T* output, const Share* share, const Destination to, Complex value) {
+  const Line* line = &share->line;
+#if WRITES_FORMULA
+  write_formula(line->formulas, line->pass, spot_of_share(share), share->lane, to,
+                (T2)(value.re, value.im));
+#else
+  write_value(output, line->pass, OUTPUT_VALUES, OUTPUT_ACCESS, share->group, 0, to,
               (T2)(value.re, value.im), STREAMS_OUTPUT);
 #endif
 }
+
+INLINE void write_output(global T* output, const Share* share, long k, Complex value,
+                         Complex twiddle) {
+  write_to(output, share, destination(share, k, true), as_output(&share->line, k, value, twiddle));
+}
+
+// A formula's operands are loaded for eight values together. No load may pass a store, or the
+// branch in a division, so one by one they would each wait for memory.
+// This goes through the batch that starts at `q`, if one does.
+#define EACH_FETCHED_AT(q, ahead, stop) \
+  UNROLL for (uint nth = 0, ahead = q; nth < 8; ++nth, ++ahead) if (q % 8 == 0 && ahead < stop)
 
 #if FIRST_STAGE_READS
 INLINE void read_lines(global const T* input, const Line* first_line, Lines lines) {
@@ -198,11 +221,17 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
       UNROLL for (uint q = 0; q < LAST_RADIX; ++q) x[q] = values[q];
     }
     DFT(LAST_RADIX)(x);
+#define BIN(q) ((long)first + q * step)
+#define IS_OUTPUT(q) ((q + 1) * step <= OUTPUTS || (q * step < OUTPUTS && BIN(q) < OUTPUTS))
+    Destination to[LAST_RADIX];
     UNROLL for (uint q = 0; q < LAST_RADIX; ++q) {
-      const long k = (long)first + q * step;
-      if ((q + 1) * step <= OUTPUTS || (q * step < OUTPUTS && k < OUTPUTS))
-        write_output(output, &share, k, as_bin(line, k, x[q]),
-                     stepped_twiddle(line, first, q, step));
+      EACH_FETCHED_AT(q, ahead, LAST_RADIX) {
+        to[ahead] = destination(&share, BIN(ahead), IS_OUTPUT(ahead));
+      }
+      if (IS_OUTPUT(q))
+        write_to(output, &share, to[q],
+                 as_output(line, BIN(q), as_bin(line, BIN(q), x[q]),
+                           stepped_twiddle(line, first, q, step)));
     }
   }
 }
