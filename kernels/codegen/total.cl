@@ -38,7 +38,6 @@ INLINE Total combine(Total a, Total b) {
   const bool b_is_better =
       REDUCTION == MIN ? RESULT_OP(less)(b.value, a.value) : RESULT_OP(less)(a.value, b.value);
   const bool are_level = (a_is_nan & b_is_nan) | RESULT_OP(equal)(a.value, b.value);
-  // With branches, a GPU's compiler keeps the total in memory.
   const bool b_wins = (!a_is_nan & (b_is_nan | b_is_better)) | (are_level & (b.place < a.place));
   a.value = b_wins ? b.value : a.value;
   a.place = b_wins ? b.place : a.place;

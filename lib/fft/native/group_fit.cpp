@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t warp = 32, most_warps = 64, most_groups = 32;
 // A compute unit has four schedulers, each with registers of its own for its warps.
 constexpr std::int64_t schedulers = 4, registers_per_lane = 512;
-constexpr std::int64_t formula_registers = 16;
+constexpr std::int64_t formula_registers = 16, total_registers = 32;
 
 // In percent of a copy's time.
 constexpr double base_cost = 80;
@@ -141,7 +141,8 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
   const auto radix = std::max(largest_radix(*first.line), largest_radix(*second.line));
   // The butterfly's values, and as many others as it takes to avoid spills.
   const auto registers = round_up((machine.is_double() ? 4 * radix + 44 : 2 * radix + 32) +
-                                      (first.demand.has_formulas ? formula_registers : 0),
+                                      (first.demand.has_formulas ? formula_registers : 0) +
+                                      (first.demand.has_totals ? total_registers : 0),
                                   8);
   const auto warps = divide_up(first.group.size, warp);
   // The driver keeps 1 KiB for each work-group.

@@ -146,7 +146,8 @@ LineDemand Pass::demand(const Machine& machine) const {
           .kept_values =
               divide_up((output.count * (output.values == Values::pairs ? 2 : 1) | 1) * total_bytes,
                         machine.value_bytes),
-          .has_formulas = is_fused()};
+          .has_formulas = is_fused(),
+          .has_totals = totals != Fusion::Totals::none};
 }
 
 // Work-items that each took a whole contiguous line would not read or write side by side.
