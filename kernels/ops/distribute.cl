@@ -16,6 +16,9 @@
 #define EACH_DIGIT for (uint digit = get_local_id(0); digit < radix; digit += GROUP)
 #define WARP (GROUP < 32 ? GROUP : 32)
 #define WARPS (GROUP / WARP)
+#if HAS_PTX && GROUP < 32
+#error A ballot needs a whole warp.
+#endif
 #define EACH_WARP _Pragma("unroll") for (int warp = 0; warp < WARPS; ++warp)
 
 // Each warp takes a stretch of the tile, and counts its digits.

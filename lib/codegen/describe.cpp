@@ -60,7 +60,8 @@ void add_texts(const Formula& formula, std::size_t stop, const std::string& carr
                std::vector<std::string>& texts) {
   while (texts.size() < stop) {
     const auto text = text_of(formula, formula.instructions[texts.size()], texts, carried);
-    texts.push_back(text.size() > longest_text ? fmt::format("{:.{}}...", text, longest_text) : text);
+    texts.push_back(text.size() > longest_text ? fmt::format("{:.{}}...", text, longest_text)
+                                               : text);
   }
 }
 

@@ -28,7 +28,8 @@ class KeyBuilder {
   static std::size_t bytes_in(std::string_view text) { return sizeof text.size() + text.size(); }
   static std::size_t bytes_in(const Dims& dims) { return 1 + dims.size() * sizeof(std::int64_t); }
   static std::size_t bytes_in(const Layout& layout) {
-    return sizeof layout.dtype + sizeof layout.offset + 2 * bytes_in(layout.shape);
+    return sizeof layout.dtype + sizeof layout.offset + bytes_in(layout.shape) +
+           bytes_in(layout.strides);
   }
 
   /// These give the end of what they wrote.

@@ -65,12 +65,13 @@ std::shared_ptr<const GraphPlan> GraphPlanner::find_or_build(Stream& stream, con
 }
 
 Tensor Evaluator::compute(const Expr& expr, std::string_view operation) const {
-  return node_of(expr).has_sources ? planner.run(stream, expr, {}, operation) : planner.formulas().run(stream, expr, {}, "eval");
+  return node_of(expr).has_sources ? planner.run(stream, expr, {}, operation)
+                                   : planner.formulas().run(stream, expr, {}, operation);
 }
 
 void Evaluator::compute_into(const Tensor& out, const Expr& expr,
                              std::string_view operation) const {
-  stream.check_input(out, operation);
+  stream.check_input(out, operation);  // Further on, an unset one would ask for a new tensor.
   if (!node_of(expr).has_sources) {
     planner.formulas().run(stream, expr, out, operation);
     return;

@@ -8,7 +8,9 @@ namespace gpucompute::detail {
 Tensor FormulaPlans::run(Stream& stream, const Expr& formula, const Tensor& out,
                          std::string_view operation) {
   const auto encode = [&](Encoder& encoder) {
-    return out ? (assign(encoder, out, formula, operation), Tensor()) : eval(encoder, formula);
+    if (!out) return eval(encoder, formula);
+    assign(encoder, out, formula, operation);
+    return Tensor();
   };
   const GraphKey key(formula, out);
   if (!key.is_known()) return encode(stream);

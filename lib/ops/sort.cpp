@@ -74,9 +74,10 @@ class RadixPasses {
   void sort(Gives gives, const Tensor& out) {
     const bool keeps_order = gives == Gives::order;
     const auto per_item = elements_per_item(keeps_order);
-    const auto kernel = find("distribute", {{"PER_ITEM", std::to_string(per_item)},
-                                            {"KEEPS_ORDER", keeps_order ? "1" : "0"},
- {"HAS_PTX", device_.capabilities().has_ptx ? "1" : "0"}});
+    const auto kernel =
+        find("distribute", {{"PER_ITEM", std::to_string(per_item)},
+                            {"KEEPS_ORDER", keeps_order ? "1" : "0"},
+                            {"HAS_PTX", device_.capabilities().has_ptx ? "1" : "0"}});
     Tensor order;
     for (int shift = 0; shift < key_bits(); shift += radix_bits) {
       const RadixJob job = job_for(shift, group_ * per_item);

@@ -83,7 +83,8 @@ BOOST_AUTO_TEST_CASE(a_deep_product_is_sliced_and_gives_the_same_bits_again) {
     const auto b = random_tensor({7, depth}, DType::f32);
     const auto tiling = detail::choose_tiling(
         detail::device_of(context), {DType::f32, 1, 3, 7, depth}, detail::Arithmetic::plain);
-    BOOST_CHECK(tiling && tiling->slice_depth < depth);
+    const bool is_shared = depth == 4400 && context.device().type == gc::DeviceType::gpu;
+    BOOST_CHECK(tiling && tiling->slice_depth * (is_shared ? 16 : 1) < depth);
     BOOST_CHECK_LT(gemm_error(a, b, options), 5e-7);
     BOOST_CHECK_EQUAL(
         distance(to_host(queue.gemm(a, b, options)), to_host(queue.gemm(a, b, options))), 0);

@@ -43,7 +43,9 @@ std::optional<TileShape> tile_for_warps(const Device& device, DType dtype, std::
   if (group > device.group_size_up_to(256)) return std::nullopt;
   for (tile.block_depth = 128 / bytes; tile.block_depth >= STEP; tile.block_depth /= 2) {
     const auto depth = tile.block_depth;
-    const auto local_bytes = (rows + columns) * (depth + 4) * bytes + 64 * depth;
+    // The blocks, and in their place afterwards eight rows of each warp's results.
+    const auto local_bytes = std::max((rows + columns) * (depth + 4) * bytes + 64 * depth,
+                                      group / WARP * 8 * (tile.warp_columns + 8) * bytes);
     if ((rows + columns) * depth * bytes <= (depth > STEP ? 128 : 192) * group &&
         std::min(rows, columns) * depth >= group &&
         std::cmp_less(local_bytes, device.info().local_memory_bytes))
