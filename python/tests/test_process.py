@@ -73,7 +73,7 @@ def test_an_uncaught_ctrl_c_does_not_wait_for_the_device(run):
 
 
 @pytest.mark.parametrize("work", ["float(gp.asarray([1.0])[0] + 1)",
-                                  "gp.Program(f'kernel void f{time.time_ns()}() {{}}')"])
+                                  "gp.Program(f'kernel void f{time.time_ns()}(int x) {{}}')"])
 def test_exit_with_work_queued_and_daemon_threads_busy(run, work):
     result = run(f"""
         def forever():
@@ -84,7 +84,7 @@ def test_exit_with_work_queued_and_daemon_threads_busy(run, work):
         has_worked = threading.Event()
         for _ in range(2):
             threading.Thread(target=forever, daemon=True).start()
-        has_worked.wait()
+        assert has_worked.wait(20)
         kept = [gp.asarray(np.ones(1 << 20)) + 1 for _ in range(5)]
         sys.exit(3)
     """, status=3)
