@@ -63,6 +63,23 @@ BOOST_AUTO_TEST_CASE(a_plan_with_a_tensor_or_a_scalar_built_in_is_for_one_call) 
   BOOST_CHECK(!folding.finish(eval(folding, cast(seven, DType::f32))).is_reusable());
 }
 
+BOOST_AUTO_TEST_CASE(a_formula_that_comes_back_follows_its_tensors_and_scalars) {
+  gc::Queue foreign{gc::Context()};
+  for (int round = 0; round < 4; ++round) {
+    const auto x = numbers({round, 1, 2}), out = numbers({0, 0, 0});
+    CHECK_VALUES(queue.download<int>(queue.eval(x * round)), {round * round, round, 2 * round});
+    queue.assign(out, 7);
+    queue.assign(out.slice(0, 1, 3), x.slice(0, 0, 2) * round);
+    CHECK_VALUES(queue.download<int>(out), {7, round * round, round});
+    // The same layouts, but now the output overlaps the input.
+    queue.assign(x.slice(0, 1, 3), x.slice(0, 0, 2) * round);
+    CHECK_VALUES(queue.download<int>(x), {round, round * round, round});
+    CHECK_FAILS(InvalidArgument, "another Context",
+                queue.eval(foreign.zeros({3}, DType::i32) * round));
+    CHECK_FAILS(InvalidArgument, "refers to nothing", queue.assign(Tensor(), x * round));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(temporaries_live_from_their_first_command_to_their_last) {
   gc::Queue fresh{gc::Context()};
   PlanBuilder builder(device_of(fresh.context()));
