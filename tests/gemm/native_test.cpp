@@ -76,19 +76,31 @@ BOOST_AUTO_TEST_CASE(a_vector_on_a_cpu, *needs("a CPU", [](const auto& device) {
 }
 
 BOOST_AUTO_TEST_CASE(a_deep_product_is_sliced_and_gives_the_same_bits_again) {
+  const auto a = random_tensor({3, 1100}, DType::f32);
+  const auto b = random_tensor({5, 1100}, DType::f32);
   const gc::GemmOptions options{.op_b = Op::transpose, .backend = GemmBackend::native};
-  // On a GPU, the deeper one has so many slices that work-items share their sum.
-  for (const std::int64_t depth : {1100, 4400}) {
-    const auto a = random_tensor({3, depth}, DType::f32);
-    const auto b = random_tensor({7, depth}, DType::f32);
-    const auto tiling = detail::choose_tiling(
-        detail::device_of(context), {DType::f32, 1, 3, 7, depth}, detail::Arithmetic::plain);
-    const bool is_shared = depth == 4400 && context.device().type == gc::DeviceType::gpu;
-    BOOST_CHECK(tiling && tiling->slice_depth * (is_shared ? 16 : 1) < depth);
-    BOOST_CHECK_LT(gemm_error(a, b, options), 5e-7);
-    BOOST_CHECK_EQUAL(
-        distance(to_host(queue.gemm(a, b, options)), to_host(queue.gemm(a, b, options))), 0);
-  }
+  const auto tiling = detail::choose_tiling(detail::device_of(context), {DType::f32, 1, 3, 5, 1100},
+                                            detail::Arithmetic::plain);
+  BOOST_CHECK(tiling && tiling->slice_depth < 1100);
+  BOOST_CHECK_LT(gemm_error(a, b, options), 5e-7);
+  BOOST_CHECK_EQUAL(
+      distance(to_host(queue.gemm(a, b, options)), to_host(queue.gemm(a, b, options))), 0);
+}
+
+BOOST_AUTO_TEST_CASE(so_many_slices_that_work_items_share_their_sum) {
+  auto& stream = detail::Internals::stream(queue);
+  const auto a = random_tensor({1, 3, 1100}, DType::f32);
+  const auto b = random_tensor({1, 7, 1100}, DType::f32).transpose({0, 2, 1});
+  const detail::Product product{a, b, queue.empty({1, 3, 7}, DType::f32), false, false, 1, 0};
+  constexpr auto plain = detail::Arithmetic::plain;
+  const auto tile =
+      choose_tiling(stream.device(), product.size(), plain).value_or(detail::Tiling()).tile;
+  const auto program = stream.device().programs().get(
+      detail::NativeVariant(product, tile, plain).source(stream.device()));
+  detail::NativeProduct(stream, product, {.tile = tile, .slice_depth = 32},
+                        {program->kernel("product"), program->kernel("add_slices")})
+      .run();
+  BOOST_CHECK_LT(gemm_error(a, b, {}, [&] { return Tensor(product.c); }), 5e-7);
 }
 
 BOOST_AUTO_TEST_CASE(a_gram_matrix_is_exactly_hermitian, *needs_speed()) {
