@@ -9,9 +9,18 @@ cmake_policy(VERSION 3.25)
 set(tests ${CMAKE_CURRENT_LIST_DIR})
 list(GET DEVICES 0 first_device)
 
+# To keep CI short, these get the label `repeat`, and only ci/full runs them. Each has run on two
+# other devices, or is the twin of a card's kernel and has run on one.
+set(repeats "^mock-gpu/(convolution|functions|indexing|interop|long_fft|long_row|matmul|operations|statistics)/"
+            "^intel/(direct_f16|narrow_gemm|ozaki|tensor_cores)/")
+list(JOIN repeats "|" repeats)
+
 function(add_isolated_test name device)
   add_test(${name} ${tests}/isolated ${device} ${ARGN})
   string(REGEX REPLACE "/.*" "" label ${name})
+  if(name MATCHES "${repeats}")
+    set(label repeat)
+  endif()
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
     ENVIRONMENT "BUILD_DIR=${BUILD_DIR};TEST_CACHE=${TEST_CACHE}"
     SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
