@@ -5,22 +5,29 @@
 #   modest  it runs on modest-gpu, where nothing else does
 #   waits   its work-groups wait for each other, on a card or on intel-gpu, where nothing else runs
 #   alone   it fills the device's memory
+#   slow    it compiles for 8 seconds or more on PoCL; see label_slow_case
 cmake_policy(VERSION 3.25)
 set(tests ${CMAKE_CURRENT_LIST_DIR})
 list(GET DEVICES 0 first_device)
 
-# To keep CI short, these get the label `repeat`, and only ci/full runs them. Each has run on two
-# other devices, or is the twin of a card's kernel and has run on one.
-set(repeats "^mock-gpu/(convolution|functions|indexing|interop|long_fft|long_row|matmul|operations|statistics)/"
-            "^intel/(direct_f16|narrow_gemm|ozaki|tensor_cores)/")
-list(JOIN repeats "|" repeats)
+# To keep CI short, .ci/run has a slow case on Oclgrind and on one CPU driver, with the label `slow`.
+# For transforms that is PoCL, which has miscompiled some, and else Intel's, which compiles sooner.
+# Its other runs have the label `repeat`, and are left to ci/full.
+function(label_slow_case device case)
+  set(chosen intel)
+  if(case MATCHES "^(dct|fusion|[a-z_]*fft)/")
+    set(chosen pocl)
+  endif()
+  if(device STREQUAL chosen)
+    set_tests_properties(${device}/${case} PROPERTIES LABELS slow)
+  elseif(device MATCHES "^(pocl|mock-gpu|intel)$")
+    set_tests_properties(${device}/${case} PROPERTIES LABELS repeat)
+  endif()
+endfunction()
 
 function(add_isolated_test name device)
   add_test(${name} ${tests}/isolated ${device} ${ARGN})
   string(REGEX REPLACE "/.*" "" label ${name})
-  if(name MATCHES "${repeats}")
-    set(label repeat)
-  endif()
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
     ENVIRONMENT "BUILD_DIR=${BUILD_DIR};TEST_CACHE=${TEST_CACHE}"
     SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
@@ -49,6 +56,9 @@ foreach(line IN LISTS cases)
     if("alone" IN_LIST labels)
       set_tests_properties(${device}/${case} PROPERTIES RUN_SERIAL ON)
     endif()
+    if("slow" IN_LIST labels)
+      label_slow_case(${device} ${case})
+    endif()
   endforeach()
 endforeach()
 
@@ -57,6 +67,9 @@ file(GLOB programs ${tests}/../examples/*.cpp ${tests}/released/*.cpp ${tests}/p
 foreach(source IN LISTS programs)
   get_filename_component(name ${source} NAME_WE)
   add_isolated_test(${first_device}/programs/${name} ${first_device} ${BUILD_DIR}/${name})
+  if(source MATCHES "/examples/" AND NOT name STREQUAL "first_program")
+    set_tests_properties(${first_device}/programs/${name} PROPERTIES LABELS slow)
+  endif()
 endforeach()
 
 # The Python package, if PYTHON names the interpreter that it was built for.

@@ -75,14 +75,15 @@ BOOST_AUTO_TEST_CASE(a_kernel_that_takes_structs_of_vectors) {
   BOOST_CHECK_EQUAL(queue.download<float>(sum)[3], before[3] + before[7]);
 }
 
-BOOST_AUTO_TEST_CASE(f16_with_no_packing, *needs_speed() * needs_room_for_tensor_cores()) {
+BOOST_AUTO_TEST_CASE(f16_with_no_packing,
+                     *label("slow") * needs_speed() * needs_room_for_tensor_cores()) {
   BOOST_CHECK_LT(gemm_error(shifted(2, {128, 16}, DType::f16), shifted(8, {16, 256}, DType::f16),
                             {.out = shifted(2, {128, 256}, DType::f16),
                              .backend = gc::GemmBackend::direct_f16}),
                  1e-3);
 }
 
-BOOST_AUTO_TEST_CASE(products_and_long_real_transforms, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(products_and_long_real_transforms, *label("slow") * needs_speed()) {
   const auto a = shifted(4, {640, 640}, DType::f32);
   BOOST_CHECK_LT(
       gemm_error(a.transpose(), a, {.out = shifted(4, {640, 640}, DType::f32).transpose()}), 5e-6);

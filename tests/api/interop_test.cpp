@@ -25,7 +25,7 @@ struct Application {
 
 BOOST_FIXTURE_TEST_SUITE(interop, Application)
 
-BOOST_AUTO_TEST_CASE(our_gemm_and_the_applications_own_clblast_take_turns) {
+BOOST_AUTO_TEST_CASE(our_gemm_and_the_applications_own_clblast_take_turns, *label("slow")) {
   auto adopted = adopt(ours, queue.get());
   gc::Queue other(ours);
   const auto a = adopt(ours, buffer.get(), {2, 2}, DType::f32);

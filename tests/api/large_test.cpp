@@ -31,7 +31,7 @@ void check_array_operations(gc::Queue& queue, std::int64_t count) {
 BOOST_FIXTURE_TEST_SUITE(long_row, Fixture, *needs_speed())
 
 // LOG2_LONG_ROW=31 takes a device with buffers of 9 GB.
-BOOST_AUTO_TEST_CASE(array_operations_reach_its_end) {
+BOOST_AUTO_TEST_CASE(array_operations_reach_its_end, *label("slow")) {
   check_array_operations(queue,
                          1000 + (std::int64_t{1} << number_from_environment("LOG2_LONG_ROW", 16)));
 }

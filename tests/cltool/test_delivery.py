@@ -85,7 +85,7 @@ class Delivery(Case):
     def test_a_wheel_from_a_git_url_runs_the_manuals_python(self):
         self.run_program("/usr/bin/python3", "-m", "venv", "venv")
         self.run_program("venv/bin/pip", "wheel", "--no-deps", f"git+{self.repository()}",
-                         "--config-settings=cmake.build-type=None")  # Twice as fast to compile.
+                         "--config-settings=cmake.build-type=None", CXX="clang++")  # To save time.
         shutil.rmtree(self.dir / "origin")
         self.run_program("venv/bin/pip", "install", *self.dir.glob("gpucompute-*.whl"), "scipy")
         package = next(self.dir.glob("venv/lib/*/site-packages/gpucompute"))

@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(transposed_operands_of_any_shape) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(deep_wide_and_shared_expressions_are_split) {
+BOOST_AUTO_TEST_CASE(deep_wide_and_shared_expressions_are_split, *label("slow")) {
   const auto x = queue.upload(std::array{0, 1, 2});
   Expr deep = x;
   for (int step = 0; step < 20000; ++step) deep = deep + x;

@@ -20,7 +20,7 @@ constexpr Tolerance of_a_function{8};
 
 BOOST_FIXTURE_TEST_SUITE(functions, NumPy)
 
-BOOST_AUTO_TEST_CASE(transcendental_functions) {
+BOOST_AUTO_TEST_CASE(transcendental_functions, *label("slow")) {
   const Unaries all{NAMED(expm1), NAMED(log1p), NAMED(log2),  NAMED(log10),
                     NAMED(sinh),  NAMED(cosh),  NAMED(asin),  NAMED(acos),
                     NAMED(atan),  NAMED(asinh), NAMED(acosh), NAMED(atanh)};
@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(inverse_functions_on_their_branch_cuts_and_far_out) {
         gc::stack({asinh(z), acosh(z), atanh(z)}), of_a_function);
 }
 
-BOOST_AUTO_TEST_CASE(exact_functions_take_and_give_numpys_types) {
+BOOST_AUTO_TEST_CASE(exact_functions_take_and_give_numpys_types, *label("slow")) {
   for_dtypes(2, [&](DType dtype) {
     const auto x = sample("x", {200}, dtype);
     const auto y = sample("y", {200}, dtype);
@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(exact_functions_take_and_give_numpys_types) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(ranges_and_constants) {
+BOOST_AUTO_TEST_CASE(ranges_and_constants, *label("slow")) {
   check("np.arange(3, 20, 4)", gc::arange(3, 20, 4));
   check("np.arange(5, -6, -3, np.int8)", gc::arange(5, -6, -3, DType::i8));
   check("np.arange(5, 2)", gc::arange(5, 2));
@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(ranges_and_constants) {
   CHECK_FAILS(InvalidArgument, "cannot be counted", gc::arange(0, 1, 0));
 }
 
-BOOST_AUTO_TEST_CASE(windows) {
+BOOST_AUTO_TEST_CASE(windows, *label("slow")) {
   run("from scipy.signal import get_window");
   constexpr std::array names{"hann", "hamming", "blackman", "blackmanharris", "flattop"};
   for (std::size_t kind = 0; kind < names.size(); ++kind) {

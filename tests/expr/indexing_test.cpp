@@ -63,7 +63,7 @@ struct Rearranger : NumPy {
 
 BOOST_FIXTURE_TEST_SUITE(indexing, Rearranger)
 
-BOOST_AUTO_TEST_CASE(random_chains_of_rearrangements) {
+BOOST_AUTO_TEST_CASE(random_chains_of_rearrangements, *label("slow")) {
   for_dtypes(14, [&](DType dtype) {
     const Dims shape{1 + below(4), 1 + below(5)};
     Twin twin{where(sample("mask", {shape[1]}, DType::boolean), sample("x", shape, dtype),
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(take_in_every_mode) {
   CHECK_FAILS(InvalidArgument, "the axis is empty", take(x.slice(0, 0, 0), wild, 0));
 }
 
-BOOST_AUTO_TEST_CASE(borders_of_any_width) {
+BOOST_AUTO_TEST_CASE(borders_of_any_width, *label("slow")) {
   for (std::size_t mode = 0; mode < pad_modes.size(); ++mode) {
     const auto x = named("x", random_tensor({3, 4}, DType::f32));
     for (const int width : {2, 11}) {
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(borders_of_any_width) {
               pad(gc::arange(3, DType::u8), {.before = {1}, .value = -1}));
 }
 
-BOOST_AUTO_TEST_CASE(repeats_differences_and_triangles) {
+BOOST_AUTO_TEST_CASE(repeats_differences_and_triangles, *label("slow")) {
   for_dtypes(1, [&](DType dtype) {
     const auto x = sample("x", {2, 4, 5}, dtype, Values::whole);
     check("np.repeat(x, 3, 1)", repeat(x, 3, 1));
@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(repeats_differences_and_triangles) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(joining_promotes_and_takes_any_number_of_parts) {
+BOOST_AUTO_TEST_CASE(joining_promotes_and_takes_any_number_of_parts, *label("slow")) {
   const auto a = sample("a", {2, 3}, DType::i8);
   const auto b = sample("b", {2, 0}, DType::u8);
   const auto c = sample("c", {2, 5}, DType::f16);
@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(an_output_may_be_what_is_rearranged) {
   check("np.concatenate([x[i][100:], x[i][99::-1]])", x);
 }
 
-BOOST_AUTO_TEST_CASE(whatever_reads_a_tensor_takes_a_formula) {
+BOOST_AUTO_TEST_CASE(whatever_reads_a_tensor_takes_a_formula, *label("slow")) {
   const auto x = named("x", random_tensor({40}, DType::f32));
   const auto frames = x.sliding_window(0, 8, 3);
   run("frames = np.lib.stride_tricks.sliding_window_view(x, 8)[::3]");
@@ -174,7 +174,7 @@ BOOST_AUTO_TEST_CASE(whatever_reads_a_tensor_takes_a_formula) {
   check("np.arange(3) ** 2", load_npy(queue, folder / "squares.npy"));
 }
 
-BOOST_AUTO_TEST_CASE(a_stencil_in_a_loop_stays_small, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(a_stencil_in_a_loop_stays_small, *label("slow") * needs_speed()) {
   Expr rolled = sample("u", {70}, DType::f64, Values::tame), cropped = rolled;
   run("v = u");
   for (int step = 0; step < 30; ++step) {

@@ -26,7 +26,7 @@ struct Trigonometric : Fixture {
 
 BOOST_FIXTURE_TEST_SUITE(dct, Trigonometric)
 
-BOOST_AUTO_TEST_CASE(every_type_direction_and_norm) {
+BOOST_AUTO_TEST_CASE(every_type_direction_and_norm, *label("slow")) {
   for (const auto transform : {Transform::dct, Transform::idct, Transform::dst, Transform::idst}) {
     for (int type = 1; type <= 4; ++type) {
       for (const auto norm : {Norm::backward, Norm::ortho}) {
@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(every_type_direction_and_norm) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(several_axes_sizes_complex_input_and_several_passes) {
+BOOST_AUTO_TEST_CASE(several_axes_sizes_complex_input_and_several_passes, *label("slow")) {
   check(Transform::dst, random_tensor({5, 3}, DType::f32),
         {.type = 3, .axes = {0, 1}, .sizes = {4, 5}, .norm = Norm::ortho});
   check(Transform::dct, random_tensor({3, 2, 5}, DType::c64).at(0, 1),
@@ -53,17 +53,17 @@ BOOST_AUTO_TEST_CASE(several_axes_sizes_complex_input_and_several_passes) {
               queue.dst(random_tensor({4}, DType::f32), {.type = 5}));
 }
 
-BOOST_AUTO_TEST_CASE(bluestein_lengths_find_their_tables) {
+BOOST_AUTO_TEST_CASE(bluestein_lengths_find_their_tables, *label("slow")) {
   check(Transform::dct, random_tensor({2, 167}, DType::f32), {.type = 3, .axes = {1}});
   check(Transform::idst, random_tensor({166, 2}, DType::f32), {.type = 1, .axes = {0}});
 }
 
-BOOST_AUTO_TEST_CASE(type_2_of_34_by_34_in_place) {
+BOOST_AUTO_TEST_CASE(type_2_of_34_by_34_in_place, *label("slow")) {
   const auto x = random_tensor({34, 34}, DType::f32);
   check(Transform::dct, x, {.axes = {0, 1}, .out = x});
 }
 
-BOOST_AUTO_TEST_CASE(type_4_of_255_by_255_in_double, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(type_4_of_255_by_255_in_double, *label("slow") * needs_speed()) {
   check(Transform::dct, random_tensor({255, 255}, DType::f64), {.type = 4, .axes = {0, 1}});
 }
 

@@ -36,7 +36,7 @@ struct Complex : Fixture {
 
 BOOST_FIXTURE_TEST_SUITE(fft, Complex)
 
-BOOST_AUTO_TEST_CASE(lengths_of_each_algorithm) {
+BOOST_AUTO_TEST_CASE(lengths_of_each_algorithm, *label("slow")) {
   for (const auto& [length, algorithm] : {std::pair{1, gc::FftAlgorithm::none},
                                           {60, gc::FftAlgorithm::radix},
                                           {17, gc::FftAlgorithm::rader},
@@ -51,14 +51,14 @@ BOOST_AUTO_TEST_CASE(lengths_of_each_algorithm) {
   check(random_tensor({3, 60}, DType::c128), {.axes = {1}}, Transform::ifft);
 }
 
-BOOST_AUTO_TEST_CASE(axes_of_length_one_do_not_confuse_the_layout) {
+BOOST_AUTO_TEST_CASE(axes_of_length_one_do_not_confuse_the_layout, *label("slow")) {
   const auto counting = queue.eval(cast(gc::arange(12), DType::c64)).reshape({3, 1, 2, 2});
   CHECK_VALUES(queue.download<cfloat>(queue.fft(counting, {.axes = {-2, -1}}).at(0, 0)),
                {6, -2, -4, 0});
   check(random_tensor({1, 5, 1, 1, 64, 64}, DType::c64), {.axes = {4, 5}});
 }
 
-BOOST_AUTO_TEST_CASE(any_axes_views_sizes_and_norms) {
+BOOST_AUTO_TEST_CASE(any_axes_views_sizes_and_norms, *label("slow")) {
   check(random_tensor({2, 1, 3, 2, 4, 2, 1, 2}, DType::c64), {.axes = {4, 0, 2}});
   const auto x = random_tensor({4, 6}, DType::c64);
   for (const auto norm : {Norm::backward, Norm::ortho, Norm::forward}) {
@@ -93,7 +93,7 @@ BOOST_AUTO_TEST_CASE(a_repeated_call_follows_its_own_tensors_and_outlives_its_pl
   }
 }
 
-BOOST_AUTO_TEST_CASE(several_passes_with_scratch_from_the_pool) {
+BOOST_AUTO_TEST_CASE(several_passes_with_scratch_from_the_pool, *label("slow")) {
   const gc::FftTuning small{{"sharedMemorySize", 2048}, {"registerBoost", 1}};
   for (const auto& [shape, axis] :
        {std::pair{Dims{2, 1024}, 1}, {Dims{128, 3}, 0}, {Dims{2, 263}, 1}}) {

@@ -37,10 +37,12 @@ BOOST_AUTO_TEST_CASE(lengths_that_fill_a_threads_stack) {
   check(Transform::rfft, 96000);
 }
 
-BOOST_AUTO_TEST_CASE(a_prime_with_a_long_convolution) { check(Transform::fft, 262147); }
+BOOST_AUTO_TEST_CASE(a_prime_with_a_long_convolution, *label("slow")) {
+  check(Transform::fft, 262147);
+}
 
 // Spread evenly in the logarithm from 2^14 to 2^21. ci/full asks for 60.
-BOOST_AUTO_TEST_CASE(seeded_lengths) {
+BOOST_AUTO_TEST_CASE(seeded_lengths, *label("slow")) {
   const int count = number_from_environment("LONG_LENGTHS", 2);
   std::mt19937_64 lengths(static_cast<std::uint64_t>(number_from_environment("LONG_SEED", 1)));
   for (int at = 0; at < count; ++at) {

@@ -71,7 +71,7 @@ struct Native : Fixture {
 
 BOOST_FIXTURE_TEST_SUITE(native_fft, Native)
 
-BOOST_AUTO_TEST_CASE(rows_of_each_kind_of_butterfly) {
+BOOST_AUTO_TEST_CASE(rows_of_each_kind_of_butterfly, *label("slow")) {
   for (const int length : {2, 16, 63, 110, 23, 67, 600}) check_complex({19, length, 1}, {}, 1);
   check_complex({3, 200, 1}, {{"largestRadix", 25}}, 1, DType::c128);
 }
@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(columns_that_fill_the_lanes_and_that_do_not) {
   check_complex({1, 67, 9}, {}, 1, DType::c128);
 }
 
-BOOST_AUTO_TEST_CASE(real_rows_even_and_odd) {
+BOOST_AUTO_TEST_CASE(real_rows_even_and_odd, *label("slow")) {
   for (const int length : {2, 3, 240, 50, 135, 134, 67}) check_real(18, length, {}, 1);
   check_real(3, 20, {}, 1, DType::f64);
 }
@@ -93,19 +93,19 @@ BOOST_AUTO_TEST_CASE(the_largest_numbers_do_not_overflow_on_the_way) {
                {3e38F, 3e38F, 3e38F});
 }
 
-BOOST_AUTO_TEST_CASE(long_lines_in_two_passes_and_in_three) {
+BOOST_AUTO_TEST_CASE(long_lines_in_two_passes_and_in_three, *label("slow")) {
   for (const int inner : {1, 3, 17}) check_complex({2, 340, inner}, {{"longestLine", 20}}, 2);
   check_complex({2, 67 * 6, 1}, {{"longestLine", 70}}, 2, DType::c128);
   check_complex({2, 210, 1}, {{"longestLine", 7}}, 3);
 }
 
-BOOST_AUTO_TEST_CASE(long_real_lines_in_as_many) {
+BOOST_AUTO_TEST_CASE(long_real_lines_in_as_many, *label("slow")) {
   for (const int length : {2880, 35 * 39, 37 * 38}) check_real(2, length, {{"longestLine", 48}}, 2);
   check_real(2, 420, {{"longestLine", 7}}, 3, DType::f64);
   check_real(1, 315, {{"longestLine", 9}}, 3);
 }
 
-BOOST_AUTO_TEST_CASE(a_prime_that_no_kernel_holds) {
+BOOST_AUTO_TEST_CASE(a_prime_that_no_kernel_holds, *label("slow")) {
   const Settings small{{"longestLine", 24}};
   check_complex({2, 101, 3}, small, 7);
   check_real(2, 101, small, 7);

@@ -43,19 +43,19 @@ struct Real : Fixture {
 
 BOOST_FIXTURE_TEST_SUITE(real_fft, Real)
 
-BOOST_AUTO_TEST_CASE(even_odd_and_tiny_lengths) {
+BOOST_AUTO_TEST_CASE(even_odd_and_tiny_lengths, *label("slow")) {
   for (const int length : {1, 2, 15, 16, 47}) check({3, length}, DType::f32, {.axes = {1}});
   check({3, 16}, DType::f64, {.axes = {1}, .norm = Norm::ortho});
 }
 
-BOOST_AUTO_TEST_CASE(any_axis_may_be_the_real_one) {
+BOOST_AUTO_TEST_CASE(any_axis_may_be_the_real_one, *label("slow")) {
   check({2, 4, 6}, DType::f32, {.axes = {1, 2}});
   check({2, 6, 4}, DType::f32, {.axes = {2, 1}, .norm = Norm::forward});
   check({5, 3}, DType::f32, {.axes = {0, 1}, .sizes = {3, 7}});
   check({4, 1}, DType::f32, {.axes = {0, 1}});
 }
 
-BOOST_AUTO_TEST_CASE(several_passes_keep_the_spectrum) {
+BOOST_AUTO_TEST_CASE(several_passes_keep_the_spectrum, *label("slow")) {
   for (const int length : {1024, 625})
     check({2, length}, DType::f32, {.axes = {1}, .tuning = {{"sharedMemorySize", 2048}}});
 }
@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(the_spectrum_survives_the_way_back) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(forward_and_back_in_place, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(forward_and_back_in_place, *label("slow") * needs_speed()) {
   const auto padded = random_tensor({512, 512}, DType::f32);
   const auto x = padded.slice(1, 0, 510);
   const auto spectrum = padded.view(DType::c64);

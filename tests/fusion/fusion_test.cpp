@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(a_filter_is_one_trip_through_memory) {
   check_close("np.fft.ifft(np.fft.fft(x) * h)", x);
 }
 
-BOOST_AUTO_TEST_CASE(real_round_trips) {
+BOOST_AUTO_TEST_CASE(real_round_trips, *label("slow")) {
   for (const int n : {60, 15}) {
     const auto x = dense("x", {5, n}, DType::f32), h = dense("h", {n / 2 + 1});
     check_launches("np.fft.irfft(np.fft.rfft(x) * h, x.shape[1])",
@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(real_round_trips) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_round_trip_of_a_prime_length, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(a_round_trip_of_a_prime_length, *label("slow") * needs_speed()) {
   const auto x = dense("x", {3, 67}, DType::c128), h = dense("h", {67}, DType::f64);
   check_launches("np.fft.fft(np.fft.ifft(x, norm='ortho') * h)",
                  fft(ifft(x, {.norm = gc::Norm::ortho}) * h), 1);
@@ -75,14 +75,15 @@ BOOST_AUTO_TEST_CASE(gathers_feed_it_and_a_view_takes_it) {
   BOOST_CHECK_EQUAL(queue.explain(rfft(padded).transpose()).size(), 1);
 }
 
-BOOST_AUTO_TEST_CASE(a_convolution_of_images_is_three_passes) {
+BOOST_AUTO_TEST_CASE(a_convolution_of_images_is_three_passes, *label("slow")) {
   const auto x = dense("x", {3, 12, 20}, DType::f32), h = dense("h", {12, 11});
   const gc::FftOptions images{.axes = {1, 2}};
   check_launches("np.maximum(np.fft.irfft2(np.fft.rfft2(x) * h), 0)",
                  maximum(irfft(rfft(x, images) * h, images), 0), 3);
 }
 
-BOOST_AUTO_TEST_CASE(a_spectrum_that_is_used_twice_stays_in_the_kernel, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(a_spectrum_that_is_used_twice_stays_in_the_kernel,
+                     *label("slow") * needs_speed()) {
   const auto x = dense("x", {6, 8, 8}, DType::f32), modulus = dense("m", {6, 8, 8}, DType::f32);
   const Expr f = fftn(x);
   const Expr step = x - 0.5 * real(ifftn(f * (modulus / maximum(abs(f), 1e-20))));
@@ -109,7 +110,7 @@ BOOST_AUTO_TEST_CASE(a_welch_spectrum_sums_frames_as_it_goes) {
   BOOST_CHECK_LT(kernels[1].bytes_written, kernels[1].bytes_read / 2);
 }
 
-BOOST_AUTO_TEST_CASE(the_place_of_a_peak_comes_from_the_last_pass) {
+BOOST_AUTO_TEST_CASE(the_place_of_a_peak_comes_from_the_last_pass, *label("slow")) {
   const auto spectrum = dense("s", {64}), bank = dense("b", {21, 64});
   const Expr match = abs(ifft(spectrum * conj(bank)));
   run("match = abs(np.fft.ifft(s * b.conj()))");
@@ -118,7 +119,8 @@ BOOST_AUTO_TEST_CASE(the_place_of_a_peak_comes_from_the_last_pass) {
   BOOST_CHECK(queue.explain(argmax(match))[0].name.find("argmax(abs(ifft(") != std::string::npos);
 }
 
-BOOST_AUTO_TEST_CASE(long_rows_take_formulas_in_their_first_and_last_pass, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(long_rows_take_formulas_in_their_first_and_last_pass,
+                     *label("slow") * needs_speed()) {
   const int n = 1 << 16;
   const auto x = dense("x", {2, n - 5}, DType::f32), w = dense("w", {n - 5}, DType::f32);
   check_launches("abs(np.fft.rfft(x * w, 1 << 16))[:, 3:]",
@@ -135,7 +137,7 @@ BOOST_AUTO_TEST_CASE(a_result_with_two_readers_is_computed_once) {
   check_launches("np.fft.ifft(np.fft.fft(x) * np.fft.fft(h))", ifft(fft(x) * fft(h)), 2);
 }
 
-BOOST_AUTO_TEST_CASE(what_cannot_fuse_is_cut) {
+BOOST_AUTO_TEST_CASE(what_cannot_fuse_is_cut, *label("slow")) {
   const auto x = dense("x", {3, 16}, DType::f32);
   run("import scipy.fft");
   check_close("np.sort(scipy.fft.dct(2 * x) + 1)", sort(dct(2 * x) + 1));

@@ -134,7 +134,7 @@ struct RandomGraph : Fixture {
 
 BOOST_FIXTURE_TEST_SUITE(random_graphs, RandomGraph)
 
-BOOST_AUTO_TEST_CASE(fused_and_one_node_at_a_time_agree) {
+BOOST_AUTO_TEST_CASE(fused_and_one_node_at_a_time_agree, *label("slow")) {
   const int first = number_from_environment("FIRST_GRAPH", 1);
   for (int seed = first; seed < first + number_from_environment("RANDOM_GRAPHS", 3); ++seed)
     check_graph(seed);

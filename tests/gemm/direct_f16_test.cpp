@@ -36,7 +36,7 @@ struct Halves : GemmFixture {
 
 BOOST_FIXTURE_TEST_SUITE(direct_f16, Halves, *needs_room_for_tensor_cores())
 
-BOOST_AUTO_TEST_CASE(every_order_with_whole_and_ragged_tiles) {
+BOOST_AUTO_TEST_CASE(every_order_with_whole_and_ragged_tiles, *label("slow")) {
   for (const Op op_a : {Op::none, Op::transpose}) {
     for (const Op op_b : {Op::none, Op::transpose}) {
       for (const auto& [m, n, k] :
@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(every_order_with_whole_and_ragged_tiles) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_long_depth_loses_no_term) {
+BOOST_AUTO_TEST_CASE(a_long_depth_loses_no_term, *label("slow")) {
   BOOST_CHECK_EQUAL(
       gemm_error(small_integers({5, 4203}), small_integers({4203, 16}), {.backend = forced}), 0);
 }
@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(other_types_are_refused) {
   CHECK_FAILS(Unsupported, "takes f16, not f32", queue.gemm(a, a, {.backend = forced}));
 }
 
-BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
+BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *label("slow")) {
   const ScopedVariable replace("SPY_REPLACE", "block % STAGES * STAGE;\n    BEGIN");
   const ScopedVariable with("SPY_WITH", "0;\n    BEGIN");
   gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};

@@ -27,7 +27,7 @@ BOOST_AUTO_TEST_CASE(all_ops_with_alpha_and_beta) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(every_dtype_and_mixtures) {
+BOOST_AUTO_TEST_CASE(every_dtype_and_mixtures, *label("slow")) {
   for (const auto& [a, b, tolerance] : {std::tuple{DType::f16, DType::f16, 5e-4},
                                         {DType::f32, DType::f32, 1e-6},
                                         {DType::f64, DType::i32, 1e-15},
@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_refused) {
   CHECK_FAILS(InvalidArgument, "b has no axes", queue.gemm(a, 2));
 }
 
-BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(the_indirect_path_and_tiling, *label("slow") * needs_speed()) {
   auto settings = detail::choose_gemm_settings(detail::device_of(context), DType::f32);
   settings[detail::indirect_threshold] = 0;
   detail::Clblast clblast(settings);

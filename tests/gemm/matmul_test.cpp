@@ -5,7 +5,7 @@ using namespace test;
 
 BOOST_FIXTURE_TEST_SUITE(matmul, NumPy)
 
-BOOST_AUTO_TEST_CASE(a_vector_loses_its_axis) {
+BOOST_AUTO_TEST_CASE(a_vector_loses_its_axis, *label("slow")) {
   for_dtypes(2, [&](DType dtype) {
     const auto a = sample("a", {2, 3, 5}, dtype, Values::whole);
     const auto row = sample("row", {3}, dtype, Values::whole);
@@ -16,7 +16,7 @@ BOOST_AUTO_TEST_CASE(a_vector_loses_its_axis) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(a_vector_with_all_the_options) {
+BOOST_AUTO_TEST_CASE(a_vector_with_all_the_options, *label("slow")) {
   const auto a = named("a", random_tensor({4, 4}, DType::c64));
   const auto x = named("x", random_tensor({4}, DType::c64));
   for (const auto backend : {gc::GemmBackend::automatic, gc::GemmBackend::clblast}) {
@@ -30,7 +30,7 @@ BOOST_AUTO_TEST_CASE(a_vector_with_all_the_options) {
   check_close("a", a);
 }
 
-BOOST_AUTO_TEST_CASE(integers_wrap_and_booleans_meet) {
+BOOST_AUTO_TEST_CASE(integers_wrap_and_booleans_meet, *label("slow")) {
   const auto a = sample("a", {2, 1, 3, 7}, DType::i8), b = sample("b", {4, 7, 2}, DType::u8);
   const auto c = queue.gemm(a, b);
   check("a @ b", c);

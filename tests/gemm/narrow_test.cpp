@@ -32,7 +32,7 @@ struct Narrow : GemmFixture {
 
 BOOST_FIXTURE_TEST_SUITE(narrow_gemm, Narrow, *needs_speed())
 
-BOOST_AUTO_TEST_CASE(every_width_and_sign) {
+BOOST_AUTO_TEST_CASE(every_width_and_sign, *label("slow")) {
   for (const auto& [left, right, result] : {std::array{DType::i8, DType::u16, DType::f32},
                                             {DType::u8, DType::f16, DType::f32},
                                             {DType::i32, DType::u32, DType::f64},
@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(the_same_real_parts_make_no_gram_matrix) {
                  5e-7);
 }
 
-BOOST_AUTO_TEST_CASE(what_cannot_be_read_in_place_is_copied) {
+BOOST_AUTO_TEST_CASE(what_cannot_be_read_in_place_is_copied, *label("slow")) {
   const auto weights = random_tensor({9, 5}, DType::c64);
   const auto re = samples({9, 9}, DType::i8);
   for (const gc::Expr& x :

@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(every_dtype, *needs_speed()) {
     check_edges(dtype, GemmBackend::native);
 }
 
-BOOST_AUTO_TEST_CASE(every_dtype_on_tensor_cores, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(every_dtype_on_tensor_cores, *label("slow") * needs_speed()) {
   for (const auto dtype : {DType::f16, DType::c64, DType::f64})
     check_edges(dtype, GemmBackend::native_tensor_cores);
 }

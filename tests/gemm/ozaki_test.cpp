@@ -47,7 +47,7 @@ struct Residues : GemmFixture {
 
 BOOST_FIXTURE_TEST_SUITE(ozaki, Residues, *needs_room_for_tensor_cores())
 
-BOOST_AUTO_TEST_CASE(dense_values_go_through_the_residues) {
+BOOST_AUTO_TEST_CASE(dense_values_go_through_the_residues, *label("slow")) {
   for (const auto dtype : doubles) {
     BOOST_CHECK_LT(
         error_of_residues(random_tensor({131, 150}, dtype), random_tensor({150, 259}, dtype))
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(dense_values_go_through_the_residues) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(ops_batches_views_and_factors) {
+BOOST_AUTO_TEST_CASE(ops_batches_views_and_factors, *label("slow")) {
   for (const auto dtype : doubles) {
     const auto out = random_tensor({2, 7, 10}, dtype).transpose({0, 2, 1}).slice(1, {}, {}, -2);
     const cdouble alpha(0.5, dtype == DType::c128 ? 2 : 0);
@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(lines_may_have_any_scale_or_be_zero) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(what_residues_would_round_too_much_takes_plain_arithmetic) {
+BOOST_AUTO_TEST_CASE(what_residues_would_round_too_much_takes_plain_arithmetic, *label("slow")) {
   for (const auto dtype : doubles) {
     const auto graded = [&](double base) {
       return changed({9, 40}, dtype,
@@ -183,7 +183,7 @@ BOOST_AUTO_TEST_CASE(other_types_are_refused) {
   CHECK_FAILS(Unsupported, "takes f64 and c128, not c64", queue.gemm(a, a, {.backend = forced}));
 }
 
-BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
+BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *label("slow")) {
   for (const auto& [right, wrong] :
        {std::pair{"leading * base + (lost * base + low)", "(high + low) * base"},
         {"least < LEAST_MAGNITUDES * job.depth", "false"}}) {

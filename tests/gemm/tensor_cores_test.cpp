@@ -30,7 +30,7 @@ struct Split : GemmFixture {
 
 BOOST_FIXTURE_TEST_SUITE(tensor_cores, Split, *needs_room_for_tensor_cores())
 
-BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views) {
+BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views, *label("slow")) {
   for (const auto& [dtype, tolerance] :
        {std::pair{DType::c64, 4e-7}, {DType::f32, 4e-7}, {DType::f16, 5e-4}}) {
     BOOST_TEST_CONTEXT(dtype) {
@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(wide_ranges_keep_the_accuracy_of_f32) {
+BOOST_AUTO_TEST_CASE(wide_ranges_keep_the_accuracy_of_f32, *label("slow")) {
   BOOST_CHECK_LT(gemm_error(scaled({20, 70}, 15, 0), scaled({70, 20}, 0, 15), {.backend = forced}),
                  4e-7);
   BOOST_CHECK_LT(gemm_error(scaled({20, 70}, 0, 15), scaled({70, 20}, -15, 0), {.backend = forced}),
@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(the_instructions_of_older_cards_work_on_newer_ones) {
   BOOST_CHECK_LT(gemm_error(a, b, {}, multiply), 4e-7);
 }
 
-BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted) {
+BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *label("slow")) {
   const ScopedVariable replace("SPY_REPLACE", "corrections[i] / LOW_SCALE");
   const ScopedVariable with("SPY_WITH", "0");
   gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};

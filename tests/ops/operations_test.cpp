@@ -47,7 +47,7 @@ struct Operations : Fixture {
 
 BOOST_FIXTURE_TEST_SUITE(operations, Operations)
 
-BOOST_AUTO_TEST_CASE(every_dtype_computes_and_casts) {
+BOOST_AUTO_TEST_CASE(every_dtype_computes_and_casts, *label("slow")) {
   for (const auto dtype : gc::detail::all_dtypes) {
     BOOST_TEST_CONTEXT(dtype) {
       const auto x = list(dtype, {0, 1, 1});
@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(f16_rounds_after_each_operation) {
   check(rows({x + 1 + 1, x * 2 / 2}), {2048, 60000, 2048, inf});
 }
 
-BOOST_AUTO_TEST_CASE(functions_match_the_standard_library) {
+BOOST_AUTO_TEST_CASE(functions_match_the_standard_library, *label("slow")) {
   for (const auto dtype : {DType::f32, DType::f64, DType::c64, DType::c128}) {
     BOOST_TEST_CONTEXT(dtype) {
       const auto x = list(dtype, {{0.3, -1.25}, {2.5, 0.5}, {0.99, 0.01}, {7, 3}});
@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(complex_abs_and_division_do_not_overflow_early) {
         1e-6);
 }
 
-BOOST_AUTO_TEST_CASE(trigonometric_functions_of_complex_infinities_follow_c) {
+BOOST_AUTO_TEST_CASE(trigonometric_functions_of_complex_infinities_follow_c, *label("slow")) {
   const auto z = list(DType::c64, std::vector<cdouble>{{inf, -inf}, {inf, 190}});
   const auto sines = values<cfloat>(sin(z));
   const auto cosines = values<cfloat>(cos(z));
@@ -191,7 +191,7 @@ BOOST_AUTO_TEST_CASE(a_complex_value_casts_as_its_real_part_does) {
 }
 
 // Each in a kernel of its own, where no other type's functions can make up for missing ones.
-BOOST_AUTO_TEST_CASE(every_kind_of_cast_compiles) {
+BOOST_AUTO_TEST_CASE(every_kind_of_cast_compiles, *label("slow")) {
   const std::array dtypes{DType::boolean, DType::i8,  DType::u64, DType::f16,
                           DType::f64,     DType::c64, DType::c128};
   gc::detail::PlanBuilder builder(gc::detail::device_of(context));

@@ -80,7 +80,7 @@ struct Generator : Fixture {
 
 BOOST_FIXTURE_TEST_SUITE(properties, Generator)
 
-BOOST_AUTO_TEST_CASE(random_expressions_over_random_views) {
+BOOST_AUTO_TEST_CASE(random_expressions_over_random_views, *label("slow")) {
   for (int seed = 0; seed < number_from_environment("PROPERTY_ROUNDS", 16); ++seed) {
     BOOST_TEST_CONTEXT("seed " << seed) {
       random.seed(static_cast<std::uint64_t>(seed));

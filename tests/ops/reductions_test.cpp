@@ -5,7 +5,7 @@ using namespace test;
 
 BOOST_FIXTURE_TEST_SUITE(reductions, Fixture)
 
-BOOST_AUTO_TEST_CASE(sums_over_any_axes_of_any_view) {
+BOOST_AUTO_TEST_CASE(sums_over_any_axes_of_any_view, *label("slow")) {
   const auto base = random_tensor({5, 301, 38}, DType::c64);
   for (const auto& [view, axes] :
        std::vector<std::pair<Tensor, Dims>>{{base, {0, 1, 2}},
@@ -34,7 +34,7 @@ BOOST_AUTO_TEST_CASE(long_sums_are_as_accurate_as_pairwise_and_repeat_exactly) {
   BOOST_CHECK_EQUAL(queue.item<float>(queue.sum(noise)), queue.item<float>(queue.sum(noise)));
 }
 
-BOOST_AUTO_TEST_CASE(result_types_and_empty_inputs_follow_numpy) {
+BOOST_AUTO_TEST_CASE(result_types_and_empty_inputs_follow_numpy, *label("slow")) {
   const auto bytes = queue.upload(std::vector<std::uint8_t>(1000, 255));
   BOOST_CHECK_EQUAL(queue.item<std::uint64_t>(queue.sum(bytes)), 255000U);
   BOOST_CHECK_EQUAL(queue.item<std::int64_t>(queue.sum(bytes > 0)), 1000);
@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(result_types_and_empty_inputs_follow_numpy) {
   CHECK_FAILS(InvalidArgument, "twice", queue.sum(none, {.axes = {0, -2}}));
 }
 
-BOOST_AUTO_TEST_CASE(extremes_take_the_first_of_equals_and_of_nans) {
+BOOST_AUTO_TEST_CASE(extremes_take_the_first_of_equals_and_of_nans, *label("slow")) {
   std::vector<float> numbers(60000, -1);
   numbers[777] = numbers[778] = numbers[50000] = 3;
   numbers[40001] = numbers[59999] = -INFINITY;

@@ -27,7 +27,7 @@ struct Scattering : NumPy {
 
 BOOST_FIXTURE_TEST_SUITE(scattering, Scattering)
 
-BOOST_AUTO_TEST_CASE(every_way_to_combine) {
+BOOST_AUTO_TEST_CASE(every_way_to_combine, *label("slow")) {
   for_dtypes(2, [&](DType dtype) {
     for (const auto combine : {Combine::assign, Combine::add, Combine::min, Combine::max})
       check_scatter(combine, dtype);
@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(values_on_and_beside_the_edges_of_bins) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(counts_of_integers) {
+BOOST_AUTO_TEST_CASE(counts_of_integers, *label("slow")) {
   for (const int limit : {10, 6000})
     check("np.bincount(x)", queue.bincount(sample_integers("x", {3000}, 0, limit, DType::i32)));
   check("np.bincount([True, True], minlength=4)",

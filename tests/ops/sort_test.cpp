@@ -32,7 +32,7 @@ struct Sorting : NumPy {
 
 BOOST_FIXTURE_TEST_SUITE(sorting, Sorting)
 
-BOOST_AUTO_TEST_CASE(short_rows) {
+BOOST_AUTO_TEST_CASE(short_rows, *label("slow")) {
   for_dtypes(3, [&](DType dtype) {
     check_order({1 + below(70), 1 + below(70)}, static_cast<int>(below(2)), dtype);
   });
@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(long_rows) {
   for_dtypes(2, [&](DType dtype) { check_order({1 + below(2), 2049 + below(3000)}, 1, dtype); });
 }
 
-BOOST_AUTO_TEST_CASE(lengths_around_every_threshold, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(lengths_around_every_threshold, *label("slow") * needs_speed()) {
   for (const int length : {1, 2, 255, 256, 257, 2047, 2048, 2049, 3840, 4097, 300001}) {
     const auto x =
         named("x", queue.eval(round(gc::random_normal({2, length}, DType::f32, 3) * 1000)));
@@ -52,11 +52,11 @@ BOOST_AUTO_TEST_CASE(lengths_around_every_threshold, *needs_speed()) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(selection_from_short_rows) {
+BOOST_AUTO_TEST_CASE(selection_from_short_rows, *label("slow")) {
   for_dtypes(2, [&](DType dtype) { check_selection({1 + below(60), 7 + below(60)}, dtype); });
 }
 
-BOOST_AUTO_TEST_CASE(selection_from_long_rows) {
+BOOST_AUTO_TEST_CASE(selection_from_long_rows, *label("slow")) {
   for_dtypes(2, [&](DType dtype) { check_selection({1 + below(2), 2049 + below(3000)}, dtype); });
 }
 
@@ -90,7 +90,7 @@ BOOST_AUTO_TEST_CASE(searching_sorted_values) {
         searchsorted(gc::arange(5, DType::u8), 300));
 }
 
-BOOST_AUTO_TEST_CASE(finding_what_is_not_zero) {
+BOOST_AUTO_TEST_CASE(finding_what_is_not_zero, *label("slow")) {
   for_dtypes(2, [&](DType dtype) {
     const auto x = sample("x", {3, 1 + below(5000)}, dtype);
     const auto places = queue.nonzero(x);
@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(a_scalar_is_placed_before_it_is_rounded) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(unique_values_with_their_places_and_counts) {
+BOOST_AUTO_TEST_CASE(unique_values_with_their_places_and_counts, *label("slow")) {
   for_dtypes(1, [&](DType dtype) {
     for (const int rows : {0, 9}) {
       const auto [values, indices, inverse, counts] = queue.unique(sample("x", {rows, 4}, dtype));

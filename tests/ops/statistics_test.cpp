@@ -5,7 +5,7 @@ using namespace test;
 
 BOOST_FIXTURE_TEST_SUITE(statistics, NumPy)
 
-BOOST_AUTO_TEST_CASE(products_truths_and_spreads) {
+BOOST_AUTO_TEST_CASE(products_truths_and_spreads, *label("slow")) {
   // NumPy's own results in f16 are rounded at each step.
   run("def wide(f, x, *axes, **options):\n"
       "  return f(x.astype('f4'), *axes, **options).astype('f2') if x.dtype == 'f2' else f(x, "
@@ -21,7 +21,7 @@ BOOST_AUTO_TEST_CASE(products_truths_and_spreads) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(no_elements_and_no_axes) {
+BOOST_AUTO_TEST_CASE(no_elements_and_no_axes, *label("slow")) {
   for (const Dims& shape : {Dims{}, Dims{0}, Dims{2, 0}}) {
     const auto x = sample("x", shape, DType::f32, Values::tame);
     check("np.prod(x)", prod(x));
@@ -35,12 +35,12 @@ BOOST_AUTO_TEST_CASE(no_elements_and_no_axes) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_large_mean_costs_the_variance_nothing) {
+BOOST_AUTO_TEST_CASE(a_large_mean_costs_the_variance_nothing, *label("slow")) {
   const auto x = named("x", queue.eval(gc::random_normal({5000}, DType::f32, 1) + 3e6));
   check("np.var(x, dtype='f8').astype('f4')", var(x), {8});
 }
 
-BOOST_AUTO_TEST_CASE(reductions_nest_and_may_go_straight_to_their_output) {
+BOOST_AUTO_TEST_CASE(reductions_nest_and_may_go_straight_to_their_output, *label("slow")) {
   const auto x = named("x", random_tensor({6, 6}, DType::f32));
   const Expr centred = x - mean(x, {.axes = {1}, .keepdims = true});
   run("centred = x - x.mean(1, keepdims=True)");
@@ -69,13 +69,13 @@ BOOST_AUTO_TEST_CASE(running_totals_along_every_axis) {
   check("np.cumsum(odd)", cumsum(odd));
 }
 
-BOOST_AUTO_TEST_CASE(running_totals_of_lines_that_are_cut_into_parts) {
+BOOST_AUTO_TEST_CASE(running_totals_of_lines_that_are_cut_into_parts, *label("slow")) {
   const int scale = is_simulator(context.device()) ? 1 : 40;
   for (const Dims& shape : {Dims{8193 * scale, 1}, Dims{4100 * scale, 2}, Dims{300 * scale, 32}})
     check("np.cumsum(x, 0)", cumsum(sample("x", shape, DType::f32, Values::whole), 0));
 }
 
-BOOST_AUTO_TEST_CASE(a_long_running_sum_stays_accurate, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(a_long_running_sum_stays_accurate, *label("slow") * needs_speed()) {
   const auto x = named("x", queue.eval(gc::random_uniform({9'000'000}, DType::f32, 2)));
   check("np.cumsum(x, dtype='f8').astype('f4')", cumsum(x), {32});
 }

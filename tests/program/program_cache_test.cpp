@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(damage_costs_one_rebuild_and_is_repaired) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(an_edited_header_gives_the_new_behaviour) {
+BOOST_AUTO_TEST_CASE(an_edited_header_gives_the_new_behaviour, *label("slow")) {
   folder.write("named.cl",
                std::string("#include \"value.h\"\n#include \"value.h\"\n") + store_value);
   folder.write("macro.cl",

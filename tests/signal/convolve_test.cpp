@@ -30,7 +30,7 @@ struct Convolving : NumPy {
 
 BOOST_FIXTURE_TEST_SUITE(convolution, Convolving)
 
-BOOST_AUTO_TEST_CASE(direct_sums) {
+BOOST_AUTO_TEST_CASE(direct_sums, *label("slow")) {
   check_modes({11}, {2}, DType::c64);
   check_modes({7, 9}, {3, 2}, DType::f32);
   check_modes({3}, {1}, DType::f32);
@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(direct_sums) {
   check("np.convolve(m, m[:3])", convolve(marks, marks.slice(0, 0, 3)));
 }
 
-BOOST_AUTO_TEST_CASE(one_transform, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(one_transform, *label("slow") * needs_speed()) {
   const auto x = named("x", random_tensor({14}, DType::c64)),
              h = named("h", random_tensor({21}, DType::c64));
   check_close("signal.correlate(x, h, 'same', 'fft')",
@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(one_transform, *needs_speed()) {
   check_close("signal.convolve(x, h, 'valid')", convolve(x, h, {.mode = ConvolveMode::valid}));
 }
 
-BOOST_AUTO_TEST_CASE(a_batch_of_images, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(a_batch_of_images, *label("slow") * needs_speed()) {
   const auto x = named("x", random_tensor({3, 14, 18}, DType::f32)),
              h = named("h", random_tensor({5, 4}, DType::f32));
   const Expr blurred = convolve(x, h, {.axes = {1, 2}, .mode = ConvolveMode::same});
@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(a_batch_of_images, *needs_speed()) {
   BOOST_CHECK_EQUAL(queue.explain(blurred * x).size(), 2 + 3);  // The filter's, and the images'.
 }
 
-BOOST_AUTO_TEST_CASE(overlap_save, *needs_speed()) {
+BOOST_AUTO_TEST_CASE(overlap_save, *label("slow") * needs_speed()) {
   const auto x = named("x", random_tensor({2, 5003}, DType::f32)),
              h = named("h", random_tensor({40}, DType::f32));
   for (const auto& [mode, name] : modes)

@@ -13,7 +13,7 @@ struct Lister : boost_test::test_tree_visitor {
   void visit(const boost_test::test_case& test) override {
     const auto& suite = boost_test::framework::get<boost_test::test_suite>(test.p_parent_id);
     std::cout << suite.p_name << '/' << test.p_name;
-    for (const char* label : {"host", "modest", "waits", "alone"}) {
+    for (const char* label : {"host", "modest", "waits", "alone", "slow"}) {
       if (suite.has_label(label) || test.has_label(label)) std::cout << ' ' << label;
     }
     std::cout << '\n';
