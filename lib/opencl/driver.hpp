@@ -38,6 +38,8 @@ struct Capabilities {
   std::uint64_t local_bytes_of_any_kernel = 0;
   /// Whether a kernel may take larger work-groups than the driver reports for it.
   bool understates_group_size = false;
+  /// Whether a build that records parameters fails if a kernel has none.
+  bool needs_a_parameter_to_record = false;
   /// Whether `resident_groups_flag` has an effect.
   bool limits_registers = false;
   /// Whether a launch compiles more code: once for each work-group size, and again if the grid has

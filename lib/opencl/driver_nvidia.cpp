@@ -68,6 +68,7 @@ class NvidiaDriver : public Driver {
                 .unreported_local_memory = real_local_memory(architecture),
                 .local_bytes_of_any_kernel = 1,
                 .understates_group_size = true,  // It reports 256 for every kernel.
+                .needs_a_parameter_to_record = true,
                 .limits_registers = true}),
         architecture_(architecture) {}
 

@@ -7,9 +7,23 @@
 
 #include "core/dtypes.hpp"
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "program/source_lines.hpp"
 
 namespace gpucompute::detail {
+namespace {
+
+constexpr std::string_view record_parameters = " -cl-kernel-arg-info";
+
+std::vector<std::string> kernels_without_parameters(const cl::Program& program) {
+  auto names = split(query<CL_PROGRAM_KERNEL_NAMES>(program), ';');
+  std::erase_if(names, [&](const std::string& name) {
+    return query<CL_KERNEL_NUM_ARGS>(create<cl::Kernel>("build", program, name.c_str())) != 0;
+  });
+  return names;
+}
+
+}  // namespace
 
 ScopedCLocale::ScopedCLocale() : previous_(::uselocale(::newlocale(LC_ALL_MASK, "C", nullptr))) {}
 ScopedCLocale::~ScopedCLocale() { ::freelocale(::uselocale(previous_)); }
@@ -31,9 +45,21 @@ cl::Program Compiler::unbuilt(const ProgramSource& source) const {
 }
 
 cl::Program Compiler::compile(const ProgramSource& source) const {
+  if (source.origin < Origin::user) return compile_with(source, "");
+  try {
+    return compile_with(source, record_parameters);
+  } catch (const BuildError&) {
+    if (!needs_a_parameter_to_record_) throw;
+    auto program = compile_with(source, "");
+    if (kernels_without_parameters(program).empty()) throw;
+    return program;
+  }
+}
+
+cl::Program Compiler::compile_with(const ProgramSource& source, std::string_view more_flags) const {
   const ScopedCLocale locale;
   auto program = unbuilt(source);
-  const auto flags = source.flags + (source.origin >= Origin::user ? " -cl-kernel-arg-info" : "");
+  const auto flags = source.flags + std::string(more_flags);
   const cl_int status =
       clBuildProgram(program.get(), 1, &device_(), flags.c_str(), nullptr, nullptr);
   if (status == CL_INVALID_BUILD_OPTIONS) {
@@ -50,15 +76,26 @@ cl::Program Compiler::compile(const ProgramSource& source) const {
 ProgramMetadata Compiler::read_metadata(const cl::Program& program,
                                         const ProgramSource& source) const {
   if (source.origin < Origin::user) return {};
+  // Where such kernels keep a driver from recording, a copy that gives them a parameter is read.
+  const auto bare = needs_a_parameter_to_record_ ? kernels_without_parameters(program)
+                                                 : std::vector<std::string>();
+  std::string macros;
+  for (const auto& name : bare)
+    macros += fmt::format("#define {0}(gpucompute_void) {0}(int unused)\n", name);
+  const auto copy_with = [&](const std::string& more) {
+    return plain_source(source.name, macros + source.text + more, source.flags + " -w");
+  };
   const auto build_with = [&](const std::string& more) -> std::optional<cl::Program> {
     if (source.origin == Origin::user_spirv) return std::nullopt;
     try {
-      return compile(plain_source(source.name, source.text + more, source.flags + " -w"));
+      return compile_with(copy_with(more), "");
     } catch (const BuildError&) {
       return std::nullopt;
     }
   };
-  auto signatures = read_signatures(program, device_, has_f64_, build_with);
+  const auto recorded = bare.empty() ? program : compile_with(copy_with(""), record_parameters);
+  auto signatures = read_signatures(recorded, device_, has_f64_, build_with);
+  for (const auto& name : bare) signatures.at(name).clear();
   for (auto& [name, signature] : signatures) {
     for (auto& parameter : signature) {
       // SPIR-V's integers have no sign, so the driver's name for them is a guess.

@@ -2,6 +2,7 @@
 
 #include <clocale>
 
+#include "opencl/driver.hpp"
 #include "program/signature.hpp"
 #include "program/source.hpp"
 
@@ -10,8 +11,11 @@ namespace gpucompute::detail {
 /// The driver's calls that make programs. Knows no cache.
 class Compiler {
  public:
-  Compiler(cl::Context context, cl::Device device, bool has_f64)
-      : context_(std::move(context)), device_(std::move(device)), has_f64_(has_f64) {}
+  Compiler(cl::Context context, cl::Device device, bool has_f64, const Capabilities& capabilities)
+      : context_(std::move(context)),
+        device_(std::move(device)),
+        has_f64_(has_f64),
+        needs_a_parameter_to_record_(capabilities.needs_a_parameter_to_record) {}
 
   /// Throws BuildError.
   cl::Program compile(const ProgramSource& source) const;
@@ -27,11 +31,13 @@ class Compiler {
 
  private:
   cl::Program unbuilt(const ProgramSource& source) const;
+  cl::Program compile_with(const ProgramSource& source, std::string_view more_flags) const;
   std::string log_of(const cl::Program& program, const ProgramSource& source) const;
 
   cl::Context context_;
   cl::Device device_;
   bool has_f64_;
+  bool needs_a_parameter_to_record_;
 };
 
 /// Numbers print and parse the C way on this thread while one of these lives.

@@ -32,7 +32,8 @@ Device::Device(cl::Context context, const FoundDevice& device, const CacheOption
       service_queue_(
           create<cl::CommandQueue>("Context", context_, handle_, cl_command_queue_properties{})),
       driver_(make_driver(device)),
-      programs_(Compiler(context_, handle_, info_.has_f64), *driver_, cache),
+      programs_(Compiler(context_, handle_, info_.has_f64, driver_->capabilities()), *driver_,
+                cache),
       pool_(
           context_, info_, scheduler_, [this](cl_mem memory) { return commit(memory); },
           [this] {

@@ -73,7 +73,7 @@ def test_an_uncaught_ctrl_c_does_not_wait_for_the_device(run):
 
 
 @pytest.mark.parametrize("work", ["float(gp.asarray([1.0])[0] + 1)",
-                                  "gp.Program(f'kernel void f{time.time_ns()}(int x) {{}}')"])
+                                  "gp.Program(f'kernel void f{time.time_ns()}() {{}}')"])
 def test_exit_with_work_queued_and_daemon_threads_busy(run, work):
     result = run(f"""
         def forever():

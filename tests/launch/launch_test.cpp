@@ -34,6 +34,24 @@ BOOST_AUTO_TEST_CASE(arguments_chosen_at_run_time_are_checked_too) {
   BOOST_CHECK_THROW(queue.launch(kernel, {.global = {1}}, arguments), gc::InvalidArgument);
 }
 
+void check_kernels_without_parameters(gc::Queue& queue) {
+  const auto program = queue.context().build(
+      "kernel void none() {} kernel void neither(void) {} "
+      "kernel void store(global int* x, int value) { *x = value; }");
+  const auto x = queue.zeros({1}, DType::i32);
+  queue.launch(program.kernel("none"), {.global = {1}});
+  queue.launch(program.kernel("neither"), {.global = {1}});
+  queue.launch(program.kernel("store"), {.global = {1}}, x, 7);
+  BOOST_CHECK_EQUAL(queue.item<int>(x), 7);
+  BOOST_CHECK_THROW(queue.launch(program.kernel("none"), {.global = {1}}, 7), gc::InvalidArgument);
+  BOOST_CHECK_THROW(queue.launch(program.kernel("store"), {.global = {1}}, x, 0.5),
+                    gc::InvalidArgument);
+}
+BOOST_AUTO_TEST_CASE(a_kernel_needs_no_parameter) { check_kernels_without_parameters(queue); }
+BOOST_AUTO_TEST_CASE(nor_does_it_for_nvidias_compiler, *label("modest")) {
+  check_kernels_without_parameters(queue);
+}
+
 BOOST_AUTO_TEST_CASE(f16_doubling_with_an_injected_type_and_group_size) {
   const auto program = context.build(R"(
     kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void twice(global T* x) {

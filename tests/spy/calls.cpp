@@ -1,6 +1,8 @@
 // The calls that make, use and release objects: each is counted, and can be made to fail.
 #include <array>
 #include <atomic>
+#include <cstring>
+#include <span>
 
 #include "interpose.hpp"
 
@@ -13,6 +15,19 @@ std::array<std::atomic<long>, object_names.size()> counts;
 std::atomic<spy::Call> failing_kind;
 std::atomic<int> calls_left = 0;
 std::atomic<bool> failed = false;
+
+bool has_kernel_without_parameters(cl_program handle) {
+  std::array<cl_kernel, 64> kernels{};
+  cl_uint count = 0, parameters = 0;
+  REAL(clCreateKernelsInProgram)(handle, kernels.size(), kernels.data(), &count);
+  bool has_one = false;
+  for (auto* each : std::span(kernels).first(count)) {
+    REAL(clGetKernelInfo)(each, CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, nullptr);
+    REAL(clReleaseKernel)(each);
+    has_one |= parameters == 0;
+  }
+  return has_one;
+}
 
 bool is_to_fail(spy::Call kind) {
   if (kind != failing_kind || calls_left <= 0) return false;
@@ -123,7 +138,11 @@ cl_program clCreateProgramWithBinary(cl_context owner, cl_uint count, const cl_d
 cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* devices,
                       const char* flags, void (*notify)(cl_program, void*), void* data) {
   if (is_to_fail(spy::Call::build)) return CL_BUILD_PROGRAM_FAILURE;
-  return REAL(clBuildProgram)(handle, count, devices, flags, notify, data);
+  const cl_int status = REAL(clBuildProgram)(handle, count, devices, flags, notify, data);
+  const bool records = flags != nullptr && std::strstr(flags, "-cl-kernel-arg-info") != nullptr;
+  const bool fails_as_nvidia = status == CL_SUCCESS && records && spy::number("SPY_NVIDIA") &&
+                               has_kernel_without_parameters(handle);
+  return fails_as_nvidia ? CL_BUILD_PROGRAM_FAILURE : status;
 }
 
 cl_kernel clCreateKernel(cl_program owner, const char* name, cl_int* status) {

@@ -3,7 +3,8 @@
 //
 //   SPY_GPU             presents the device as a discrete GPU with 48 KiB of local memory and a
 //                       cache of 2 MiB
-//   SPY_NVIDIA          and as NVIDIA's, of this architecture, such as 75
+//   SPY_NVIDIA          and as NVIDIA's, of this architecture, such as 75, whose compiler
+//                       cannot record the parameters of a kernel that has none
 //   SPY_NO_F64          hides cl_khr_fp64 and the 64-bit atomics
 //   SPY_MAX_ALLOCATION  the largest buffer, in bytes
 //   SPY_ADDRESS_BITS    refuses launches of more work-items than this many bits count
