@@ -78,7 +78,10 @@ class NvidiaDriver : public Driver {
     auto ptx = rewrite_ptx(original, architecture_, flags);
     std::vector<std::string> binaries;
     // These flags are for the driver's own run of the assembler, and ours would not hear of them.
-    if (!contains(flags, "-cl-nv-") && !contains(flags, "-cl-opt-disable")) {
+    const bool has_assembler_flags =
+        contains(flags, "-cl-nv-") || contains(flags, "-cl-opt-disable");
+    // The driver crashes on a cubin that calls printf.
+    if (!has_assembler_flags && !contains(original, "vprintf")) {
       if (auto cubin = assemble(ptx, ptx_target(architecture_)))
         binaries.push_back(std::move(*cubin));
     }

@@ -34,6 +34,14 @@ BOOST_AUTO_TEST_CASE(arguments_chosen_at_run_time_are_checked_too) {
   BOOST_CHECK_THROW(queue.launch(kernel, {.global = {1}}, arguments), gc::InvalidArgument);
 }
 
+BOOST_AUTO_TEST_CASE(a_kernel_may_print) {
+  const auto program = queue.context().build(
+      R"(kernel void store(global int* x, int value) { printf("%d\n", *x = value); })");
+  const auto x = queue.zeros({1}, DType::i32);
+  queue.launch(program.kernel("store"), {.global = {1}}, x, 7);
+  BOOST_CHECK_EQUAL(queue.item<int>(x), 7);
+}
+
 void check_kernels_without_parameters(gc::Queue& queue) {
   const auto program = queue.context().build(
       "kernel void none() {} kernel void neither(void) {} "
