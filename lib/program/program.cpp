@@ -19,10 +19,16 @@ CompiledKernel::CompiledKernel(CompiledProgram& program, std::string name)
 cl_int CompiledKernel::enqueue(cl_command_queue queue, const Range& range,
                                std::span<const RawArgument> arguments, const Ordering& ordering) {
   const std::scoped_lock lock(mutex_);
-  cl_uint index = 0;
-  for (const auto& argument : arguments) {
-    const cl_int status = clSetKernelArg(handle_.get(), index++, argument.size, argument.data);
+  structs_.resize(arguments.size());
+  for (cl_uint index = 0; index < arguments.size(); ++index) {
+    const auto& [data, size] = arguments[index];
+    // A buffer's handle is always set, because a new buffer may have that of an old one.
+    const bool is_struct = data != nullptr && size > sizeof(cl_mem);
+    const std::string_view bytes(static_cast<const char*>(data), is_struct ? size : 0);
+    if (is_struct && bytes == structs_[index]) continue;
+    const cl_int status = clSetKernelArg(handle_.get(), index, size, data);
     if (status != CL_SUCCESS) return status;
+    if (is_struct) structs_[index] = bytes;
   }
   return clEnqueueNDRangeKernel(queue, handle_.get(), range.rank, nullptr, range.global.data(),
                                 range.local.data(), ordering.wait_count, ordering.waits,

@@ -84,6 +84,7 @@ class CompiledKernel {
   cl::Kernel handle_;
   KernelLimits limits_;
   std::mutex mutex_;  // A cl_kernel holds its arguments from clSetKernelArg to the launch.
+  std::vector<std::string> structs_;  // Those that it holds, by their places among the arguments.
   std::set<std::pair<WorkSize, bool>> specialisations_;
   mutable std::once_flag source_was_read_;
   mutable bool may_widen_pointers_ = true;
