@@ -2,19 +2,57 @@
 // work-group adds its items as a tree, and the host runs this again on the groups' results: the
 // order is fixed, and the error grows as that of pairwise summation.
 //   DIVISOR_TYPE  if defined, the result is divided by a count, as this type
+//   AT_ONCE       the chunks that a work-item loads before it adds any
 #include "codegen/total.cl"
 #include "ops/jobs.h"
 #ifndef KEPT
 #define KEPT 1
+#define AT_ONCE 4
 #endif
 
 #define LANES_ARE_KEPT (LANE_LOOP < KEPT)
+#define EACH_CHUNK UNROLL for (int at = 0; at < AT_ONCE; ++at)
 #define OUTPUT_LANES (LANES_ARE_KEPT ? LANES : 1)
 
 typedef struct {
   Walk walk;
   ReduceJob job;
 } Reduce;
+
+INLINE Total term_of(const Inputs in, const Walk walk) {
+  Total term;
+  term.value = formula(in, walk.scalars);
+#ifdef PLACE
+  term.place = in.MEMBER_OF(PLACE);
+#endif
+  return term;
+}
+
+// The terms before this one have all their lanes.
+INLINE long full_terms(const Cursor start, const Walk walk) {
+  if (LANES_ARE_KEPT) return has_lane(start, walk, LANES - 1) ? LONG_MAX : 0;
+  if (walk.length % LANES == 0) return LONG_MAX;
+  return walk.lane_gap == 1 ? walk.length / LANES : walk.length - (LANES - 1) * walk.lane_gap;
+}
+
+// No branch stands between these loads, so that they wait for memory together.
+INLINE void add_full_chunks(Total totals[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor start,
+                            const Walk walk, long term, uint step, bool is_aligned) {
+  Inputs chunks[AT_ONCE][LANES];
+  EACH_CHUNK {
+    const Cursor cursor = advance(start, walk, KEPT, RANK, term + at * step);
+    Inputs* in = chunks[at];
+    if (is_aligned) {
+      EACH_INPUT(LOAD_CHUNK)
+    } else {
+      EACH_LANE {
+        const long steps = lane * walk.lane_gap;
+        EACH_INPUT(LOAD_LANE)
+      }
+    }
+  }
+  EACH_CHUNK EACH_LANE totals[lane] = combine(totals[lane], term_of(chunks[at][lane], walk));
+}
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Result* values,
                                                                       global long* places,
@@ -35,16 +73,22 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Res
   EACH_LANE totals[lane] = nothing();
   const long stop =
       output < given.job.outputs ? min(given.job.terms, (part + 1) * given.job.run * depth) : 0;
-  for (long term = part * given.job.run * depth + slice; term < stop; term += depth) {
+  long term = part * given.job.run * depth + slice;
+#if AT_ONCE > 1
+  const long last = min(stop, full_terms(start, walk)) - (AT_ONCE - 1) * depth;
+#pragma unroll 1
+  for (; walk.is_aligned && term < last; term += AT_ONCE * depth)
+    add_full_chunks(totals, EACH_INPUT(BUFFER_ARGUMENT) start, walk, term, depth, true);
+#pragma unroll 1
+  for (; term < last; term += AT_ONCE * depth)
+    add_full_chunks(totals, EACH_INPUT(BUFFER_ARGUMENT) start, walk, term, depth, false);
+#endif
+  for (; term < stop; term += depth) {
     const Cursor cursor = advance(start, walk, KEPT, RANK, term);
     Inputs in[LANES];
     load(in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk, is_whole(cursor, walk));
     EACH_LANE {
-      Total next;
-      next.value = formula(in[lane], walk.scalars);
-#ifdef PLACE
-      next.place = in[lane].MEMBER_OF(PLACE);
-#endif
+      const Total next = term_of(in[lane], walk);
       if (has_lane(cursor, walk, lane)) totals[lane] = combine(totals[lane], next);
     }
   }

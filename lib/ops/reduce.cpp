@@ -23,10 +23,19 @@ struct Pass {
   Tensor places = {};  // Of the terms, when they are the winners of an earlier pass.
 };
 
-BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t kept_loops) {
+/// A GPU needs several loads in flight for each work-item. A larger formula has them anyway, or
+/// waits for its arithmetic.
+int chunks_at_once(const Formula& formula, const Loops& loops, const Device& device) {
+  const bool is_small = formula.operands.size() <= 3 && formula.instructions.size() <= 6;
+  return is_small && loops.lanes() <= 4 && !device.is_cpu() ? 4 : 1;
+}
+
+BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t kept_loops,
+                          int at_once) {
   const DType dtype = pass.terms.dtype();
   BuildOptions options = total_constants(pass.reduction, formula);
   options.constants.emplace("KEPT", static_cast<int>(kept_loops));
+  options.constants.emplace("AT_ONCE", Token{std::to_string(at_once)});
   if (adds(pass.reduction) && is_inexact(dtype))
     options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
   return options;
@@ -40,12 +49,16 @@ Dims spread(const Dims& strides, const Dims& axes, int rank) {
 }
 
 /// log2 of how many work-items share an output.
-int depth_shift(const Loops& loops, bool lanes_are_kept, std::int64_t outputs, std::int64_t terms) {
+int depth_shift(const Device& device, const Loops& loops, bool lanes_are_kept, std::int64_t outputs,
+                std::int64_t terms) {
   // Kept lanes need several work-items side by side to read whole cache lines.
   const std::int64_t side_by_side =
       lanes_are_kept ? std::min<std::int64_t>({power_of_two_above(outputs), 32, loops.group() / 2})
                      : 1;
-  const auto depth = std::min(power_of_two_above(divide_up(terms, 4)),
+  // Long runs leave less to the tree, and short ones keep more of the device busy.
+  const auto busy_items = 512L * device.info().compute_units;
+  const auto run = std::clamp<std::int64_t>(outputs * terms / busy_items, 4, longest_run);
+  const auto depth = std::min(power_of_two_above(divide_up(terms, run)),
                               loops.group() / std::max<std::int64_t>(side_by_side, 1));
   return std::countr_zero(static_cast<std::uint64_t>(depth));
 }
@@ -83,13 +96,14 @@ void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
   formula.key += {static_cast<char>(kept_loops), static_cast<char>(pass.reduction), 'R'};
   const auto kernel = device.programs().kernel(formula.key, [&] {
     return build_elementwise(
-        {"reduce", name_of(pass.reduction), constants_of(pass, formula, kept_loops)}, formula,
-        loops, device);
+        {"reduce", name_of(pass.reduction),
+         constants_of(pass, formula, kept_loops, chunks_at_once(formula, loops, device))},
+        formula, loops, device);
   });
 
   const auto outputs = loops.count(0, kept_loops);
   const auto terms = loops.count(kept_loops, loops.rank());
-  const int shift = depth_shift(loops, lanes_are_kept, outputs, terms);
+  const int shift = depth_shift(device, loops, lanes_are_kept, outputs, terms);
   const auto parts = std::max<std::int64_t>(divide_up(terms, longest_run << shift), 1);
   const auto launch = [&](const Tensor* values, const Tensor* places, std::int64_t divisor) {
     loops.launch(encoder, kernel, parts * divide_up(outputs, loops.group() >> shift),
