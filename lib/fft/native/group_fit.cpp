@@ -22,9 +22,11 @@ constexpr double stage_cost = 11;
 constexpr double round_cost = 2;        // Each further butterfly that a work-item takes in a stage.
 constexpr double idle_cost = 12;        // Each halving of the share of work-items that are busy.
 constexpr double prime_cost = 0.5;      // Each unit of a prime radix over 7.
+constexpr double operand_cost = 2;      // Each batch of a formula's operands in a butterfly.
 constexpr double narrow_cost = 6;       // Stretches of 64 bytes; each halving multiplies it by 4.
 constexpr double few_warps_cost = 8;    // Each halving of the warps on a compute unit.
 constexpr double lone_group_cost = 10;  // Nothing computes while the only group loads columns.
+constexpr double lone_rows_cost = 4;    // Rows are prefetched, which hides it all only in f32.
 constexpr double small_cache_cost = 9;  // Local memory leaves little L1 for the loads in flight.
 constexpr double tile_cost = 3;    // Each 64 KiB: a small batch spreads better in small groups.
 constexpr double ticket_cost = 3;  // A chain's group of 16 KiB; larger ones draw fewer.
@@ -89,6 +91,12 @@ double cost_of_access(const LineDemand& demand, const LinePlan& line, const Grou
                                : 0;
 }
 
+/// A work-item loads a formula's operands eight at a time, and waits for each batch in turn.
+double cost_of_formulas(const LineDemand& demand, const LinePlan& line) {
+  if (!demand.has_formulas) return 0;
+  return operand_cost * real(largest_radix(line) * (demand.is_real ? 2 : 1)) / 8;
+}
+
 /// A way to fill a work-group of some size, with the part of the cost that is its own.
 struct Filling {
   const LinePlan* line;
@@ -122,9 +130,10 @@ std::vector<Filling> list_fillings(const LineDemand& demand, const std::vector<L
     for (const auto lanes : lane_counts(demand, line, size, machine)) {
       const GroupShape group{lanes, size, pitch_for(line, lanes, machine)};
       if (lanes <= size && lanes * (group.pitch + demand.kept_values) <= machine.local_values)
-        fillings.push_back(
-            {&line, group,
-             cost_of_stages(line, group) + cost_of_access(demand, line, group, machine), demand});
+        fillings.push_back({&line, group,
+                            cost_of_formulas(demand, line) + cost_of_stages(line, group) +
+                                cost_of_access(demand, line, group, machine),
+                            demand});
     }
   }
   return fillings;
@@ -140,10 +149,11 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
                                    const Machine& machine) {
   const auto radix = std::max(largest_radix(*first.line), largest_radix(*second.line));
   // The butterfly's values, and as many others as it takes to avoid spills.
-  const auto registers = round_up((machine.is_double() ? 4 * radix + 44 : 2 * radix + 32) +
-                                      (first.demand.has_formulas ? formula_registers : 0) +
-                                      (first.demand.has_totals ? total_registers : 0),
-                                  8);
+  const auto registers =
+      round_up((machine.is_double() ? std::max(4 * radix + 44, 6 * radix + 16) : 2 * radix + 32) +
+                   (first.demand.has_formulas ? formula_registers : 0) +
+                   (first.demand.has_totals ? total_registers : 0),
+               8);
   const auto warps = divide_up(first.group.size, warp);
   // The driver keeps 1 KiB for each work-group.
   const auto reserved = 1024 / machine.value_bytes;
@@ -154,7 +164,11 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
   if (groups == 0) return std::nullopt;
   double cost = base_cost + few_warps_cost * std::log2(32 / real(groups * warps)) +
                 tile_cost * real(values * machine.value_bytes) / 65536;
-  if (groups == 1 && (first.goes_across() || second.goes_across())) cost += lone_group_cost;
+  if (groups == 1 && (first.goes_across() || second.goes_across())) {
+    cost += lone_group_cost;
+  } else if (groups == 1 && machine.is_double()) {
+    cost += lone_rows_cost;
+  }
   if (7 * groups * values > 6 * machine.local_values) cost += small_cache_cost;
   return Occupancy{groups, cost};
 }
