@@ -48,6 +48,9 @@ Binding by_value(const T& value) {
   return {Binding::Role::value, nullptr, raw(value)};
 }
 
+/// In which a kernel goes through its arrays.
+enum class Direction : bool { forward, backward };
+
 /// Takes the commands of an operation. A Stream enqueues each at once, and a PlanBuilder collects
 /// them into a Plan, so code that is written for an Encoder serves both.
 class Encoder {
@@ -80,6 +83,13 @@ class Encoder {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): an override takes it over.
   virtual void keep(std::shared_ptr<const void> /*owner*/) {}
 
+  /// For a kernel that may go either way. It starts where the last one ended, which the cache still
+  /// holds.
+  Direction next_direction() {
+    return direction_ = direction_ == Direction::forward ? Direction::backward : Direction::forward;
+  }
+  void went_forward() { direction_ = Direction::forward; }
+
  protected:
   explicit Encoder(Device& device) : device_(device) {}
   ~Encoder() = default;
@@ -88,6 +98,7 @@ class Encoder {
   virtual Tensor allocate(const Layout& contiguous) = 0;
 
   Device& device_;
+  Direction direction_ = Direction::backward;
 };
 
 }  // namespace gpucompute::detail

@@ -59,7 +59,7 @@ INLINE void turn_lines(const Line* first_line, Lines lines, T2 scale) {
 INLINE void transform_lines(global const T* input, global T* output, const Line* line, Lines lines,
                             T2 turn_scale) {
   read_lines(input, line, lines);
-  if (!READS_FORMULA) prefetch_share(input, line->pass->prefetch);
+  if (!READS_FORMULA) prefetch_share(input, line->pass);
   AWAIT_READS;
   run_stages(line);
 #if TURNS
@@ -88,7 +88,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(FU
   local Complex values[LOCAL_VALUES];
   const PassArguments pass = pass_given;
   Formulas formulas = FORMULAS_OF_PARAMETERS;
-  const Lines lines = {pass.lines.first + (long)get_group_id(0) * LANES, pass.lines.stop};
+  const Lines lines = {pass.lines.first + (long)group_number(&pass) * LANES, pass.lines.stop};
   const Line line = {values, 0, &pass, tables, scale, &formulas};
 #if TOTALS == TOTALS_OF_ARRAYS
   local Total array_totals[LANES * TOTALS_PITCH];

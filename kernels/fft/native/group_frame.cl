@@ -9,10 +9,10 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(
     const T2 scale) {
   local Complex values[LOCAL_VALUES];
   const PassArguments pass = given;
-  const Lines lines = {pass.lines.first + (long)get_group_id(0) * LANES, pass.lines.stop};
+  const Lines lines = {pass.lines.first + (long)group_number(&pass) * LANES, pass.lines.stop};
   const Line line = {values, 0, &pass, tables, scale};
   read_lines(input, &line, lines);
-  prefetch_share(input, pass.prefetch);
+  prefetch_share(input, &pass);
   AWAIT_READS;
   run_stages(&line);
   write_lines(output != 0 ? output : input, &line, lines);

@@ -33,7 +33,8 @@ typedef struct {
 
 // The part of the input that a launch prefetches, and each work-group's share, in real numbers.
 typedef struct {
-  long first, stop, share;
+  long first, share;  // Of the first work-group.
+  long start, stop;   // Of the input.
 } Prefetch;
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
   Placement input, output;
   long groups_of_lanes;  // On a CPU.
   Lines lines;           // On a GPU: those of this launch.
+  long goes_backward;    // On a GPU: whether its work-groups start with the last.
   Prefetch prefetch;
   TableStarts tables;
   long fine_bits;

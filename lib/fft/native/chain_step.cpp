@@ -64,6 +64,7 @@ void ChainStep::encode(Encoder& encoder, const Tensor& input, const Tensor& outp
                             by_value(first_.tables()), by_value(second_.tables()),
                             by_value(arguments), as_value(first_scale), as_value(second_scale)},
                  label_);
+  encoder.went_forward();
 }
 
 /// With room for the tickets that go past the end.

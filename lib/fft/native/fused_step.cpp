@@ -175,7 +175,7 @@ void FusedPasses::launch(Encoder& encoder, const LoadedPass& loaded, const Fused
   formulas.loops().bind(bindings, words, raw(fused));
   const auto name = fmt::format("{} {}x{}x{}: {}", pass.is_only ? "fused" : "fused pass of",
                                 arrays_in(job), step_.length, step_.inner, formulas.name(fusion_));
-  for_each_launch(device, pass, machine_, arguments,
+  for_each_launch(encoder, pass, machine_, arguments,
                   [&](const Range& range) { encoder.launch(kernel, range, bindings, name); });
 }
 

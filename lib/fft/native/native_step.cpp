@@ -23,7 +23,7 @@ StepResources::StepResources(const Step& step)
 std::int64_t StepResources::arrays_at_once(const Device& device, std::int64_t values_per_array,
                                            std::int64_t arrays) const {
   // Enough that the extra launches cost next to nothing.
-  constexpr std::uint64_t preferred_bytes = 128 << 20;
+  constexpr std::uint64_t preferred_bytes = 256 << 20;
   const auto bytes = values_per_array * item_bytes(complex_dtype());
   check_buffer_size(device.info(), step_, bytes);
   const auto most =
@@ -61,6 +61,7 @@ LoadedPass StepResources::load(Device& device, const Pass& pass, const Machine& 
                                 .output = pass.output.placement,
                                 .groups_of_lanes = 0,
                                 .lines = {0, pass.lines()},
+                                .goes_backward = 0,
                                 .prefetch = {},
                                 .tables = tables.starts,
                                 .fine_bits = tables.fine_bits,

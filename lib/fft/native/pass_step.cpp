@@ -20,9 +20,11 @@ Prefetch prefetch_for(const Pass& pass, const PassArguments& arguments, const Ma
   const auto cache = static_cast<double>(2 * cached_values);
   const double ahead = std::max(least_ahead * cache, static_cast<double>(array) + cache / 32);
   if (ahead > most_ahead * cache || static_cast<double>(arrays * array) < cache / 2) return {};
-  return {.first = arguments.input.offset + std::llround(ahead),
-          .stop = arguments.input.offset + arrays * array,
-          .share = divide_up(array * pass.group.lanes, middle * lanes)};
+  const auto start = arguments.input.offset;
+  return {.first = start + std::llround(arguments.goes_backward != 0 ? -ahead : ahead),
+          .share = divide_up(array * pass.group.lanes, middle * lanes),
+          .start = start,
+          .stop = start + arrays * array};
 }
 
 class PassStep final : public DivisibleStep {
@@ -66,8 +68,9 @@ void PassStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor
 
 }  // namespace
 
-void for_each_launch(const Device& device, const Pass& pass, const Machine& machine,
+void for_each_launch(Encoder& encoder, const Pass& pass, const Machine& machine,
                      PassArguments& arguments, const std::function<void(const Range&)>& launch) {
+  const Device& device = encoder.device();
   const GroupShape& group = pass.group;
   const auto [outer, middle, lanes] = arguments.counts;
   if (machine.has_vectors()) {
@@ -78,6 +81,7 @@ void for_each_launch(const Device& device, const Pass& pass, const Machine& mach
   }
   const auto most = (device.limits().launch_size - 1) / group.size;
   auto& [first, stop] = arguments.lines;
+  arguments.goes_backward = encoder.next_direction() == Direction::backward ? 1 : 0;
   arguments.prefetch = prefetch_for(pass, arguments, machine);
   for (stop = outer * middle * lanes; first < stop; first += most * group.lanes) {
     launch(linear_range(std::min(divide_up(stop - first, group.lanes), most), group.size));
@@ -97,7 +101,7 @@ void launch_pass(Encoder& encoder, const LoadedPass& loaded,
       has_one_buffer ? as_input_and_output(run.from, run.to) : as_input(run.from),
       has_one_buffer ? Binding{Binding::Role::output} : as_output(run.to),
       by_value(loaded.tables()), by_value(arguments), as_value(run.scale)};
-  for_each_launch(encoder.device(), loaded.pass, machine, arguments,
+  for_each_launch(encoder, loaded.pass, machine, arguments,
                   [&](const Range& range) { encoder.launch(kernel, range, bindings, run.label); });
 }
 

@@ -5,7 +5,7 @@
 namespace gpucompute::detail::native {
 
 /// Completes the arguments for each launch that the pass takes, and calls `launch`.
-void for_each_launch(const Device& device, const Pass& pass, const Machine& machine,
+void for_each_launch(Encoder& encoder, const Pass& pass, const Machine& machine,
                      PassArguments& arguments, const std::function<void(const Range&)>& launch);
 
 struct PassRun {
