@@ -39,7 +39,7 @@ INLINE void fetch_chunk(local uint4* to, global const uchar* from, int bytes) {
 
 // `depth` is how much of the block exists.
 INLINE void fetch_operand(local uint4* to, const WideOperand from, bool runs_in_depth, int rows,
-                          int block, int depth) {
+                          int block, int depth, bool is_whole) {
   const int item = get_local_id(0), first = item / 8, chunk = item % 8;
   global const uchar* start =
       from.start + block * from.block_bytes + first * from.row_bytes + chunk * CHUNK_BYTES;
@@ -53,7 +53,9 @@ INLINE void fetch_operand(local uint4* to, const WideOperand from, bool runs_in_
         clamp((width - along) * ELEMENT_BYTES - chunk * CHUNK_BYTES, 0, (int)CHUNK_BYTES);
     fetch_chunk(to + place_of(first, chunk) + row * 8,
                 start + down * from.row_bytes + along * ELEMENT_BYTES,
-                first + down < height ? bytes : 0);
+                is_whole                ? CHUNK_BYTES
+                : first + down < height ? bytes
+                                        : 0);
   }
 }
 
@@ -61,9 +63,12 @@ INLINE void fetch_block(local uint4* stages, const WideOperand a, const WideOper
                         long depth) {
   const int left = min(depth - (long)block * BLOCK_DEPTH, (long)BLOCK_DEPTH);
   local uint4* stage = stages + block % STAGES * STAGE;
-  if (left > 0) {
-    fetch_operand(stage, a, A_RUNS_IN_DEPTH, WIDE_ROWS, block, left);
-    fetch_operand(stage + WIDE_ROWS * 8, b, B_RUNS_IN_DEPTH, WIDE_COLUMNS, block, left);
+  if (left == BLOCK_DEPTH && a.lines == WIDE_ROWS && b.lines == WIDE_COLUMNS) {
+    fetch_operand(stage, a, A_RUNS_IN_DEPTH, WIDE_ROWS, block, left, true);
+    fetch_operand(stage + WIDE_ROWS * 8, b, B_RUNS_IN_DEPTH, WIDE_COLUMNS, block, left, true);
+  } else if (left > 0) {
+    fetch_operand(stage, a, A_RUNS_IN_DEPTH, WIDE_ROWS, block, left, false);
+    fetch_operand(stage + WIDE_ROWS * 8, b, B_RUNS_IN_DEPTH, WIDE_COLUMNS, block, left, false);
   }
   COMMIT_FETCHES();
 }
@@ -77,12 +82,14 @@ INLINE void multiply_tile(Sum sums[SUMS], local uint4* stages, const WideOperand
     AWAIT_FETCHES(AHEAD - 1);
     PUBLISH_FETCHES();
     barrier(CLK_LOCAL_MEM_FENCE);
-    fetch_block(stages, a, b, block + AHEAD, depth);
+    // Only wgmma runs on by itself while the copies are started.
+    if (GENERATION != 90) fetch_block(stages, a, b, block + AHEAD, depth);
     local const uint4* stage = stages + block % STAGES * STAGE;
     BEGIN_PRODUCTS();
     UNROLLED(uint step = 0; step < STEPS; ++step)
     multiply_step(sums, stage, stage + WIDE_ROWS * 8, step);
     COMMIT_PRODUCTS();
+    if (GENERATION == 90) fetch_block(stages, a, b, block + AHEAD, depth);
     AWAIT_PRODUCTS(1, );
   }
   AWAIT_PRODUCTS(0, ALL_SUMS(sums));
