@@ -147,24 +147,29 @@ def ones_like(x: Array, /, *, dtype: DTypeLike | None = None, device: DeviceLike
     return full_like(x, 1, dtype=dtype, device=device)
 
 
+def _diagonal(k: int) -> int:
+    """The library takes an i64, and any diagonal that far out misses the matrix."""
+    return max(-2**62, min(k, 2**62))
+
+
 def eye(n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: DTypeLike | None = None,
         device: DeviceLike = None) -> Array:
     """A matrix with ones on the diagonal that lies `k` above the main one."""
     device = as_device(device)
     columns = n_rows if n_cols is None else n_cols
-    return result(_core.eye(n_rows, columns, k, _dtype_for(device, dtype)), device)
+    return result(_core.eye(n_rows, columns, _diagonal(k), _dtype_for(device, dtype)), device)
 
 
 def tril(x: Array, /, *, k: int = 0) -> Array:
     """The matrices with zeros above that diagonal."""
     x = as_array(x)
-    return result(_core.tril(x._value, k), x.device)
+    return result(_core.tril(x._value, _diagonal(k)), x.device)
 
 
 def triu(x: Array, /, *, k: int = 0) -> Array:
     """The matrices with zeros below that diagonal."""
     x = as_array(x)
-    return result(_core.triu(x._value, k), x.device)
+    return result(_core.triu(x._value, _diagonal(k)), x.device)
 
 
 def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> list[Array]:

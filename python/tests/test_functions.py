@@ -114,3 +114,11 @@ def test_a_nan_in_one_part_of_a_complex_number_is_treated_as_the_standard_asks()
     np.testing.assert_array_equal(parts(gp.tanh, (0, np.inf), (0, nan), (nan, 0)),
                                   [[0, nan], [0, nan], [nan, 0]])
     np.testing.assert_array_equal(parts(gp.atanh, (nan, 1e30)), [[nan, nan]])
+
+
+@pytest.mark.parametrize("k", [2**63, -2**70])
+def test_a_diagonal_may_lie_beyond_any_integer_type(k):
+    x = gp.ones((2, 3))
+    assert not np.asarray(gp.eye(2, 3, k=k)).any()
+    assert (np.asarray(gp.tril(x, k=k)) == (k > 0)).all()
+    assert (np.asarray(gp.triu(x, k=k)) == (k < 0)).all()
