@@ -5,29 +5,33 @@
 #   modest  it runs on modest-gpu, where nothing else does
 #   waits   its work-groups wait for each other, on a card or on intel-gpu, where nothing else runs
 #   alone   it fills the device's memory
-#   slow    it compiles for 8 seconds or more on PoCL; see label_slow_case
+#   slow    it compiles for 8 seconds or more on PoCL; see label_of_slow_case
 cmake_policy(VERSION 3.25)
 set(tests ${CMAKE_CURRENT_LIST_DIR})
 list(GET DEVICES 0 first_device)
 
 # To keep CI short, .ci/run has a slow case on Oclgrind and on one CPU driver, with the label `slow`.
 # For transforms that is PoCL, which has miscompiled some, and else Intel's, which compiles sooner.
-# Its other runs have the label `repeat`, and are left to ci/full.
-function(label_slow_case device case)
+# Fusion and sorting have long cases that only mock-gpu runs as a GPU would. The other runs have the
+# label `repeat`, and are left to ci/full.
+function(label_of_slow_case device case)
   set(chosen intel)
   if(case MATCHES "^(dct|fusion|[a-z_]*fft)/")
     set(chosen pocl)
   endif()
-  if(device STREQUAL chosen)
-    set_tests_properties(${device}/${case} PROPERTIES LABELS slow)
+  if(case MATCHES "^(fusion/.*(long|prime)|sorting/lengths)")
+    list(APPEND chosen mock-gpu)
+  endif()
+  if(device IN_LIST chosen)
+    set(label slow PARENT_SCOPE)
   elseif(device MATCHES "^(pocl|mock-gpu|intel)$")
-    set_tests_properties(${device}/${case} PROPERTIES LABELS repeat)
+    set(label repeat PARENT_SCOPE)
   endif()
 endfunction()
 
-function(add_isolated_test name device)
+# CTest cannot take a label back, so this sets the only one.
+function(add_isolated_test name label device)
   add_test(${name} ${tests}/isolated ${device} ${ARGN})
-  string(REGEX REPLACE "/.*" "" label ${name})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
     ENVIRONMENT "BUILD_DIR=${BUILD_DIR};TEST_CACHE=${TEST_CACHE}"
     SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
@@ -52,12 +56,13 @@ foreach(line IN LISTS cases)
     list(REMOVE_ITEM devices modest-gpu intel-gpu)
   endif()
   foreach(device IN LISTS devices)
-    add_isolated_test(${device}/${case} ${device} ${BUILD_DIR}/unit_tests --run_test=${case})
+    set(label ${device})
+    if("slow" IN_LIST labels)
+      label_of_slow_case(${device} ${case})
+    endif()
+    add_isolated_test(${device}/${case} ${label} ${device} ${BUILD_DIR}/unit_tests --run_test=${case})
     if("alone" IN_LIST labels)
       set_tests_properties(${device}/${case} PROPERTIES RUN_SERIAL ON)
-    endif()
-    if("slow" IN_LIST labels)
-      label_slow_case(${device} ${case})
     endif()
   endforeach()
 endforeach()
@@ -66,10 +71,11 @@ endforeach()
 file(GLOB programs ${tests}/../examples/*.cpp ${tests}/released/*.cpp ${tests}/programs/soak.cpp)
 foreach(source IN LISTS programs)
   get_filename_component(name ${source} NAME_WE)
-  add_isolated_test(${first_device}/programs/${name} ${first_device} ${BUILD_DIR}/${name})
+  set(label ${first_device})
   if(source MATCHES "/examples/" AND NOT name STREQUAL "first_program")
-    set_tests_properties(${first_device}/programs/${name} PROPERTIES LABELS slow)
+    set(label slow)
   endif()
+  add_isolated_test(${first_device}/programs/${name} ${label} ${first_device} ${BUILD_DIR}/${name})
 endforeach()
 
 # The Python package, if PYTHON names the interpreter that it was built for.
@@ -81,7 +87,7 @@ if(PYTHON)
     if(name MATCHES ^test_)
       list(PREPEND script -m pytest -q -p no:cacheprovider)
     endif()
-    add_isolated_test(python/${first_device}/${name} ${first_device} ${with_package} ${script})
+    add_isolated_test(python/${first_device}/${name} python ${first_device} ${with_package} ${script})
   endforeach()
 endif()
 
@@ -89,7 +95,7 @@ if(first_device STREQUAL "gpu")
   foreach(options IN ITEMS "fft" "fft;--backend;native" "fft;--c2c;--lengths;30030;100000;262147;--ndim;1;--outofplace"
           "gemm;--dtype;c64" "gemm;--dtype;f32" "gemm;--dtype;f16" "gemm;--dtype;f64" "gemm;--dtype;c128")
     string(REGEX REPLACE "[;-]+" "_" name "${options}")
-    add_isolated_test(gpu/verify/${name} gpu ${BUILD_DIR}/cltool verify ${options})
+    add_isolated_test(gpu/verify/${name} gpu gpu ${BUILD_DIR}/cltool verify ${options})
   endforeach()
   return()
 endif()
@@ -102,5 +108,6 @@ string(REGEX MATCHALL "[^\n]+" methods "${methods}")
 foreach(line IN LISTS methods)
   string(REPLACE " " ";" words "${line}")
   list(POP_FRONT words name)
-  add_isolated_test(${name} pocl ${python} -m unittest ${words})
+  string(REGEX REPLACE "/.*" "" group ${name})
+  add_isolated_test(${name} ${group} pocl ${python} -m unittest ${words})
 endforeach()
