@@ -55,9 +55,8 @@ int depth_shift(const Device& device, const Loops& loops, bool lanes_are_kept, s
   const std::int64_t side_by_side =
       lanes_are_kept ? std::min<std::int64_t>({power_of_two_above(outputs), 32, loops.group() / 2})
                      : 1;
-  // Long runs leave less to the tree, and short ones keep more of the device busy.
-  const auto busy_items = 512L * device.info().compute_units;
-  const auto run = std::clamp<std::int64_t>(outputs * terms / busy_items, 4, longest_run);
+  // On a GPU, long runs leave less to the tree, but a warp should still read side by side.
+  const auto run = device.is_cpu() ? 4 : std::clamp<std::int64_t>(terms / 32, 4, longest_run);
   const auto depth = std::min(power_of_two_above(divide_up(terms, run)),
                               loops.group() / std::max<std::int64_t>(side_by_side, 1));
   return std::countr_zero(static_cast<std::uint64_t>(depth));

@@ -24,6 +24,20 @@ BOOST_AUTO_TEST_CASE(sums_over_any_axes_of_any_view, *label("slow")) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_row_is_summed_whole_wherever_it_starts_and_ends, *needs_speed()) {
+  const auto x = queue.eval(gc::arange(3 * 9000, DType::i32)).reshape({3, 9000});
+  for (const std::int64_t first : {0, 1}) {
+    for (const std::int64_t length : {63, 64, 65, 2047, 2048, 2050, 8999}) {
+      const auto row = [&](std::int64_t at) {
+        return length * (9000 * at + first) + length * (length - 1) / 2;
+      };
+      CHECK_VALUES(
+          queue.download<std::int64_t>(queue.sum(x.slice(1, first, first + length), {.axes = {1}})),
+          {row(0), row(1), row(2)});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(long_sums_are_as_accurate_as_pairwise_and_repeat_exactly) {
   const auto tenths = queue.upload(std::vector<float>(3 << 16, 0.1F)).reshape({-1, 3});
   BOOST_CHECK_CLOSE_FRACTION(double{queue.item<float>(queue.sum(tenths))}, (3 << 16) * double{0.1F},
