@@ -1,5 +1,6 @@
 """New arrays."""
 import math
+import operator
 import sys
 from typing import Any, Literal
 
@@ -149,7 +150,7 @@ def ones_like(x: Array, /, *, dtype: DTypeLike | None = None, device: DeviceLike
 
 def _diagonal(k: int) -> int:
     """The library takes an i64, and any diagonal that far out misses the matrix."""
-    return max(-2**62, min(k, 2**62))
+    return max(-2**62, min(operator.index(k), 2**62))
 
 
 def eye(n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: DTypeLike | None = None,
