@@ -83,8 +83,8 @@ class Encoder {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): an override takes it over.
   virtual void keep(std::shared_ptr<const void> /*owner*/) {}
 
-  /// For a kernel that may go either way. It starts where the last one ended, which the cache still
-  /// holds.
+  /// For kernels that may go either way, such as the passes of one plan. Each then starts where the
+  /// last ended, which the cache still holds.
   Direction next_direction() {
     return direction_ = direction_ == Direction::forward ? Direction::backward : Direction::forward;
   }

@@ -182,6 +182,15 @@ BOOST_AUTO_TEST_CASE(the_call_the_device_and_tuning_choose_the_engine) {
 }
 
 // Buffers there hold 3 MB, which these arrays do and their scratch would not.
+BOOST_AUTO_TEST_CASE(a_pass_takes_several_launches_in_either_direction, *label("modest")) {
+  const ScopedVariable bits("SPY_ADDRESS_BITS", "15");
+  queue = gc::Queue(gc::Context());
+  const auto x = random_tensor({1401, 20, 12}, DType::c64);
+  BOOST_CHECK_LT(distance(to_host(queue.fftn(x, {.axes = {1, 2}, .backend = FftBackend::native})),
+                          reference(Transform::fft, to_host(x), {1, 2})),
+                 5e-7);
+}
+
 BOOST_AUTO_TEST_CASE(a_batch_goes_in_parts_if_its_scratch_would_not_fit, *label("modest")) {
   const gc::FftOptions native{.backend = FftBackend::native};
   const auto reals = random_tensor({37, 20'250}, DType::f32);

@@ -34,6 +34,16 @@ BOOST_AUTO_TEST_CASE(arguments_chosen_at_run_time_are_checked_too) {
   BOOST_CHECK_THROW(queue.launch(kernel, {.global = {1}}, arguments), gc::InvalidArgument);
 }
 
+BOOST_AUTO_TEST_CASE(a_large_argument_may_change_and_change_back) {
+  const auto kernel =
+      context.build("kernel void append(global int* x, int4 v) { *x = 10 * *x + v.w; }")
+          .kernel("append");
+  const auto x = queue.zeros({1}, DType::i32);
+  for (const int digit : {1, 1, 2, 1})
+    queue.launch(kernel, {.global = {1}}, x, std::array{0, 0, 0, digit});
+  BOOST_CHECK_EQUAL(queue.item<int>(x), 1121);
+}
+
 BOOST_AUTO_TEST_CASE(a_kernel_may_print) {
   const auto program = queue.context().build(
       R"(kernel void store(global int* x, int value) { printf("%d\n", *x = value); })");
