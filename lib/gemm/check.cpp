@@ -44,7 +44,8 @@ double largest_value(const HostMatrices& matrices) {
 
 /// Every bit of a value's mantissa is random, so a product that drops the low halves is caught.
 HostMatrices random_matrices(Stream& stream, DType result, const Dims& shape,
-                             SampleProduct::Operand operand, std::mt19937& random) {
+                             SampleProduct::Operand operand, std::mt19937& random,
+                             double first_scale = 1) {
   const auto [dtype, has_imaginary] = operand.format.value_or(StoredFormat{result});
   const Dims order = storage_order(operand.is_by_columns);
   const auto stored =
@@ -56,7 +57,8 @@ HostMatrices random_matrices(Stream& stream, DType result, const Dims& shape,
   auto& values = matrices.values;
   std::vector<std::byte> bytes;
   for (auto left = stored.size(); left > 0; --left) {
-    const auto value = convert(Scalar(std::complex{uniform(random), uniform(random)}), dtype);
+    const std::complex drawn{uniform(random), uniform(random)};
+    const auto value = convert(Scalar(values.empty() ? first_scale * drawn : drawn), dtype);
     values.emplace_back(value_of(value));
     bytes.insert(bytes.end(), value.bytes.begin(), value.bytes.begin() + item_bytes(dtype));
   }
@@ -86,7 +88,8 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
                         const Multiply& multiply) {
   const auto [batch, m, n, k] = std::array{sample.batch, sample.m, sample.n, sample.k};
   std::mt19937 random(1);
-  const auto a = random_matrices(stream, dtype, {batch, m, k}, sample.a, random);
+  const auto a = random_matrices(stream, dtype, {batch, m, k}, sample.a, random,
+                                 sample.has_tiny_value ? 1e-30 : 1);
   const auto b = sample.is_gram ? gram_partner(a, sample.a.is_conjugated != sample.b.is_conjugated)
                                 : random_matrices(stream, dtype, {batch, k, n}, sample.b, random);
   const Dims order = storage_order(sample.c_is_by_columns);

@@ -15,7 +15,8 @@ struct SampleProduct {
   std::int64_t batch, m, n, k;
   Operand a = {}, b = {};
   bool c_is_by_columns = false;
-  bool is_gram = false;  // B is the transpose of A, in A's memory.
+  bool is_gram = false;         // B is the transpose of A, in A's memory.
+  bool has_tiny_value = false;  // In A. It is too small to be split for tensor cores.
 };
 
 using Multiply = std::function<void(Stream&, const Product&)>;

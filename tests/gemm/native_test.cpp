@@ -27,6 +27,16 @@ struct Native : GemmFixture {
           tolerance_of(dtype));
     }
   }
+
+  void run_with(const detail::Product& product, const detail::Tiling& tiling,
+                detail::Arithmetic arithmetic) {
+    auto& stream = detail::Internals::stream(queue);
+    const auto program = stream.device().programs().get(
+        detail::NativeVariant(product, tiling.tile, arithmetic).source(stream.device()));
+    detail::NativeProduct(stream, product, tiling,
+                          {program->kernel("product"), program->kernel("add_slices")})
+        .run();
+  }
 };
 
 }  // namespace
@@ -95,11 +105,7 @@ BOOST_AUTO_TEST_CASE(so_many_slices_that_work_items_share_their_sum) {
   constexpr auto plain = detail::Arithmetic::plain;
   const auto tile =
       choose_tiling(stream.device(), product.size(), plain).value_or(detail::Tiling()).tile;
-  const auto program = stream.device().programs().get(
-      detail::NativeVariant(product, tile, plain).source(stream.device()));
-  detail::NativeProduct(stream, product, {.tile = tile, .slice_depth = 32},
-                        {program->kernel("product"), program->kernel("add_slices")})
-      .run();
+  run_with(product, {.tile = tile, .slice_depth = 32}, plain);
   BOOST_CHECK_LT(gemm_error(a, b, {}, [&] { return Tensor(product.c); }), 5e-7);
 }
 
@@ -118,7 +124,7 @@ BOOST_AUTO_TEST_CASE(a_gram_matrix_is_exactly_hermitian, *needs_speed()) {
                                  .beta = 1,
                                  .out = random_tensor(gram.shape(), DType::c64),
                                  .backend = GemmBackend::native}),
-                     5e-7);
+                     x.shape()[-1] > 1000 ? 2e-6 : 5e-7);  // The diagonal adds terms of one sign.
     }
   }
 }
@@ -132,6 +138,31 @@ BOOST_AUTO_TEST_CASE(values_that_cannot_be_split_take_plain_arithmetic) {
     BOOST_CHECK_EQUAL(c[0], odd_one);
     BOOST_CHECK_EQUAL(c[2], 5);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_tiny_value_is_found_in_any_block_and_any_warp, *label("slow")) {
+  const auto x = random_tensor({1, 37, 20}, DType::c64);
+  queue.assign(x.at(1, 30), x.at(1, 30) * (gc::arange(20) == 18) * 1e-36);
+  const auto others = random_tensor({1, 5, 20}, DType::c64);
+  constexpr detail::TileShape tile{
+      .rows = 16, .columns = 32, .warp_rows = 16, .warp_columns = 16, .block_depth = 8};
+  // As B alone, and in a Gram matrix whose tiles are not square.
+  for (const auto& a : {others, x}) {
+    const auto c = queue.empty({1, a.shape()[1], 37}, DType::c64);
+    const detail::Product product{a, x.transpose({0, 2, 1}), c, false, true, 1, 0};
+    run_with(product, {.tile = tile, .slice_depth = 24}, detail::Arithmetic::tensor_cores);
+    BOOST_CHECK_LT(
+        gemm_error(a.slice(1, 0, 30), x, {.op_b = Op::adjoint}, [&] { return c.slice(1, 0, 30); }),
+        5e-7);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_product_of_halves_that_overflows_is_infinite) {
+  const auto a = queue.upload(std::array{0x1.0008p100F, 0.F, -0x1.fff8p100F, 0.F}, {2, 2});
+  const auto c =
+      queue.download<float>(queue.gemm(a, a, {.backend = GemmBackend::native_tensor_cores}));
+  BOOST_CHECK_EQUAL(c[0], INFINITY);
+  BOOST_CHECK_EQUAL(c[2], -INFINITY);
 }
 
 BOOST_AUTO_TEST_CASE(the_device_skips_a_product_that_is_already_done) {

@@ -1,100 +1,131 @@
-// On a GPU, a block of each operand passes through local memory, and each warp sums a part of the
-// tile from there.
-//   TILE_ROWS, TILE_COLUMNS, WARP_ROWS, WARP_COLUMNS  multiples of 16
-//   BLOCK_DEPTH                                       a multiple of STEP
-//   A_RUNS_IN_DEPTH, B_RUNS_IN_DEPTH                  whether a line's elements are the nearest
+// On a GPU, blocks of both operands pass through local memory. It holds two stages: one pair
+// of blocks is multiplied while the next is on its way.
+//   TILE_ROWS, WARP_ROWS              multiples of 16
+//   TILE_COLUMNS, WARP_COLUMNS        multiples of 8
+//   BLOCK_DEPTH                       a multiple of STEP
+//   USES_TENSOR_CORES                 0 for plain arithmetic
+//   A_RUNS_IN_DEPTH, B_RUNS_IN_DEPTH  whether a line's elements are the nearest
 #pragma once
 #include "gemm/native/operand.cl"
+#include "gemm/pipeline.cl"
 #ifndef TILE_ROWS
 #define TILE_ROWS 64
-#define TILE_COLUMNS 64
+#define TILE_COLUMNS 48
 #define WARP_ROWS 32
-#define WARP_COLUMNS 32
+#define WARP_COLUMNS 24
 #define BLOCK_DEPTH 16
 #define A_RUNS_IN_DEPTH 1
 #define B_RUNS_IN_DEPTH 0
 #endif
+#ifndef USES_TENSOR_CORES
+#define USES_TENSOR_CORES 1
+#endif
 
 #define GROUP (WARP * (TILE_ROWS / WARP_ROWS) * (TILE_COLUMNS / WARP_COLUMNS))
+#define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+// The work-items that go side by side along a row of this many values.
+#define ABREAST(width) ((width) <= 8 ? 8 : (width) <= 16 ? 16 : WARP)
 
-// A block keeps the order that its operand has in memory.
+// A block keeps the order that its operand has in memory, so its rows are lines or depths.
 typedef struct {
-  int lines;
   bool runs_in_depth;
+  int height, width, pitch;
 } BlockShape;
-#define A_BLOCK ((BlockShape){TILE_ROWS, A_RUNS_IN_DEPTH})
-#define B_BLOCK ((BlockShape){TILE_COLUMNS, B_RUNS_IN_DEPTH})
 
+#define HEIGHT(lines, runs_in_depth) ((runs_in_depth) ? (lines) : BLOCK_DEPTH)
+#define WIDTH(lines, runs_in_depth) ((runs_in_depth) ? BLOCK_DEPTH : (lines))
 // With this padding, 8 lines by 4 depths fall in different banks.
-#define RUN(lines, runs_in_depth) \
-  ((runs_in_depth) ? BLOCK_DEPTH + 4 : (lines) + 32 / (int)sizeof(Value))
-#define BLOCK_SIZE(lines, runs_in_depth) \
-  (RUN(lines, runs_in_depth) * ((runs_in_depth) ? (lines) : BLOCK_DEPTH))
-#define BLOCKS_SIZE \
-  (BLOCK_SIZE(TILE_ROWS, A_RUNS_IN_DEPTH) + BLOCK_SIZE(TILE_COLUMNS, B_RUNS_IN_DEPTH))
+#define PITCH(lines, runs_in_depth) \
+  ((runs_in_depth) ? BLOCK_DEPTH + 4 : (lines) | (32 / (int)sizeof(Value)))
+#define SHAPE(lines, order) \
+  ((BlockShape){order, HEIGHT(lines, order), WIDTH(lines, order), PITCH(lines, order)})
+#define A_BLOCK SHAPE(TILE_ROWS, A_RUNS_IN_DEPTH)
+#define B_BLOCK SHAPE(TILE_COLUMNS, B_RUNS_IN_DEPTH)
+#define A_SIZE (HEIGHT(TILE_ROWS, A_RUNS_IN_DEPTH) * PITCH(TILE_ROWS, A_RUNS_IN_DEPTH))
+#define STAGE_SIZE \
+  (A_SIZE + HEIGHT(TILE_COLUMNS, B_RUNS_IN_DEPTH) * PITCH(TILE_COLUMNS, B_RUNS_IN_DEPTH))
 
 INLINE int place_in(const BlockShape shape, int line, int k) {
-  const int run = RUN(shape.lines, shape.runs_in_depth);
-  return shape.runs_in_depth ? line * run + k : k * run + line;
+  return shape.runs_in_depth ? line * shape.pitch + k : k * shape.pitch + line;
 }
 
-// The line and the depth of the nth element that this work-item moves.
-INLINE int2 moved(const BlockShape shape, int nth) {
-  const uint item = get_local_id(0), run = shape.runs_in_depth ? BLOCK_DEPTH : shape.lines;
-  const int2 place = (int2)(item / run + nth * (GROUP / run), item % run);
-  return shape.runs_in_depth ? place : place.yx;
+// The row and the column of the first element that this work-item moves, and how far from there
+// the nth lies.
+INLINE int2 first_move(const BlockShape shape) {
+  const uint item = get_local_id(0);
+  return (int2)(item / ABREAST(shape.width), item % ABREAST(shape.width));
+}
+INLINE int2 later_move(const BlockShape shape, int nth) {
+  const int abreast = ABREAST(shape.width), in_row = DIVIDE_UP(shape.width, abreast);
+  return (int2)(nth / in_row * (GROUP / abreast), nth % in_row * abreast);
+}
+INLINE bool is_in_block(const BlockShape shape, int nth) {
+  const int2 later = later_move(shape, nth), place = first_move(shape) + later;
+  const int abreast = ABREAST(shape.width);
+  return (later.x + GROUP / abreast <= shape.height || place.x < shape.height) &&
+         (later.y + abreast <= shape.width || place.y < shape.width);
+}
+INLINE local Value* target_of_move(local Value* block, const BlockShape shape, int nth) {
+  const int2 place = first_move(shape) + later_move(shape, nth);
+  return block + place.x * shape.pitch + place.y;
 }
 
-#define MOVES(lines) ((lines)*BLOCK_DEPTH / GROUP)
+#define MOVES(height, width) \
+  (DIVIDE_UP(height, GROUP / ABREAST(width)) * DIVIDE_UP(width, ABREAST(width)))
+#define A_MOVES MOVES(HEIGHT(TILE_ROWS, A_RUNS_IN_DEPTH), WIDTH(TILE_ROWS, A_RUNS_IN_DEPTH))
+#define B_MOVES MOVES(HEIGHT(TILE_COLUMNS, B_RUNS_IN_DEPTH), WIDTH(TILE_COLUMNS, B_RUNS_IN_DEPTH))
 // Its bound is a constant before any inlining, or the values would not stay in registers.
-#define EACH_MOVE(shape)                                              \
-  UNROLLED(int nth = 0; nth < MOVES(TILE_ROWS + TILE_COLUMNS); ++nth) \
-  if (nth < MOVES((shape).lines))
+#define EACH_MOVE(shape)                                                      \
+  UNROLLED(int nth = 0; nth < (A_MOVES > B_MOVES ? A_MOVES : B_MOVES); ++nth) \
+  if (nth < MOVES((shape).height, (shape).width))
 
-// What lies outside the operand is zero.
-INLINE void fetch_block(Value values[], const BlockShape shape, Operand from,
-                        const NativeFactor factor, int lines, int depth) {
-  const int2 first = moved(shape, 0), step = moved(shape, 1) - first;
-  from = moved_by(from, first.x * factor.line_stride + first.y * factor.depth_stride);
-  EACH_MOVE(shape) {
-    const int2 place = moved(shape, nth);
-    values[nth] = place.x < lines && place.y < depth ? value_at(from, 0) : 0;
-    from = moved_by(from, step.x * factor.line_stride + step.y * factor.depth_stride);
-  }
+// Where this work-item finds its part of an operand's next block.
+typedef struct {
+  Operand first;
+  long row_stride, column_stride;
+  int lines;
+} Source;
+
+INLINE Source source_of(Operand start, const NativeFactor factor, const BlockShape shape,
+                        int lines) {
+  const long down = shape.runs_in_depth ? factor.line_stride : factor.depth_stride;
+  const long along = shape.runs_in_depth ? factor.depth_stride : factor.line_stride;
+  const int2 first = first_move(shape);
+  return (Source){moved_by(start, first.x * down + first.y * along), down, along, lines};
 }
 
-INLINE void publish_block(local Value* block, const BlockShape shape, const Value values[],
-                          bool conjugates) {
-  EACH_MOVE(shape) {
-    const int2 place = moved(shape, nth);
-    block[place_in(shape, place.x, place.y)] = conjugate_if(conjugates, values[nth]);
-  }
+// A value that needs no widening can go to local memory by itself. Others wait in registers. The
+// twin of the tensor-core kernel takes the same path as the real one.
+INLINE bool goes_by_itself(const Operand operand) {
+  return (GENERATION != 0 || USES_TENSOR_CORES) && !IS_HALF && operand.kind == WIDE;
 }
 
-// A warp's sums are cells of 16 x 8, held as the tensor cores hold them. Lane 4 g + t has, of
-// each cell, rows g and g + 8 and columns 2 t and 2 t + 1.
-#define CELLS_DOWN (WARP_ROWS / 16)
-#define CELLS_ACROSS (WARP_COLUMNS / 8)
-#define LANE_G ((int)(get_local_id(0) % WARP / 4))
-#define LANE_T ((int)(get_local_id(0) % 4))
-#define ROW_OF(down, i) (16 * (down) + LANE_G + (i) / 2 * 8)
-#define COLUMN_OF(across, i) (8 * (across) + 2 * LANE_T + (i) % 2)
-#define EACH_SUM                                            \
-  UNROLLED(int down = 0; down < CELLS_DOWN; ++down)         \
-  UNROLLED(int across = 0; across < CELLS_ACROSS; ++across) \
-  UNROLLED(int i = 0; i < 4; ++i)
-
-typedef Real Sums[CELLS_DOWN][CELLS_ACROSS][PARTS][4];
-
-// `a` and `b` point to the warp's first lines.
-INLINE void multiply_at_depth(Sums sums, local const Value* a, local const Value* b, int k) {
-  EACH_SUM {
-    const Value x = a[place_in(A_BLOCK, ROW_OF(down, i), k)];
-    const Value y = b[place_in(B_BLOCK, COLUMN_OF(across, i), k)];
-    UNROLLED(int part = 0; part < PARTS; ++part) {
-      Real* sum = &sums[down][across][part][i];
-      *sum += PART(x, 0) * PART(y, part);
-      if (PARTS == 2) *sum += (part == 0 ? -PART(x, 1) : PART(x, 1)) * PART(y, 1 - part);
+// Starts on the next block, and steps past it. What lies outside the operand is zero.
+INLINE void fetch_block(local Value* block, Value waiting[], const BlockShape shape, Source* source,
+                        int depth) {
+  const int2 extent =
+      shape.runs_in_depth ? (int2)(source->lines, depth) : (int2)(depth, source->lines);
+  const int2 room = extent - first_move(shape);
+  Operand row = source->first;
+  EACH_MOVE(shape) {
+    const int2 later = later_move(shape, nth);
+    if (nth > 0 && later.y == 0)
+      row = moved_by(row, GROUP / ABREAST(shape.width) * source->row_stride);
+    const Operand from = moved_by(row, later.y * source->column_stride);
+    const int rows_in_column = later.y < room.y ? room.x : 0;
+    if (!goes_by_itself(from)) {
+      waiting[nth] = later.x < rows_in_column ? value_at(from, 0) : 0;
+    } else if (is_in_block(shape, nth)) {
+      FETCH_OR_ZERO(target_of_move(block, shape, nth), (global const Value*)from.at, later.x,
+                    rows_in_column);
     }
   }
+  source->first = moved_by(source->first, BLOCK_DEPTH * (shape.runs_in_depth ? source->column_stride
+                                                                             : source->row_stride));
+}
+
+INLINE void publish_block(local Value* block, const Value waiting[], const BlockShape shape,
+                          const Source* source) {
+  if (goes_by_itself(source->first)) return;
+  EACH_MOVE(shape) if (is_in_block(shape, nth)) * target_of_move(block, shape, nth) = waiting[nth];
 }

@@ -3,9 +3,8 @@
 //   GENERATION  90: from Hopper on. 80: Ampere and Ada. 0: a plain OpenCL C twin, for any device.
 //   IS_DOUBLE
 #pragma once
-#include "gemm/native/blocks.cl"
-#ifndef GENERATION
-#define GENERATION 0
+#include "gemm/native/warp_sums.cl"
+#ifndef IS_DOUBLE
 #define IS_DOUBLE 0
 #endif
 
@@ -21,7 +20,9 @@
 #define SHARE_OF(reals) vload8(0, reals)
 #define AS_BITS as_uint8
 #define AS_SHARE as_float8
+#define ALL all
 typedef JOIN(REAL, 8) Share;
+typedef uint8 Least;
 #else
 #define SHARERS 1
 #define SHARER_OF_A(nth) (4 * LANE_G + LANE_T)
@@ -29,7 +30,9 @@ typedef JOIN(REAL, 8) Share;
 #define SHARE_OF(reals) (reals)[0]
 #define AS_BITS as_uint
 #define AS_SHARE as_float
+#define ALL
 typedef Real Share;
+typedef uint Least;
 #endif
 
 #if !IS_DOUBLE
@@ -72,13 +75,21 @@ INLINE void multiply_cell(Real d[4], const Share a[4], const Share b[2]) {
 #endif
 }
 
-// A lane's values of one part of one operand. `low` is what tf32 drops of them.
+// A lane's values of one part of one operand. `low` is what tf32 drops of them. It has one bit
+// too many at most, which the tensor cores ignore.
 typedef struct {
   Share high[4], low[4];
 } Fragment;
 
-INLINE void load_fragments(Fragment parts[PARTS], local const Value* block, bool is_a, int line,
-                           int k) {
+#if SPLITS
+// Tracks the least magnitude other than 0 in two instructions: doubling drops the sign, and
+// subtracting 1 turns a zero into the largest integer.
+INLINE Least lesser(Least least, Share value) { return min(least, 2 * AS_BITS(value) - 1); }
+#endif
+
+INLINE void load_fragments(Fragment parts[PARTS], const WarpLines lines, bool is_a, int line, int k,
+                           Least* least) {
+  local const Value* block = is_a ? lines.a : lines.b;
   const int halves = is_a ? 2 : 1;
   UNROLLED(int i = 0; i < 4; ++i) {
     if (i >= 2 * halves) continue;
@@ -90,10 +101,12 @@ INLINE void load_fragments(Fragment parts[PARTS], local const Value* block, bool
       UNROLLED(int part = 0; part < PARTS; ++part) reals[part][nth] = PART(value, part);
     }
     UNROLLED(int part = 0; part < PARTS; ++part) {
-      const Share whole = SHARE_OF(reals[part]);
+      const Share stored = SHARE_OF(reals[part]);
+      const Share whole = part == 1 && !is_a && lines.conjugates_b ? -stored : stored;
 #if SPLITS
+      *least = lesser(*least, stored);
       parts[part].high[i] = nearest_tf32(whole);
-      parts[part].low[i] = nearest_tf32(whole - parts[part].high[i]);
+      parts[part].low[i] = whole - parts[part].high[i];
 #else
       parts[part].high[i] = whole;
 #endif
@@ -106,46 +119,47 @@ INLINE Fragment negated(Fragment a) {
   return a;
 }
 
-// Tensor cores add f32 by truncating, which a long sum cannot bear, so each step is added outside.
-INLINE void add_product(Real sums[4], const Fragment a, const Fragment b) {
+// sums += a[0] b[0], and for complex values a[1] b[1] too. Tensor cores add f32 by truncating,
+// which a long sum cannot bear, so each step is added outside.
+INLINE void add_products(Real sums[4], const Fragment a[PARTS], const Fragment b[PARTS]) {
   Real step[4] = {0, 0, 0, 0};
-  if (SPLITS) {
-    multiply_cell(step, a.low, b.high);
-    multiply_cell(step, a.high, b.low);
+  UNROLLED(int term = 0; term < SPLITS * PARTS; ++term) {
+    multiply_cell(step, a[term].low, b[term].high);
+    multiply_cell(step, a[term].high, b[term].low);
   }
-  multiply_cell(SPLITS ? step : sums, a.high, b.high);
+  UNROLLED(int term = 0; term < PARTS; ++term) {
+    multiply_cell(SPLITS ? step : sums, a[term].high, b[term].high);
+  }
   if (SPLITS) UNROLLED(int i = 0; i < 4; ++i) sums[i] += step[i];
 }
 
-INLINE void multiply_step(Sums sums, local const Value* a, local const Value* b, int k) {
+INLINE void multiply_step(Sums sums, const WarpLines lines, int k, Least* least) {
   Fragment columns[CELLS_ACROSS][PARTS] = {0};
   UNROLLED(int across = 0; across < CELLS_ACROSS; ++across) {
-    load_fragments(columns[across], b, false, 8 * across, k);
+    load_fragments(columns[across], lines, false, 8 * across, k, least);
   }
   UNROLLED(int down = 0; down < CELLS_DOWN; ++down) {
     Fragment rows[PARTS] = {0};
-    load_fragments(rows, a, true, 16 * down, k);
+    load_fragments(rows, lines, true, 16 * down, k, least);
     UNROLLED(int across = 0; across < CELLS_ACROSS; ++across) {
-      UNROLLED(int part = 0; part < PARTS; ++part) {
-        add_product(sums[down][across][part], rows[0], columns[across][part]);
-      }
-#if PARTS == 2
-      add_product(sums[down][across][0], negated(rows[1]), columns[across][1]);
-      add_product(sums[down][across][1], rows[1], columns[across][0]);
+#if PARTS == 1
+      add_products(sums[down][across][0], rows, columns[across]);
+#else
+      const Fragment conjugate[2] = {rows[0], negated(rows[1])}, swapped[2] = {rows[1], rows[0]};
+      add_products(sums[down][across][0], conjugate, columns[across]);
+      add_products(sums[down][across][1], swapped, columns[across]);
 #endif
     }
   }
 }
 
-// Between these bounds no half overflows, and no product of two halves that matters is subnormal.
-// Infinities and NaN, whose low half would be NaN, lie outside.
-INLINE bool can_split(const Value values[], const BlockShape shape) {
-  bool can = true;
-  EACH_MOVE(shape) {
-    UNROLLED(int part = 0; part < PARTS; ++part) {
-      const Real size = fabs(PART(values[nth], part));
-      can &= size <= 0x1p60f && (size >= 0x1p-50f || size == 0);
-    }
-  }
-  return can;
+#if SPLITS
+// Under 2^-50, a product of two halves that matters could be subnormal. An infinity, a NaN and a
+// high half that overflows all leave a sum that is not finite.
+INLINE bool was_split_well(const Sums sums, Least least) {
+  bool is_good = ALL(least >= lesser(UINT_MAX, 0x1p-50f));
+  EACH_SUM UNROLLED(int part = 0; part < PARTS; ++part) is_good &=
+      fabs(sums[down][across][part][i]) < INFINITY;
+  return is_good;
 }
+#endif

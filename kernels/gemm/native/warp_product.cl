@@ -1,79 +1,105 @@
 // The product on a GPU. It reads the operands where they lie, with no pass to scan or pack them.
-//   USES_TENSOR_CORES  0 for plain arithmetic
 #include "gemm/native/warp_results.cl"
-#ifndef USES_TENSOR_CORES
-#define USES_TENSOR_CORES 1
-#endif
 #if USES_TENSOR_CORES
 #include "gemm/native/matrix_step.cl"
+#else
+#define SPLITS 0
+typedef uint Least;
 #endif
+
+#define KEEP_LOOP _Pragma("unroll 1")
+#define WARP_ROW ((int)((uint)get_local_id(0) / WARP / (TILE_COLUMNS / WARP_COLUMNS) * WARP_ROWS))
+#define WARP_COLUMN \
+  ((int)((uint)get_local_id(0) / WARP % (TILE_COLUMNS / WARP_COLUMNS) * WARP_COLUMNS))
+
+typedef struct {
+  Source a, b;
+  long depth;
+  bool has_one_operand;  // On the diagonal of a Gram matrix, A's blocks serve as B's.
+  bool conjugates_b, warp_is_needed;
+} Work;
+
+INLINE void multiply_blocks(Sums sums, const WarpLines lines, int depth, bool is_plain,
+                            Least* least) {
+#if USES_TENSOR_CORES
+  KEEP_LOOP for (int k = 0; !is_plain && k < depth; k += STEP) multiply_step(sums, lines, k, least);
+  KEEP_LOOP for (int k = 0; is_plain && k < depth; ++k) multiply_at_depth(sums, lines, k);
+#else
+  KEEP_LOOP for (int k = 0; k < depth; k += 4) {
+    UNROLLED(int more = 0; more < 4; ++more) multiply_at_depth(sums, lines, k + more);
+  }
+#endif
+}
+
+// Each round fetches one pair of blocks and multiplies the pair of the round before.
+INLINE void multiply_tile(Sums sums, local Value* stages, Work work, bool is_plain, Least* least) {
+  int fetched = 0, stage = 0;  // The depth of the last blocks, and where the next ones go.
+  KEEP_LOOP for (long unfetched = work.depth; unfetched > 0 || fetched > 0;
+                 unfetched -= BLOCK_DEPTH) {
+    AWAIT_FETCHES(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    local Value* next = stages + stage * STAGE_SIZE;
+    stage ^= 1;
+    local const Value* ready = stages + stage * STAGE_SIZE;
+    const int ready_depth = work.warp_is_needed ? fetched : 0;
+
+    Value waiting_a[A_MOVES], waiting_b[B_MOVES];
+    fetched = min(unfetched, (long)BLOCK_DEPTH);
+    const bool fetches_a = fetched > 0, fetches_b = fetches_a && !work.has_one_operand;
+    if (fetches_a) fetch_block(next, waiting_a, A_BLOCK, &work.a, fetched);
+    if (fetches_b) fetch_block(next + A_SIZE, waiting_b, B_BLOCK, &work.b, fetched);
+    COMMIT_FETCHES();
+
+    const WarpLines lines = {
+        ready + place_in(A_BLOCK, WARP_ROW, 0),
+        ready + (work.has_one_operand ? 0 : A_SIZE) + place_in(B_BLOCK, WARP_COLUMN, 0),
+        work.conjugates_b};
+    multiply_blocks(sums, lines, ready_depth, is_plain, least);
+    if (fetches_a) publish_block(next, waiting_a, A_BLOCK, &work.a);
+    if (fetches_b) publish_block(next + A_SIZE, waiting_b, B_BLOCK, &work.b);
+  }
+}
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global const uchar* a_buffer,
                                                                        global const uchar* b_buffer,
                                                                        RESULT_PARAMETERS) {
-  local Value blocks[BLOCKS_SIZE > RESULTS_SIZE ? BLOCKS_SIZE : RESULTS_SIZE];
-  local Value *a_block = blocks, *b_block = blocks + BLOCK_SIZE(TILE_ROWS, A_RUNS_IN_DEPTH);
+  local Value values[2 * STAGE_SIZE > RESULTS_SIZE ? 2 * STAGE_SIZE : RESULTS_SIZE];
   const Tile tile = tile_of_group(job, unless);
-  const int rows = min(job.a.lines - tile.row, (long)TILE_ROWS);
+  // PoCL miscompiles barriers under a condition, so there what is not needed loops no times
+  // instead.
+  if (GENERATION != 0 && !tile.is_needed) return;
+  const int rows = tile.is_needed ? min(job.a.lines - tile.row, (long)TILE_ROWS) : 0;
   const int columns = min(job.b.lines - tile.column, (long)TILE_COLUMNS);
-  Operand a = rows_of(a_buffer, job, tile), b = columns_of(b_buffer, job, tile);
+  const bool is_on_diagonal = job.is_gram && tile.row == tile.column;
+  const bool warp_is_mirrored =
+      job.is_gram && tile.column + WARP_COLUMN + WARP_COLUMNS <= tile.row + WARP_ROW;
+  Work work = {.a = source_of(rows_of(a_buffer, job, tile), job.a, A_BLOCK, rows),
+               .b = source_of(columns_of(b_buffer, job, tile), job.b, B_BLOCK, columns),
+               .depth = tile.steps,
+               .has_one_operand = is_on_diagonal && TILE_ROWS == TILE_COLUMNS &&
+                                  A_RUNS_IN_DEPTH == B_RUNS_IN_DEPTH,
+               .conjugates_b = job.a.is_conjugated != job.b.is_conjugated,
+               .warp_is_needed = WARP_ROW < rows && WARP_COLUMN < columns && !warp_is_mirrored};
 
-  const int warp = get_local_id(0) / WARP;
-  const int warp_row = warp / (TILE_COLUMNS / WARP_COLUMNS) * WARP_ROWS;
-  const int warp_column = warp % (TILE_COLUMNS / WARP_COLUMNS) * WARP_COLUMNS;
-  const bool warp_is_needed =
-      tile.is_needed && warp_row < rows && warp_column < columns &&
-      !(job.is_gram && tile.column + warp_column + WARP_COLUMNS <= tile.row + warp_row);
-  local const Value* warp_a = a_block + place_in(A_BLOCK, warp_row, 0);
-  local const Value* warp_b = b_block + place_in(B_BLOCK, warp_column, 0);
-
-#if USES_TENSOR_CORES && SPLITS
-  local int plain_block;  // The latest that has a value which cannot be split.
-  if (get_local_id(0) == 0) plain_block = -1;
-#endif
   Sums sums;
-  EACH_SUM UNROLLED(int part = 0; part < PARTS; ++part) sums[down][across][part][i] = 0;
-  Value next_a[MOVES(TILE_ROWS)], next_b[MOVES(TILE_COLUMNS)];
-#define FETCH(left)                                                           \
-  fetch_block(next_a, A_BLOCK, a, job.a, rows, min(left, (long)BLOCK_DEPTH)); \
-  fetch_block(next_b, B_BLOCK, b, job.b, columns, min(left, (long)BLOCK_DEPTH))
-  FETCH(tile.steps);
-
-  int block = 0;
-  for (long left = tile.steps; left > 0; left -= BLOCK_DEPTH, ++block) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    publish_block(a_block, A_BLOCK, next_a, job.a.is_conjugated);
-    publish_block(b_block, B_BLOCK, next_b, job.b.is_conjugated);
-#if USES_TENSOR_CORES && SPLITS
-    if (!(can_split(next_a, A_BLOCK) && can_split(next_b, B_BLOCK)))
-      atomic_max(&plain_block, block);
-#endif
-    barrier(CLK_LOCAL_MEM_FENCE);
-    // The next block is on its way while this one is multiplied.
-    a = moved_by(a, BLOCK_DEPTH * job.a.depth_stride);
-    b = moved_by(b, BLOCK_DEPTH * job.b.depth_stride);
-    FETCH(max(left - BLOCK_DEPTH, 0L));
-
-    const int depth = warp_is_needed ? min(left, (long)BLOCK_DEPTH) : 0;
-#if !USES_TENSOR_CORES
-    _Pragma("unroll 4") for (int k = 0; k < (depth + 3) / 4 * 4; ++k) {
-      multiply_at_depth(sums, warp_a, warp_b, k);
-    }
-#else
+  Least least = UINT_MAX;
+  clear(sums);
 #if SPLITS
-    const bool is_plain = plain_block == block;
-    _Pragma("unroll 1") for (int k = 0; is_plain && k < depth; ++k) {
-      multiply_at_depth(sums, warp_a, warp_b, k);
-    }
-#else
-    const bool is_plain = false;
+  local int needs_plain;
+  if (get_local_id(0) == 0) needs_plain = false;
 #endif
-    for (int k = 0; !is_plain && k < depth; k += STEP) multiply_step(sums, warp_a, warp_b, k);
-#endif
-  }
-
+  multiply_tile(sums, values, work, false, &least);
+#if SPLITS
+  // Checking afterwards costs the least. A tile that fails starts again, with plain arithmetic.
+  if (!was_split_well(sums, least)) atomic_or(&needs_plain, true);
   barrier(CLK_LOCAL_MEM_FENCE);
-  const Region own = {tile.row + warp_row, tile.column + warp_column,
-                      warp_is_needed ? rows - warp_row : 0, columns - warp_column};
-  store_sums(c, partial, job, alpha, beta, tile, own, sums, blocks + warp * RESULTS_OF_WARP);
+  if (needs_plain) clear(sums);
+  if (!needs_plain) work.depth = 0;
+  multiply_tile(sums, values, work, true, &least);
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  put_sums(values + WARP_ROW * RESULTS_PITCH + WARP_COLUMN, sums, job.a.is_conjugated);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  store_results(c, partial, job, alpha, beta, tile, values, rows, columns);
 }

@@ -1,55 +1,86 @@
-// A warp's sums go through local memory, eight rows at a time, so that neighbouring lanes store
-// neighbouring results. A product of little depth spends most of its time here.
+// A tile's sums go through local memory, so that neighbouring work-items store neighbouring
+// results. A product of little depth spends most of its time here.
 #pragma once
-#include "gemm/native/blocks.cl"
-#include "runtime/warp.cl"
+#include "gemm/native/warp_sums.cl"
 
-#define RESULTS_PITCH (WARP_COLUMNS + 8)
-#define RESULTS_OF_WARP (8 * RESULTS_PITCH)
-#define RESULTS_SIZE (GROUP / WARP * RESULTS_OF_WARP)
-#define ROWS_AT_ONCE (WARP / WARP_COLUMNS)
-#define EACH_ROW UNROLLED(int at = 0; at < 8; at += ROWS_AT_ONCE)
+// Odd, for the mirror image of a Gram matrix, and such that the rows of a cell seldom share a bank.
+#define RESULTS_PITCH ((TILE_COLUMNS | 8) + 1)
+#define RESULTS_SIZE (TILE_ROWS * RESULTS_PITCH)
 
-// Where a warp's results start, and how many exist from there on.
-typedef struct {
-  long row, column;
-  int rows, columns;
-} Region;
+// `results` is at the warp's first. The sums were made with A as it is, and with B conjugated if
+// either should be but not both.
+INLINE void put_sums(local Value* results, const Sums sums, bool conjugates_a) {
+  EACH_SUM {
+    const Real imaginary = sums[down][across][PARTS - 1][i];
+    results[ROW_OF(down, i) * RESULTS_PITCH + COLUMN_OF(across, i)] =
+        VALUE_OF(sums[down][across][0][i], conjugates_a ? 0 - imaginary : imaginary);
+  }
+}
 
-INLINE void store_sums(global Stored* c, global Value* partial, const NativeJob job, Factor alpha,
-                       Factor beta, const Tile tile, const Region own, const Sums sums,
-                       local Value* results) {
-  const int lane = (uint)get_local_id(0) % WARP;
-  const int first_row = lane / WARP_COLUMNS, column = lane % WARP_COLUMNS;
-  const int rows = column < own.columns ? own.rows - first_row : 0;
-  local const Value* from = results + first_row * RESULTS_PITCH + column;
-  const long row = own.row + first_row;
-  global Stored* result = c + job.offset + tile.batch * job.batch_stride + row * job.row_stride +
-                          (own.column + column) * job.column_stride;
-  global Value* share = partial + place_of_share(job, tile, row, own.column + column);
+// Shares out `rows` rows of at most `width` results.
+#define EACH_ROW(row, rows, width)                                                         \
+  _Pragma("unroll 2") for (int row = (uint)get_local_id(0) / ABREAST(width); row < (rows); \
+                           row += GROUP / ABREAST(width))
+#define FIRST_COLUMN(width) ((int)((uint)get_local_id(0) % ABREAST(width)))
+#define EACH_LATER_COLUMN(later, width) \
+  UNROLLED(int later = 0; later < (width); later += ABREAST(width))
 
-  UNROLLED(int top = 0; top < WARP_ROWS; top += 8) {
-    EACH_SUM if (down == top / 16 && i / 2 == top / 8 % 2) {
-      results[LANE_G * RESULTS_PITCH + COLUMN_OF(across, i)] =
-          VALUE_OF(sums[down][across][0][i], sums[down][across][PARTS - 1][i]);
+// Of a product that is no Gram matrix.
+INLINE void store_rows(global Stored* c, const NativeJob job, Factor alpha, Factor beta,
+                       const Tile tile, local const Value* results, int rows, int columns) {
+  const int first_row = (uint)get_local_id(0) / ABREAST(TILE_COLUMNS);
+  const int first = FIRST_COLUMN(TILE_COLUMNS);
+  c += job.offset + tile.batch * job.batch_stride + (tile.row + first_row) * job.row_stride +
+       (tile.column + first) * job.column_stride;
+  EACH_ROW(row, rows, TILE_COLUMNS) {
+    EACH_LATER_COLUMN(later, TILE_COLUMNS) {
+      if (first + later < columns)
+        update(c + later * job.column_stride, results[row * RESULTS_PITCH + first + later], alpha,
+               beta);
     }
-    WARP_BARRIER();
-    if (job.slices > 1) {
-      EACH_ROW {
-        if (top + at < rows) *share = from[at * RESULTS_PITCH];
-        share += ROWS_AT_ONCE * job.b.lines;
-      }
-    } else if (!job.is_gram && beta.x == 0 && beta.y == 0) {
-      EACH_ROW {
-        if (top + at < rows) WRITE(result, times(from[at * RESULTS_PITCH], alpha));
-        result += ROWS_AT_ONCE * job.row_stride;
-      }
-    } else {
-      _Pragma("unroll 1") for (int at = 0; at < min(8, rows - top); at += ROWS_AT_ONCE) {
-        store_sum(c, partial, job, alpha, beta, tile, row + top + at, own.column + column,
-                  from[at * RESULTS_PITCH]);
+    c += GROUP / ABREAST(TILE_COLUMNS) * job.row_stride;
+  }
+}
+
+// Of a Gram matrix: the tile's part of the upper half, or the mirror image of that.
+INLINE void store_half(global Stored* c, const NativeJob job, Factor alpha, Factor beta,
+                       const Tile tile, local const Value* results, int rows, int columns,
+                       bool mirrors) {
+  const bool is_hermitian = job.a.is_conjugated != job.b.is_conjugated;
+  // The column at which the diagonal crosses the first row, or any that lies far enough left.
+  const int diagonal = max(tile.row - tile.column, (long)-TILE_ROWS);
+  c += job.offset + tile.batch * job.batch_stride +
+       (mirrors ? tile.column : tile.row) * job.row_stride +
+       (mirrors ? tile.row : tile.column) * job.column_stride;
+  EACH_ROW(y, mirrors ? columns : rows, WARP) {
+    _Pragma("unroll 1") for (int x = FIRST_COLUMN(WARP); x < (mirrors ? rows : columns);
+                             x += WARP) {
+      const int row = mirrors ? x : y, column = mirrors ? y : x, above = column - row - diagonal;
+      if (above < 0 || (mirrors && above == 0)) continue;
+      Value sum = conjugate_if(mirrors && is_hermitian, results[row * RESULTS_PITCH + column]);
+      if (is_hermitian && above == 0) sum = VALUE_OF(PART(sum, 0), 0);
+      update(c + y * job.row_stride + x * job.column_stride, sum, alpha, beta);
+    }
+  }
+}
+
+INLINE void store_results(global Stored* c, global Value* partial, const NativeJob job,
+                          Factor alpha, Factor beta, const Tile tile, local const Value* results,
+                          int rows, int columns) {
+  if (job.slices > 1) {
+    EACH_ROW(row, rows, TILE_COLUMNS) {
+      global Value* shares = partial + place_of_share(job, tile, tile.row + row, tile.column);
+      EACH_LATER_COLUMN(later, TILE_COLUMNS) {
+        const int column = FIRST_COLUMN(TILE_COLUMNS) + later;
+        if (column < columns) shares[column] = results[row * RESULTS_PITCH + column];
       }
     }
-    WARP_BARRIER();
+  } else if (job.is_gram) {
+    store_half(c, job, alpha, beta, tile, results, rows, columns, false);
+    store_half(c, job, alpha, beta, tile, results, rows, columns, true);
+  } else if (alpha.y == 0 && beta.x == 0 && beta.y == 0) {
+    store_rows(c, job, (Factor)(alpha.x, 0), 0, tile, results, rows, columns);
+  } else {
+    store_rows(c, job, alpha, beta, tile, results, rows, columns);
   }
 }

@@ -9,25 +9,36 @@ bool are_right(Device& device, const NativeVariant& variant, const NativeKernels
   const TileShape& tile = variant.tile;
   const auto depth = tile.has_warps() ? tile.block_depth : 128;
   const bool conjugates = is_complex(variant.dtype);
-  // All lanes and two blocks; then the other order, slices, and a Gram matrix if it may meet one.
-  const std::array<SampleProduct, 2> samples{
-      {{.batch = 1,
-        .m = tile.has_warps() ? tile.rows : std::min<std::int64_t>(tile.rows, 7),
-        .n = tile.has_warps() ? tile.columns : 35,
-        .k = depth + 3,
-        .a = {.is_conjugated = conjugates, .format = variant.a},
-        .b = {.format = variant.b}},
-       {.batch = 2,
-        .m = std::min<std::int64_t>(tile.rows, 5),
-        .n = 5,
-        .k = 2 * depth + 1,
-        .a = {.is_by_columns = true, .format = variant.a},
-        .b = {.is_by_columns = true, .is_conjugated = conjugates, .format = variant.b},
-        .is_gram = tile.rows > 1 && variant.a == variant.b}}};
+  // All lanes, and enough blocks to fill a stage again.
+  const SampleProduct whole{
+      .batch = 1,
+      .m = tile.has_warps() ? tile.rows : std::min<std::int64_t>(tile.rows, 7),
+      .n = tile.has_warps() ? tile.columns : 35,
+      .k = 2 * depth + 3,
+      .a = {.is_conjugated = conjugates, .format = variant.a},
+      .b = {.format = variant.b}};
+  // The other order, and a Gram matrix if the kernel may meet one.
+  const SampleProduct sliced{
+      .batch = 2,
+      .m = std::min<std::int64_t>(tile.rows, 5),
+      .n = 5,
+      .k = 3 * depth + 1,
+      .a = {.is_by_columns = true, .format = variant.a},
+      .b = {.is_by_columns = true, .is_conjugated = conjugates, .format = variant.b},
+      .is_gram = tile.rows > 1 && variant.a == variant.b};
+  std::vector samples{whole, sliced};
+  if (tile.has_warps()) {
+    // Ragged tiles that store their own results, the first of them after starting again.
+    auto& ragged = samples.emplace_back(sliced);
+    ragged.batch = 1;
+    ragged.m = ragged.n = tile.rows + 3;
+    ragged.k = 5;
+    ragged.has_tiny_value = true;
+  }
   return gives_known_answer(device, variant.dtype, samples,
                             key_of(variant.source(device).manifest).hex,
                             [&](Stream& stream, const Product& sample) {
-                              NativeProduct(stream, sample, {tile, 2 * depth}, kernels).run();
+                              NativeProduct(stream, sample, {tile, 3 * depth}, kernels).run();
                             });
 }
 
@@ -51,22 +62,33 @@ GemmBackend NativeGemmEngine::backend() const {
   return arithmetic_ == Arithmetic::plain ? GemmBackend::native : GemmBackend::native_tensor_cores;
 }
 
+std::optional<Tiling> NativeGemmEngine::tiling_of(const Device& device,
+                                                  const ProductSize& size) const {
+  const std::array<std::int64_t, 7> key{
+      static_cast<int>(size.dtype), size.batch,          size.m, size.n, size.k,
+      size.is_gram ? 1 : 0,         size.narrow_elements};
+  if (const auto known = tilings_.find(bytes_of(key))) return *known;
+  const auto chosen = choose_tiling(device, size, arithmetic_);
+  tilings_.insert(bytes_of(key), std::make_shared<std::optional<Tiling>>(chosen));
+  return chosen;
+}
+
 std::optional<Microseconds> NativeGemmEngine::estimate(const Device& device,
                                                        const ProductSize& size) const {
   if (arithmetic_ == Arithmetic::tensor_cores &&
       device.capabilities().matrix_instructions == MatrixInstructions::emulated)
     return std::nullopt;
-  const auto tiling = choose_tiling(device, size, arithmetic_);
+  const auto tiling = tiling_of(device, size);
   return tiling ? std::optional(tiling->estimate) : std::nullopt;
 }
 
 NativeProduct NativeGemmEngine::prepare(Stream& stream, const Product& product) {
   auto& device = stream.device();
   Product by_rows = with_results_by_rows(product);
-  const auto tiling = choose_tiling(device, by_rows.size(), arithmetic_);
+  const auto tiling = tiling_of(device, by_rows.size());
   if (!tiling) {
     throw Declined(Declined::Cause::driver,
-                   fmt::format("gemm: the native back ends need {} items in a work-group, and 8 "
+                   fmt::format("gemm: the native back ends need {} items in a work-group, and 16 "
                                "KiB of local memory, which {} lacks",
                                int{WARP}, device.info().name));
   }

@@ -25,7 +25,11 @@ class NativeGemmEngine : public GemmEngine {
   /// The kernels, or why they cannot be used.
   using Checked = std::variant<NativeKernels, std::string>;
 
+  std::optional<Tiling> tiling_of(const Device& device, const ProductSize& size) const;
+
   Arithmetic arithmetic_;
+  /// Choosing takes longer than a launch.
+  mutable LruCache<std::shared_ptr<const std::optional<Tiling>>> tilings_{256};
   LruCache<std::shared_ptr<const Checked>> checked_{256};
 };
 

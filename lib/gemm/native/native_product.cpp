@@ -32,7 +32,8 @@ TileShape largest_of_its_kernel(const TileShape& tile) {
 Range range_to_add(const Device& device, std::int64_t results, std::int64_t slices) {
   if (device.is_cpu() || slices <= 16) return device.striding_range(results, 64);
   Range range = device.striding_range(results, 16);
-  range.global[1] = range.local[1] = device.group_size_up_to(MOST_ADDERS) / range.local[0];
+  range.global[1] = range.local[1] =
+      static_cast<std::size_t>(device.group_size_up_to(MOST_ADDERS)) / range.local[0];
   range.rank = 2;
   return range;
 }
@@ -97,11 +98,12 @@ ProgramSource NativeVariant::source(const Device& device) const {
   define("WARP_ROWS", tile.warp_rows);
   define("WARP_COLUMNS", tile.warp_columns);
   define("BLOCK_DEPTH", tile.block_depth);
+  if (tile.resident != 0 && device.capabilities().limits_registers)
+    options.flags = fmt::format("{}{}", resident_groups_flag, tile.resident);
   define("A_RUNS_IN_DEPTH", a_runs_in_depth);
   define("B_RUNS_IN_DEPTH", b_runs_in_depth);
   define("USES_TENSOR_CORES", arithmetic == Arithmetic::tensor_cores);
   define("GENERATION", device.capabilities().matrix_instructions);
-  define("HAS_PTX", device.capabilities().has_ptx);
   define("IS_DOUBLE", is_double(dtype));
   return library_source("gemm/native/warp_product.cl", options);
 }

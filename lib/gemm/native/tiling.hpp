@@ -11,6 +11,7 @@ enum class Arithmetic : std::int64_t { plain, tensor_cores };
 struct TileShape {
   std::int64_t rows, columns;
   std::int64_t warp_rows = 0, warp_columns = 0, block_depth = 0;  // 0 for a CPU's kernel.
+  std::int64_t resident = 0;  // Work-groups that a compute unit should have the registers for.
 
   bool has_warps() const { return warp_rows != 0; }
   std::int64_t group_size() const;
