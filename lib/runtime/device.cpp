@@ -52,7 +52,8 @@ Range Device::striding_range(std::int64_t items, std::size_t preferred_group) co
   const auto group = group_size_up_to(preferred_group);
   // A driver that compiles at launch then does so once for all sizes.
   const auto large_grid = static_cast<std::int64_t>(capabilities().large_grid);
-  const auto most = large_grid != 0 ? large_grid - 1 : std::int64_t{1} << 22;
+  const auto most =
+      std::min(large_grid != 0 ? large_grid : std::int64_t{1} << 22, limits().launch_size) - 1;
   return linear_range(std::min(divide_up(items, group), most / group), group);
 }
 
