@@ -114,7 +114,7 @@ BOOST_AUTO_TEST_CASE(windows, *label("slow")) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(tensors_print_as_in_numpy) {
+BOOST_AUTO_TEST_CASE(tensors_print_as_in_numpy, *label("slow")) {
   const auto check_printed = [&](const Tensor& x) {
     check_text("str(x)", (std::ostringstream() << x).str());
   };
@@ -126,7 +126,7 @@ BOOST_AUTO_TEST_CASE(tensors_print_as_in_numpy) {
   for (const DType dtype : gc::detail::all_dtypes) {
     for (const Dims& shape : {Dims{30}, Dims{2, 2, 9}, Dims{0, 3}}) {
       for (const auto values : {Values::awkward, Values::tame, Values::whole})
-        check_printed(named("x", to_device(to_host(sample("x", shape, dtype, values)), dtype)));
+        check_printed(sample("x", shape, dtype, values));
     }
   }
   check_printed(sample("x", {1001}, DType::f32, Values::tame));

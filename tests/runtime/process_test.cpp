@@ -15,6 +15,8 @@ namespace {
 
 #ifdef __SANITIZE_ADDRESS__
 constexpr bool is_under_asan = true;
+#elif defined(__clang__)
+constexpr bool is_under_asan = __has_feature(address_sanitizer);
 #else
 constexpr bool is_under_asan = false;
 #endif
