@@ -46,6 +46,12 @@ struct Sequel {
   Expr formula;
 };
 
+/// Memory that no tensor owns. Formulas load it from the placeholder.
+struct FusedTable {
+  Tensor placeholder;
+  cl::Buffer memory;
+};
+
 /// What goes through a fused step. The shapes differ only along `axis`. The axes before that are
 /// the step's `outer`, and those after it its `inner`. A dense end is just a contiguous tensor.
 struct FusedJob {
@@ -57,6 +63,7 @@ struct FusedJob {
   Sequel output;
   std::int64_t first = 0;  // Where that starts along the axis.
   Tensor out = {};         // Unset if there are totals.
+  std::vector<FusedTable> tables = {};
 
   Reduction reduction = Reduction::sum;
   Dims place_strides = {};  // For argmin and argmax.

@@ -61,8 +61,11 @@ BOOST_AUTO_TEST_CASE(every_length_has_passes_within_the_machine_and_its_buffers)
     BOOST_TEST_CONTEXT(to_string(step) << " in " << machine.local_values << " values") {
       auto split = split_length(step, machine);
       if (!split) {
-        step = {3, convolution_length(step, machine), inner, StepKind::c2c, false};
-        BOOST_REQUIRE_GE(step.length, 2 * length - 1);
+        const auto lags = step.input().length + step.output().length - 1;
+        step = padded_for_convolution(step, machine);
+        BOOST_REQUIRE_GE(step.length, lags);
+        const Fusion::End end{Fusion::Reach::across, true};
+        BOOST_CHECK(lay_out_fused_passes({step, true, end, end}, machine));
         split = split_length(step, machine);
       }
       BOOST_REQUIRE(split);

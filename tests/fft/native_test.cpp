@@ -107,9 +107,9 @@ BOOST_AUTO_TEST_CASE(long_real_lines_in_as_many, *label("slow")) {
 
 BOOST_AUTO_TEST_CASE(a_prime_that_no_kernel_holds, *label("slow")) {
   const Settings small{{"longestLine", 24}};
-  check_complex({2, 101, 3}, small, 7);
-  check_real(2, 101, small, 7);
-  check_real(2, 202, small, 7, DType::f64);
+  check_complex({2, 101, 3}, small, 3);
+  check_real(2, 101, small, 3);
+  check_real(2, 202, small, 3, DType::f64);
 }
 
 // ci/full asks for 300.

@@ -127,6 +127,15 @@ BOOST_AUTO_TEST_CASE(long_rows_take_formulas_in_their_first_and_last_pass,
                  abs(rfft(x * w, {.sizes = {n}})).slice(1, 3, {}), 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_filter_on_long_rows_turns_in_their_second_pass,
+                     *label("slow") * needs_speed()) {
+  const int n = 36'000;
+  const auto x = dense("x", {2, n}), h = dense("h", {2, n});
+  check_launches("np.fft.ifft(np.fft.fft(x) * h)", ifft(fft(x) * h), 3);
+  queue.assign(h, fft(ifft(x, {.norm = gc::Norm::ortho}) * h));
+  check_close("np.fft.fft(np.fft.ifft(x, norm='ortho') * h)", h);
+}
+
 BOOST_AUTO_TEST_CASE(a_result_with_two_readers_is_computed_once) {
   const auto x = dense("x", {5, 96});
   const Expr size = abs(fft(x));

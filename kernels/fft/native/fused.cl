@@ -128,12 +128,13 @@ INLINE T2 read_formula(const Formulas* formulas, const PassArguments* pass, Spot
 #endif
 
 #if TURNS
-INLINE Inputs turn_operands(const Formulas* formulas, Spot spot, Position steps) {
+INLINE Inputs turn_operands(const Formulas* formulas, Spot spot, Position k) {
+  const Position steps = spot.first + k * POSITION_STEP(formulas->given.job.input);
   FETCH(INPUTS_OF_between)
   return in;
 }
-INLINE T2 turn_formula(const Formulas* formulas, Spot spot, Position steps, T2 bin) {
-  return between(turn_operands(formulas, spot, steps), formulas->given.walk.scalars, bin);
+INLINE T2 turn_formula(const Formulas* formulas, Spot spot, Position k, T2 bin) {
+  return between(turn_operands(formulas, spot, k), formulas->given.walk.scalars, bin);
 }
 #endif
 

@@ -1,104 +1,104 @@
 #include "fft/native/convolution_step.hpp"
 
-#include "fft/native/convolution.h"
+#include "fft/native/fused_step.hpp"
 #include "fft/native/pass_step.hpp"
 #include "runtime/host_copy.hpp"
 
 namespace gpucompute::detail::native {
 namespace {
 
-class ConvolutionStep final : public DivisibleStep {
+/// Drops the imaginary parts that no real signal's spectrum has, and weighs what is left of them.
+Expr with_real_bins(const Expr& bins, std::int64_t length, double weight) {
+  const Expr twice = 2 * arange(bins.shape()[1]).reshape({-1, 1});
+  return where((twice == 0) | (twice == length), cast(weight * real(bins), bins.dtype()), bins);
+}
+
+/// kernels/fft/native/line.cl explains the method. The way back to a real signal takes twice the
+/// real part of what half the spectrum gives.
+class ConvolutionStep final : public NativeStep {
  public:
   ConvolutionStep(Stream& stream, const Step& step, const Machine& machine);
-  void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output, double factor,
-                     std::int64_t arrays) const override;
+  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override;
 
  private:
-  /// From one padded array to another.
-  std::shared_ptr<DivisibleStep> compile_transform(Device& device, std::int64_t inner) const;
-  std::string transform_filter(Stream& stream, const Table& chirp_values) const;
+  std::string spectrum_of(Stream& stream, const Table& filter, const Machine& machine) const;
+  FusedTable table(const cl::Buffer& memory, std::int64_t length) const {
+    return {placeholder(contiguous_layout({length, 1}, complex_dtype())), memory};
+  }
+  Tensor lines_in(const Tensor& tensor, const Step::Lines& lines) const {
+    return arrays_of(tensor, lines, 0, step_.outer)
+        .reshape({step_.outer, lines.pitch, step_.inner})
+        .slice(1, 0, lines.length);
+  }
 
-  Machine machine_;
-  std::int64_t padded_length_;
-  std::int64_t run_;  // Neighbours that a work-item takes.
-  std::shared_ptr<DivisibleStep> transform_;
-  std::shared_ptr<CompiledProgram> program_;
+  Step padded_;
+  std::shared_ptr<FusedStep> round_trip_;
   cl::Buffer chirp_, filter_;
 };
 
 ConvolutionStep::ConvolutionStep(Stream& stream, const Step& step, const Machine& machine)
-    : DivisibleStep(step),
-      machine_(machine),
-      padded_length_(convolution_length(step, machine)),
-      run_(machine.has_vectors() ? 512 : 1) {
+    : NativeStep(step), padded_(padded_for_convolution(step, machine)) {
   auto& device = stream.device();
-  bound_scratch(device, padded_length_ * step.inner);
-  transform_ = compile_transform(device, step.inner);
+  const Fusion::End end{step.inner == 1 ? Fusion::Reach::along : Fusion::Reach::across, true};
+  const Fusion fusion{.step = padded_, .turns = true, .input = end, .output = end};
+  const auto layout = lay_out_fused_passes(fusion, machine);
+  if (!layout) fail<Unsupported>("no work-group can convolve {} points", padded_.length);
+  round_trip_ = make_fused_step(device, fusion, *layout, machine);
   info_.algorithm = FftAlgorithm::bluestein;
-  info_.passes = 2 * transform_->info().passes + 3;
-  info_.table_bytes = transform_->info().table_bytes;
-  info_.code_digest = transform_->info().code_digest;
-  program_ = build(device, library_source("fft/native/convolution.cl",
-                                          {.constants = {{"T", real_of(complex_dtype())},
-                                                         {"T2", complex_dtype()},
-                                                         {"RUN", run_}}}));
-  const auto chirp_values = chirp(step.length);
-  chirp_ = upload(device, bytes_of_table(chirp_values));
-  filter_ = upload(device, transform_filter(stream, chirp_values));
+  info_.passes = round_trip_->info().passes;
+  info_.table_bytes = round_trip_->table_bytes();
+  info_.code_digest = round_trip_->code_digest();
+
+  auto values = chirp(step.length);
+  if (step.is_inverse) {
+    for (auto& value : values) value = std::conj(value);
+  }
+  chirp_ = upload(device, bytes_of_table(values));
+  const auto filter =
+      chirp_filter(values, step.input().length, step.output().length, padded_.length);
+  filter_ = upload(device, spectrum_of(stream, filter, machine));
 }
 
-std::shared_ptr<DivisibleStep> ConvolutionStep::compile_transform(Device& device,
-                                                                  std::int64_t inner) const {
-  const Step padded{.outer = 1,
-                    .length = padded_length_,
-                    .inner = inner,
-                    .kind = StepKind::c2c,
-                    .is_double = step_.is_double,
-                    .is_in_place = false};
-  // The length was chosen for its split.
-  return compile_passes(
-      device, padded, lay_out_passes(padded, *split_length(padded, machine_), machine_), machine_);
-}
-
-std::string ConvolutionStep::transform_filter(Stream& stream, const Table& chirp_values) const {
-  auto bytes = bytes_of_table(chirp_filter(chirp_values, padded_length_));
-  const auto filter = stream.empty({padded_length_}, complex_dtype(), "fft");
-  const auto spectrum = stream.empty({padded_length_}, complex_dtype(), "fft");
-  const auto transform = step_.inner == 1 ? transform_ : compile_transform(stream.device(), 1);
-  copy_to_device(stream, filter, bytes.data());
-  transform->encode(stream, filter, spectrum, 1);
+std::string ConvolutionStep::spectrum_of(Stream& stream, const Table& filter,
+                                         const Machine& machine) const {
+  Step row = padded_;
+  row.inner = 1;
+  // Whatever length can be split for columns can be for a row.
+  const auto transform = compile_passes(
+      stream.device(), row, lay_out_passes(row, *split_length(row, machine), machine), machine);
+  auto bytes = bytes_of_table(filter);
+  const auto signal = stream.empty({row.length}, complex_dtype(), "fft");
+  const auto spectrum = stream.empty({row.length}, complex_dtype(), "fft");
+  copy_to_device(stream, signal, bytes.data());
+  transform->encode(stream, signal, spectrum, 1);
   copy_to_host(stream, spectrum, bytes.data());
   return bytes;
 }
 
-void ConvolutionStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
-                                    double factor, std::int64_t arrays) const {
-  const auto lines_in = [](const Step::Lines& lines, const Tensor& tensor) {
-    return DenseLines{tensor.offset(), lines.length, lines.pitch, is_complex(lines.dtype) ? 1 : 0};
+void ConvolutionStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
+                             double factor) {
+  const auto chirp = table(chirp_, step_.length), filter = table(filter_, padded_.length);
+  const auto chirped = [&](const Expr& lines) {
+    return lines * chirp.placeholder.slice(0, 0, lines.shape()[1]);
   };
-  const Convolution job{.input = lines_in(step_.input(), input),
-                        .output = lines_in(step_.output(), output),
-                        .outer_count = arrays,
-                        .inner_count = step_.inner,
-                        .length = step_.length,
-                        .padded_length = padded_length_,
-                        .sign = sign()};
-  const auto values = arrays * padded_length_ * step_.inner;
-  const auto launch = [&](std::string_view kernel, std::initializer_list<Binding> bindings) {
-    encoder.launch(
-        program_->kernel(kernel),
-        encoder.device().striding_range(divide_up(values, run_), machine_.has_vectors() ? 1 : 256),
-        bindings, label_);
+  const auto carried = [&](std::int64_t length) {
+    return placeholder(contiguous_layout({step_.outer, length, step_.inner}, complex_dtype()));
   };
-  const auto signal = encoder.empty({values}, complex_dtype(), "fft");
-  const auto spectrum = encoder.empty({values}, complex_dtype(), "fft");
-  const auto scale = scale_argument(total_factor(factor));
-  launch("pad_with_chirp", {as_input(input), as_output(signal), by_value(chirp_()), by_value(job)});
-  transform_->encode_arrays(encoder, signal, spectrum, 1, arrays);
-  launch("apply_filter", {as_output(spectrum), by_value(filter_()), by_value(job)});
-  transform_->encode_arrays(encoder, spectrum, signal, 1, arrays);
-  launch("crop_with_chirp",
-         {as_input(signal), as_output(output), by_value(chirp_()), by_value(job), as_value(scale)});
+  const Tensor spectrum = carried(padded_.length), convolved = carried(step_.output().length);
+  Expr taken = lines_in(input, step_.input()), given = chirped(convolved);
+  if (step_.kind == StepKind::r2c) given = with_real_bins(given, step_.length, 1);
+  if (step_.kind == StepKind::c2r) {
+    taken = with_real_bins(taken, step_.length, 0.5);
+    given = real(given);
+    factor *= 2;
+  }
+  round_trip_->encode(encoder, {.axis = 1,
+                                .input = chirped(taken),
+                                .turn = Sequel{spectrum, spectrum * filter.placeholder},
+                                .factor_back = total_factor(factor),
+                                .output = {convolved, given},
+                                .out = lines_in(output, step_.output()),
+                                .tables = {chirp, filter}});
 }
 
 }  // namespace

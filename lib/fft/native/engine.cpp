@@ -86,9 +86,6 @@ bool is_faster_on_gpu(const Capabilities& gpu, const Step& step) {
   if (!gpu.has_ptx || gpu.shared_cache_bytes == 0) return false;
   const std::int64_t value_bytes = step.is_double ? 16 : 8;
   const auto local_values = static_cast<std::int64_t>(gpu.unreported_local_memory) / value_bytes;
-  // Bluestein's algorithm doubles a prime. VkFFT needs fewer passes for one that no pass holds.
-  const bool is_short_row = step.inner == 1 && 2 * step.length < local_values;
-  if (!is_short_row && step.has_prime_factor_over(local_values * value_bytes / 64)) return false;
   // Two passes over little data wait for their launches, and VkFFT's take a buffer less.
   const bool is_long_row =
       step.kind == StepKind::c2c && step.inner == 1 && step.length > local_values;

@@ -22,6 +22,16 @@ std::int64_t arrays_in(const FusedJob& job) {
   return product(pick(job.input.shape(), axis_range(0, job.axis)));
 }
 
+void bind_tables(Loops::Bindings& bindings, const FusedJob& job) {
+  for (const auto& [placeholder, memory] : job.tables) {
+    for (auto& binding : bindings) {
+      if (binding.tensor != nullptr &&
+          &allocation_of(*binding.tensor) == &allocation_of(placeholder))
+        binding = by_value(memory());
+    }
+  }
+}
+
 class FusedPasses final : public FusedStep, StepResources {
  public:
   FusedPasses(Device& device, const Fusion& fusion, const Passes& layout, const Machine& machine);
@@ -47,6 +57,7 @@ class FusedPasses final : public FusedStep, StepResources {
   static Pass pass_for(const LoadedPass& loaded, const FusedJob& job);
   FormulaEnd end_of(const Operand& operand, const Step::Lines& lines, std::int64_t first,
                     std::int64_t count) const;
+  std::string scale_of_output(const Pass& pass, const FusedJob& job) const;
   FusedTotals make_totals(Encoder& encoder, const FusedJob& job) const;
   void launch(Encoder& encoder, const LoadedPass& loaded, const FusedJob& job,
               const Buffers& buffers, Arrays arrays) const;
@@ -90,6 +101,13 @@ FormulaEnd FusedPasses::end_of(const Operand& operand, const Step::Lines& lines,
                                std::int64_t count) const {
   return {first, count, operand.placement.step / (operand.is_real() ? 1 : 2) / step_.inner,
           lines.pitch * step_.inner};
+}
+
+std::string FusedPasses::scale_of_output(const Pass& pass, const FusedJob& job) const {
+  const bool is_last = pass.output.buffer == Buffer::output;
+  if (!pass.turns && !pass.is_on_way_back) return scale_argument(is_last ? job.factor : 1);
+  const double factor = is_last ? job.factor_back : 1;
+  return bytes_of_table({{factor, step_.is_inverse ? factor : -factor}});
 }
 
 FusedTotals FusedPasses::make_totals(Encoder& encoder, const FusedJob& job) const {
@@ -139,7 +157,7 @@ void FusedPasses::launch(Encoder& encoder, const LoadedPass& loaded, const Fused
                          const Buffers& buffers, Arrays arrays) const {
   auto& device = encoder.device();
   const Pass pass = pass_for(loaded, job);
-  const auto scale = scale_argument(pass.output.buffer == Buffer::output ? job.factor : 1);
+  const auto scale = scale_of_output(pass, job);
   if (!pass.is_fused()) {
     const auto kernel =
         device.programs().get(passes_source({&pass, 1}, machine_))->kernel("transform");
@@ -161,18 +179,18 @@ void FusedPasses::launch(Encoder& encoder, const LoadedPass& loaded, const Fused
       .first_array = arrays.first,
       .rounds = arrays.rounds,
       .array_step = arrays.count};
-  const auto scale_back =
-      bytes_of_table({{job.factor_back, static_cast<double>(-sign()) * job.factor_back}});
+  const auto scale_of_turn = scale_argument(job.factor);
   const Tensor none;
   const bool stores = pass.output.end.is_formula();
   Loops::Bindings bindings;
   for (const auto& binding :
        {as_input(buffers.from), as_output(buffers.to), by_value(loaded.tables()),
-        by_value(arguments), as_value(pass.turns ? scale_back : scale), as_value(scale),
+        by_value(arguments), as_value(scale), as_value(scale_of_turn),
         as_output(stores ? values : none), as_output(stores ? places : none)})
     bindings.push_back(binding);
   Loops::Words words;
   formulas.loops().bind(bindings, words, raw(fused));
+  bind_tables(bindings, job);
   const auto name = fmt::format("{} {}x{}x{}: {}", pass.is_only ? "fused" : "fused pass of",
                                 arrays_in(job), step_.length, step_.inner, formulas.name(fusion_));
   for_each_launch(encoder, pass, machine_, arguments,

@@ -47,7 +47,7 @@ LinePlan plan_line(std::int64_t points, const Machine& machine) {
   const auto bound = std::max(machine.largest_prime, machine.largest_radix);
   if (auto direct = factorize(points, bound, machine)) return std::move(*direct);
   LinePlan best{.points = points, .work_points = 0, .radices = {}, .cost = HUGE_VAL};
-  for (const auto length : convolution_lengths(points)) {
+  for (const auto length : convolution_lengths(points, points)) {
     auto plan = factorize(length, bound, machine);
     if (!plan) continue;
     plan->points = points;
@@ -69,8 +69,8 @@ std::optional<LinePlan> plan_image(std::int64_t rows, std::int64_t row_points,
   return image;
 }
 
-std::vector<std::int64_t> convolution_lengths(std::int64_t points) {
-  const auto least = 2 * points - 1;
+std::vector<std::int64_t> convolution_lengths(std::int64_t inputs, std::int64_t outputs) {
+  const auto least = inputs + outputs - 1;
   std::vector<std::int64_t> lengths{1};
   for (const std::int64_t prime : {7, 5, 3, 2}) {
     for (std::size_t at = 0; at < lengths.size(); ++at) {

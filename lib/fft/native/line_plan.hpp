@@ -32,9 +32,9 @@ LinePlan plan_line(std::int64_t points, const Machine& machine);
 std::optional<LinePlan> plan_image(std::int64_t rows, std::int64_t row_points,
                                    const Machine& machine);
 
-/// The lengths with no prime factor over 7 that can hold a convolution of two lines of `points`,
+/// The lengths with no prime factor over 7 that can convolve so many inputs into so many outputs,
 /// from the shortest to a little longer.
-std::vector<std::int64_t> convolution_lengths(std::int64_t points);
+std::vector<std::int64_t> convolution_lengths(std::int64_t inputs, std::int64_t outputs);
 
 std::int64_t smallest_factor(std::int64_t number);
 /// In rising order, with 1 and the number itself.

@@ -38,15 +38,6 @@ Tensor StepResources::arrays_of(const Tensor& tensor, const Step::Lines& lines, 
   return with_layout(tensor, layout);
 }
 
-void DivisibleStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
-                           double factor) {
-  for (std::int64_t first = 0; first < step_.outer; first += arrays_at_once_) {
-    const auto arrays = std::min(arrays_at_once_, step_.outer - first);
-    encode_arrays(encoder, arrays_of(input, step_.input(), first, arrays),
-                  arrays_of(output, step_.output(), first, arrays), factor, arrays);
-  }
-}
-
 std::shared_ptr<CompiledProgram> StepResources::build(Device& device, const ProgramSource& source) {
   info_.code_digest = digest(info_.code_digest + key_of(source.manifest).hex);
   return device.programs().get(source);
@@ -67,7 +58,7 @@ LoadedPass StepResources::load(Device& device, const Pass& pass, const Machine& 
                                 .fine_bits = tables.fine_bits,
                                 .folded_length = step_.length,
                                 .edge_lane = pass.edge_lane,
-                                .sign = sign()};
+                                .sign = pass.is_on_way_back ? -sign() : sign()};
   if (pass.line.uses_bluestein()) info_.algorithm = FftAlgorithm::bluestein;
   return {pass, arguments, upload(device, bytes_of_table(tables.values))};
 }

@@ -57,23 +57,4 @@ class NativeStep : public CompiledStep, protected StepResources {
   explicit NativeStep(const Step& step) : StepResources(step) {}
 };
 
-/// A step that may take its batch in parts, to bound its scratch.
-class DivisibleStep : public NativeStep {
- public:
-  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) final;
-  /// The same for `arrays` in place of the step's `outer`, all at once.
-  virtual void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
-                             double factor, std::int64_t arrays) const = 0;
-
- protected:
-  using NativeStep::NativeStep;
-
-  void bound_scratch(const Device& device, std::int64_t values_per_array) {
-    arrays_at_once_ = arrays_at_once(device, values_per_array, step_.outer);
-  }
-
- private:
-  std::int64_t arrays_at_once_ = step_.outer;
-};
-
 }  // namespace gpucompute::detail::native

@@ -16,7 +16,7 @@ std::vector<FormulaPart> parts_of(const Pass& pass, const FusedJob& job) {
     parts.push_back({name, node_of(formula), formula.shape(), carried});
   };
   if (pass.input.end.is_formula()) add("before", job.input, nullptr);
-  if (job.turn) add("between", job.turn->formula, &job.turn->carried);
+  if (pass.turns && job.turn) add("between", job.turn->formula, &job.turn->carried);
   if (pass.output.end.is_formula()) add("after", job.output.formula, &job.output.carried);
   return parts;
 }
@@ -78,7 +78,8 @@ std::shared_ptr<CompiledKernel> PassFormulas::kernel(Device& device, const Machi
 }
 
 std::string PassFormulas::name(const Fusion& fusion) const {
-  std::vector<std::string_view> steps{name_of(fusion.step)};
+  std::vector<std::string_view> steps{
+      name_of(pass_.is_on_way_back ? fusion.way_back() : fusion.step)};
   if (pass_.input.end.is_formula()) steps.insert(steps.begin(), "before");
   if (pass_.turns) steps.insert(steps.end(), {"between", name_of(fusion.way_back())});
   if (pass_.output.end.is_formula()) steps.emplace_back("after");

@@ -27,11 +27,10 @@ Prefetch prefetch_for(const Pass& pass, const PassArguments& arguments, const Ma
           .stop = start + arrays * array};
 }
 
-class PassStep final : public DivisibleStep {
+class PassStep final : public NativeStep {
  public:
   PassStep(Device& device, const Step& step, const Passes& layout, const Machine& machine);
-  void encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output, double factor,
-                     std::int64_t arrays) const override;
+  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override;
 
  private:
   struct CompiledPass : LoadedPass {
@@ -41,11 +40,12 @@ class PassStep final : public DivisibleStep {
   Machine machine_;
   std::vector<CompiledPass> passes_;
   std::int64_t scratch_values_;
+  std::int64_t arrays_at_once_ = step_.outer;
 };
 
 PassStep::PassStep(Device& device, const Step& step, const Passes& layout, const Machine& machine)
-    : DivisibleStep(step), machine_(machine), scratch_values_(layout.scratch_values) {
-  if (scratch_values_ != 0) bound_scratch(device, scratch_values_);
+    : NativeStep(step), machine_(machine), scratch_values_(layout.scratch_values) {
+  if (scratch_values_ != 0) arrays_at_once_ = arrays_at_once(device, scratch_values_, step_.outer);
   for (const auto& pass : layout.passes) {
     const auto program = build(device, passes_source({&pass, 1}, machine));
     passes_.push_back({load(device, pass, machine), program->kernel("transform")});
@@ -53,16 +53,20 @@ PassStep::PassStep(Device& device, const Step& step, const Passes& layout, const
   }
 }
 
-void PassStep::encode_arrays(Encoder& encoder, const Tensor& input, const Tensor& output,
-                             double factor, std::int64_t arrays) const {
-  std::array<Tensor, 4> buffers{input, output};
-  for (const auto& compiled : passes_) {
-    const Pass& pass = compiled.pass;
-    Tensor& to = buffers.at(static_cast<std::size_t>(pass.output.buffer));
-    if (!to) to = encoder.empty({arrays * scratch_values_}, complex_dtype(), "fft");
-    launch_pass(encoder, compiled, compiled.kernel, machine_,
-                {buffers.at(static_cast<std::size_t>(pass.input.buffer)), to, arrays,
-                 scale_argument(&compiled == &passes_.back() ? total_factor(factor) : 1), label_});
+void PassStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) {
+  for (std::int64_t first = 0; first < step_.outer; first += arrays_at_once_) {
+    const auto arrays = std::min(arrays_at_once_, step_.outer - first);
+    std::array<Tensor, 4> buffers{arrays_of(input, step_.input(), first, arrays),
+                                  arrays_of(output, step_.output(), first, arrays)};
+    for (const auto& compiled : passes_) {
+      const Pass& pass = compiled.pass;
+      Tensor& to = buffers.at(static_cast<std::size_t>(pass.output.buffer));
+      if (!to) to = encoder.empty({arrays * scratch_values_}, complex_dtype(), "fft");
+      launch_pass(
+          encoder, compiled, compiled.kernel, machine_,
+          {buffers.at(static_cast<std::size_t>(pass.input.buffer)), to, arrays,
+           scale_argument(&compiled == &passes_.back() ? total_factor(factor) : 1), label_});
+    }
   }
 }
 
@@ -105,8 +109,8 @@ void launch_pass(Encoder& encoder, const LoadedPass& loaded,
                   [&](const Range& range) { encoder.launch(kernel, range, bindings, run.label); });
 }
 
-std::shared_ptr<DivisibleStep> compile_passes(Device& device, const Step& step,
-                                              const Passes& layout, const Machine& machine) {
+std::shared_ptr<CompiledStep> compile_passes(Device& device, const Step& step, const Passes& layout,
+                                             const Machine& machine) {
   return std::make_shared<PassStep>(device, step, layout, machine);
 }
 

@@ -19,7 +19,7 @@ void launch_pass(Encoder& encoder, const LoadedPass& loaded,
                  const PassRun& run);
 
 /// A step as one kernel for each of its passes.
-std::shared_ptr<DivisibleStep> compile_passes(Device& device, const Step& step,
-                                              const Passes& layout, const Machine& machine);
+std::shared_ptr<CompiledStep> compile_passes(Device& device, const Step& step, const Passes& layout,
+                                             const Machine& machine);
 
 }  // namespace gpucompute::detail::native

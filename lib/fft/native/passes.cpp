@@ -83,6 +83,15 @@ void run_backward(std::vector<Pass>& passes) {
   }
 }
 
+void add_way_back(std::vector<Pass>& passes) {
+  passes.back().turns = true;
+  passes.back().output = passes.back().input;
+  std::vector way_back(passes.begin(), passes.end() - 1);
+  run_backward(way_back);
+  for (auto& pass : way_back) passes.emplace_back(std::move(pass)).is_on_way_back = true;
+  passes.back().output.buffer = Buffer::output;
+}
+
 /// A pass that transposes needs two buffers. The last pass of a complex step does not, so two
 /// passes from one array to another take no scratch.
 void assign_buffers(std::vector<Pass>& passes, const Step& step, bool may_use_output) {
@@ -214,17 +223,13 @@ std::optional<Passes> lay_out_fused_passes(const Fusion& fusion, const Machine& 
   const auto split = split_length(fusion.step, machine);
   if (!split) return std::nullopt;
   auto layout = arrange_passes(fusion.step, *split, machine, false);
+  const bool is_folded = layout.passes.back().output.values == Values::folded;
+  if ((is_folded && (fusion.turns || fusion.totals != Fusion::Totals::none)) ||
+      (layout.passes.size() > 1 && fusion.totals == Fusion::Totals::of_arrays))
+    return std::nullopt;
+  if (fusion.turns) add_way_back(layout.passes);
   Pass& first = layout.passes.front();
   Pass& last = layout.passes.back();
-  if (!first.is_only && (fusion.turns || fusion.totals == Fusion::Totals::of_arrays))
-    return std::nullopt;
-  if (last.output.values == Values::folded && fusion.totals != Fusion::Totals::none)
-    return std::nullopt;
-  if (fusion.turns) {
-    last.turns = true;
-    last.output = first.input;
-    last.output.buffer = Buffer::output;
-  }
   first.input.end = fusion.input;
   last.output.end = fusion.output;
   last.totals = fusion.totals;

@@ -8,6 +8,8 @@
 // The columns of a real line are real, so the first pass keeps bins 0 to n / 2 only. The last pass
 // then finds the other half of the wanted bins past the middle, as their conjugates. The way back
 // runs the same passes backward.
+//
+// A round trip turns in its last pass, and then runs the others backward.
 #pragma once
 
 #include <array>
@@ -58,6 +60,7 @@ struct Pass {
   GroupShape group = {};
   bool streams_output = false;  // Nothing will read it soon.
   bool is_only = false;         // Of its step.
+  bool is_on_way_back = false;  // It follows the pass that turns.
   // As in Fusion.
   bool turns = false;
   Fusion::Totals totals = Fusion::Totals::none;

@@ -104,22 +104,25 @@ std::optional<Split> split_length(const Step& step, const Machine& machine) {
   return Splitter(machine).split(step);
 }
 
-std::int64_t convolution_length(const Step& step, const Machine& machine) {
+Step padded_for_convolution(const Step& step, const Machine& machine) {
   Splitter splitter(machine);
-  Step padded = step;
-  padded.kind = StepKind::c2c;
-  std::int64_t best = 0;
+  std::optional<Step> best;
   double least = HUGE_VAL;
-  auto lengths = convolution_lengths(step.length);
-  lengths.resize(std::min<std::size_t>(lengths.size(), 8));
+  auto lengths = convolution_lengths(step.input().length, step.output().length);
+  lengths.resize(std::min<std::size_t>(lengths.size(), 16));
   for (const auto length : lengths) {
-    padded.length = length;
+    const Step padded{.outer = 1,
+                      .length = length,
+                      .inner = step.inner,
+                      .kind = StepKind::c2c,
+                      .is_double = step.is_double,
+                      .is_in_place = false};
     const auto split = splitter.split(padded);
     const double cost = split ? split->cost * static_cast<double>(length) : HUGE_VAL;
-    if (cost < least) std::tie(least, best) = std::pair(cost, length);
+    if (cost < least) std::tie(least, best) = std::pair(cost, padded);
   }
-  if (best == 0) fail<Unsupported>("too little local memory for length {}", step.length);
-  return best;
+  if (!best) fail<Unsupported>("too little local memory for length {}", step.length);
+  return *best;
 }
 
 }  // namespace gpucompute::detail::native

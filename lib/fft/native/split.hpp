@@ -20,9 +20,9 @@ struct Split {
 /// narrow has a say besides the length, so that one set of kernels serves every batch.
 std::optional<Split> split_length(const Step& step, const Machine& machine);
 
-/// The padded length on which a step that cannot be split is convolved. It can be split, or else
-/// this throws Unsupported.
-std::int64_t convolution_length(const Step& step, const Machine& machine);
+/// The complex step, of one array, by which a step that cannot be split is convolved. It can be
+/// split, or else this throws Unsupported.
+Step padded_for_convolution(const Step& step, const Machine& machine);
 
 /// The complex points that stand for this many real values.
 inline std::int64_t points_of_reals(std::int64_t length) {

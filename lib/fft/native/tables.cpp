@@ -64,7 +64,7 @@ void add_stage_twiddles(const LinePlan& line, TableWriter& writer) {
 
 void add_bluestein(const LinePlan& line, TableWriter& writer, TableStarts& starts) {
   const auto values = chirp(line.points);
-  const auto filter = chirp_filter(values, line.work_points);
+  const auto filter = chirp_filter(values, line.points, line.points, line.work_points);
   const auto spectrum = run_stages({filter.begin(), filter.end()}, line);
   starts.chirp = writer.append(line.points, [&](auto j) { return values[to_size(j)]; });
   const auto radix = line.radices.back();
@@ -123,11 +123,12 @@ Table chirp(std::int64_t points) {
   return values;
 }
 
-Table chirp_filter(const Table& chirp, std::int64_t length) {
+Table chirp_filter(const Table& chirp, std::int64_t inputs, std::int64_t outputs,
+                   std::int64_t length) {
   Table filter(to_size(length));
-  for (std::size_t j = 0; j < chirp.size(); ++j)
-    filter[j] = filter[(filter.size() - j) % filter.size()] =
-        conj(chirp[j]) / static_cast<double>(length);
+  for (auto lag = 1 - inputs; lag < outputs; ++lag)
+    filter[to_size(lag < 0 ? lag + length : lag)] =
+        conj(chirp[to_size(std::abs(lag))]) / static_cast<double>(length);
   return filter;
 }
 

@@ -14,9 +14,10 @@ std::complex<long double> root_of_unity(std::int64_t turn, std::int64_t period);
 
 /// exp(-pi i j^2 / points) for each j below `points`.
 Table chirp(std::int64_t points);
-/// What Bluestein's algorithm convolves with: the chirp's conjugate, both ways from index 0, and
-/// divided by `length` for the inverse transform.
-Table chirp_filter(const Table& chirp, std::int64_t length);
+/// What Bluestein's algorithm convolves with: the chirp's conjugate at each lag from an input to an
+/// output, divided by `length` for the inverse transform.
+Table chirp_filter(const Table& chirp, std::int64_t inputs, std::int64_t outputs,
+                   std::int64_t length);
 
 /// kernels/fft/native/pass.h says what each holds.
 struct PassTables {

@@ -1,0 +1,82 @@
+// A wide tile on Hopper. One more warp has the copy engine fill each stage as soon as the others
+// have left it, and so is well into the next tile while they store their results.
+#pragma once
+#include "gemm/wide/tensor_maps.cl"
+
+#define GROUP (WIDE_GROUP + WARP)
+
+typedef struct {
+  uint4 blocks[STAGES][STAGE];
+  TensorMap drafts[2];
+  ulong filled[STAGES], left[STAGES];  // Barriers, with a phase for each round of the stages.
+} Stages;
+
+typedef struct {
+  local Stages* stages;
+  global const TensorMap* maps;
+  uint stage, round;  // Of the next blocks.
+} Pipeline;
+
+INLINE Pipeline open_pipeline(local Stages* stages, global uchar* all_maps, const WideOperand a,
+                              const WideOperand b) {
+  global TensorMap* maps = (global TensorMap*)all_maps + 2 * get_group_id(0);
+  if (get_local_id(0) < STAGES) {
+    open_barrier(stages->filled + get_local_id(0), 1);
+    open_barrier(stages->left + get_local_id(0), WIDE_GROUP / WARP);
+    PUBLISH_FETCHES();
+  }
+  if (get_local_id(0) >= WIDE_GROUP) {
+    write_map(maps, stages->drafts, a, A_RUNS_IN_DEPTH, WIDE_ROWS);
+    write_map(maps + 1, stages->drafts + 1, b, B_RUNS_IN_DEPTH, WIDE_COLUMNS);
+    acquire_map(maps);
+    acquire_map(maps + 1);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return (Pipeline){stages, maps, 0, 0};
+}
+
+INLINE void advance(Pipeline* pipeline) {
+  if (++pipeline->stage == STAGES) pipeline->stage = 0, ++pipeline->round;
+}
+
+INLINE void fetch_block(local uint4* to, global const TensorMap* map, const Corner corner,
+                        bool runs_in_depth, int lines, local ulong* filled) {
+  if (runs_in_depth) return fetch_box(to, map, corner.depth, corner.line, corner.layer, filled);
+  for (int line = 0; line < lines; line += BLOCK_DEPTH)
+    fetch_box(to + line * 8, map, corner.line + line, corner.depth, corner.layer, filled);
+}
+
+INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
+  local Stages* stages = pipeline->stages;
+  KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(pipeline)) {
+    local uint4* stage = stages->blocks[pipeline->stage];
+    local ulong* filled = stages->filled + pipeline->stage;
+    await_phase(stages->left + pipeline->stage, pipeline->round - 1);
+    announce(filled, STAGE * CHUNK_BYTES);
+    fetch_block(stage, pipeline->maps, corner_of(tile, layers.x, tile.row, block), A_RUNS_IN_DEPTH,
+                WIDE_ROWS, filled);
+    fetch_block(stage + B_BLOCK, pipeline->maps + 1, corner_of(tile, layers.y, tile.column, block),
+                B_RUNS_IN_DEPTH, WIDE_COLUMNS, filled);
+  }
+}
+
+INLINE bool multiply_tile(Sum sums[SUMS], Pipeline* pipeline, const Tile tile, int2 layers) {
+  if (get_local_id(0) == WIDE_GROUP) feed_tile(pipeline, tile, layers);
+  if (get_local_id(0) >= WIDE_GROUP || !tile.is_needed) return false;
+  local Stages* stages = pipeline->stages;
+  const bool speaks_for_warp = get_local_id(0) % WARP == 0;
+  EACH_SUM(i, 1) sums[i] = 0;
+  uint last_stage = 0;
+  KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(pipeline)) {
+    await_phase(stages->filled + pipeline->stage, pipeline->round);
+    BEGIN_PRODUCTS();
+    multiply_blocks(sums, stages->blocks[pipeline->stage]);
+    COMMIT_PRODUCTS();
+    AWAIT_PRODUCTS(1, );
+    if (block > 0 && speaks_for_warp) arrive(stages->left + last_stage);
+    last_stage = pipeline->stage;
+  }
+  AWAIT_PRODUCTS(0, ALL_SUMS(sums));
+  if (speaks_for_warp) arrive(stages->left + last_stage);
+  return true;
+}
