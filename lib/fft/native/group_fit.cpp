@@ -6,14 +6,11 @@
 #include <cmath>
 #include <set>
 
-#include "core/shape.hpp"
+#include "core/occupancy.hpp"
 
 namespace gpucompute::detail::native {
 namespace {
 
-constexpr std::int64_t warp = 32, most_warps = 64, most_groups = 32;
-// A compute unit has four schedulers, each with registers of its own for its warps.
-constexpr std::int64_t schedulers = 4, registers_per_lane = 512;
 constexpr std::int64_t formula_registers = 16, total_registers = 32;
 
 // In percent of a copy's time.
@@ -71,7 +68,8 @@ double cost_of_stages(const LinePlan& line, const GroupShape& group) {
   double cost = 0;
   for (const auto radix : line.radices) {
     const auto butterflies = group.lanes * line.work_points / radix;
-    const double busy = real(butterflies) / real(round_up(butterflies, round_up(group.size, warp)));
+    const double busy =
+        real(butterflies) / real(round_up(butterflies, round_up(group.size, warp_size)));
     const auto extra_rounds = divide_up(butterflies, group.size) - 1;
     cost += stage_cost + (round_cost * real(extra_rounds) - idle_cost * std::log2(busy)) / stages;
     if (radix > 7 && smallest_factor(radix) == radix) cost += prime_cost * real(radix - 7);
@@ -150,18 +148,16 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
   const auto radix = std::max(largest_radix(*first.line), largest_radix(*second.line));
   // The butterfly's values, and as many others as it takes to avoid spills.
   const auto registers =
-      round_up((machine.is_double() ? std::max(4 * radix + 44, 6 * radix + 16) : 2 * radix + 32) +
-                   (first.demand.has_formulas ? formula_registers : 0) +
-                   (first.demand.has_totals ? total_registers : 0),
-               8);
-  const auto warps = divide_up(first.group.size, warp);
-  // The driver keeps 1 KiB for each work-group.
-  const auto reserved = 1024 / machine.value_bytes;
-  const auto values = std::max(first.values(), second.values()) + reserved;
+      (machine.is_double() ? std::max(4 * radix + 44, 6 * radix + 16) : 2 * radix + 32) +
+      (first.demand.has_formulas || second.demand.has_formulas ? formula_registers : 0) +
+      (second.demand.has_totals ? total_registers : 0);
+  const auto own_values = std::max(first.values(), second.values());
   const auto groups =
-      std::min({schedulers * (registers_per_lane / registers) / warps, most_warps / warps,
-                (machine.local_values + reserved) / values, most_groups});
+      resident_groups({first.group.size, registers, own_values * machine.value_bytes},
+                      machine.local_values * machine.value_bytes);
   if (groups == 0) return std::nullopt;
+  const auto warps = divide_up(first.group.size, warp_size);
+  const auto values = own_values + reserved_local_bytes / machine.value_bytes;
   double cost = base_cost + few_warps_cost * std::log2(32 / real(groups * warps)) +
                 tile_cost * real(values * machine.value_bytes) / 65536;
   if (groups == 1 && (first.goes_across() || second.goes_across())) {
@@ -174,8 +170,8 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
 }
 
 std::vector<std::int64_t> group_sizes(const Machine& machine) {
-  std::vector<std::int64_t> sizes{std::min(2 * warp, machine.group_size)};
-  while (sizes.back() + warp <= machine.group_size) sizes.push_back(sizes.back() + warp);
+  std::vector<std::int64_t> sizes{std::min(2 * warp_size, machine.group_size)};
+  while (sizes.back() + warp_size <= machine.group_size) sizes.push_back(sizes.back() + warp_size);
   return sizes;
 }
 
