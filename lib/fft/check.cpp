@@ -181,4 +181,41 @@ bool gives_same_answer(Stream& stream, const PlannedStep& first, const PlannedSt
   return checker.are_close(output, expected, check);
 }
 
+bool gives_same_answer(Stream& stream, const Fusion& fusion, FusedStep& chain,
+                       const Unchained& apart) {
+  const bool leads = fusion.chained == Fusion::Chained::after_neighbour;
+  const bool trails = fusion.chained == Fusion::Chained::before_neighbour;
+  const Step& step = fusion.step;
+  Checker checker(stream, step);
+  const auto shaped = [&](const Tensor& lines) {
+    return lines.reshape({step.outer, -1, step.inner});
+  };
+  const auto input = checker.input_of(leads ? fusion.neighbour : step);
+  const auto from = leads ? checker.output_of(fusion.neighbour, input) : input;
+  const auto operand = fusion.turns ? shaped(checker.input_of(step)) : Tensor();
+  const auto run = [&](FusedStep& fused, CompiledStep* neighbour) {
+    const auto to = shaped(checker.output_of(fusion.last_step(), from));
+    auto output = trails ? checker.output_of(fusion.neighbour, to) : to;
+    const auto result = placeholder(layout_of(to));
+    FusedJob job{.axis = 1,
+                 .input = shaped(from),
+                 .output = {result, result},
+                 .out = to,
+                 .far_end = leads ? input : output};
+    if (fusion.turns) {
+      const auto spectrum = placeholder(layout_of(operand));
+      job.turn = Sequel{spectrum, spectrum + operand};
+      job.factor = 1 / static_cast<double>(step.length);
+    }
+    if (leads && neighbour != nullptr) neighbour->encode(stream, input, from, 1);
+    fused.encode(stream, job);
+    if (trails && neighbour != nullptr) neighbour->encode(stream, to, output, 1);
+    return output;
+  };
+  const auto output = run(chain, nullptr);
+  return checker.are_close(
+      output, run(*apart.fused, apart.neighbour.get()),
+      describe(trails ? fusion.neighbour : fusion.last_step(), output, output));
+}
+
 }  // namespace gpucompute::detail

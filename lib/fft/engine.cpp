@@ -12,4 +12,9 @@ void check_buffer_size(const DeviceInfo& device, const Step& step, std::int64_t 
                        format_bytes(device.max_allocation_bytes));
 }
 
+bool outgrows_cache(const Device& device, std::int64_t bytes) {
+  const Capabilities& capabilities = device.capabilities();
+  return capabilities.groups_may_wait && 5 * bytes > 3 * capabilities.shared_cache_bytes;
+}
+
 }  // namespace gpucompute::detail

@@ -45,6 +45,10 @@ struct BufferTooLarge : OutOfMemory {
 };
 void check_buffer_size(const DeviceInfo& device, const Step& step, std::int64_t bytes);
 
+/// Whether passes over so much data could gain by sharing a launch. Separate ones find less in the
+/// cache too.
+bool outgrows_cache(const Device& device, std::int64_t bytes);
+
 /// An engine only proposes. StepCache checks each compiled step before any user's data meets it.
 class FftEngine {
  public:

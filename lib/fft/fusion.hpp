@@ -22,14 +22,37 @@ struct Fusion {
   };
   /// Which of the output's values the kernel combines, and does not store.
   enum class Totals : std::uint8_t { none, of_lines, of_arrays };
+  /// Whether two passes share a launch: the step's own, or its only one and that of a plain step.
+  enum class Chained : std::uint8_t { no, own_passes, after_neighbour, before_neighbour };
 
-  Step step;  // Out of place, with no offsets. Its `outer` does not matter.
+  /// Out of place, with no offsets. Its `outer` matters only beside that of a neighbour.
+  Step step;
   /// A round trip: a formula takes the spectrum, and the opposite transform takes its result.
   bool turns = false;
   End input = {}, output = {};
   Totals totals = Totals::none;
   std::uint8_t total_bytes = 0;  // Of each, under `of_arrays`.
-  std::uint8_t no_padding = 0;   // The bytes of a Fusion are a key.
+  Chained chained = Chained::no;
+  /// Whether the first pass of a chain may leave its result where the second's goes, as a dense
+  /// array. That spares the cache a slot of scratch.
+  bool chains_through_output = false;
+  std::array<std::uint8_t, 7> no_padding = {};
+  Step neighbour = {};  // Along another axis, in the same direction, and likewise out of place.
+
+  bool has_neighbour() const { return chained > Chained::own_passes; }
+  /// The parts of the batch that can be transformed apart.
+  std::int64_t arrays() const {
+    return has_neighbour() ? std::min(step.outer, neighbour.outer) : step.outer;
+  }
+  /// Of the step's whole batch, at an end that is complex.
+  std::int64_t complex_bytes() const {
+    const auto lines = step.kind == StepKind::r2c ? step.output() : step.input();
+    return step.elements(lines) * item_bytes(lines.dtype);
+  }
+  void set_arrays(std::int64_t count) {
+    const auto before = arrays();
+    for (auto* outer : {&step.outer, &neighbour.outer}) *outer = *outer / before * count;
+  }
 
   Step way_back() const {
     Step back = step;
@@ -39,6 +62,8 @@ struct Fusion {
   }
   Step last_step() const { return turns ? way_back() : step; }
 };
+
+static_assert(std::has_unique_object_representations_v<Fusion>, "its bytes are a key");
 
 /// A formula of a transform's values, which it loads from the placeholder `carried`.
 struct Sequel {
@@ -64,6 +89,9 @@ struct FusedJob {
   std::int64_t first = 0;  // Where that starts along the axis.
   Tensor out = {};         // Unset if there are totals.
   std::vector<FusedTable> tables = {};
+  /// What a neighbour reads in place of `input`, or writes in place of `out`. Those only give
+  /// shapes then, and `factor` includes the neighbour's.
+  Tensor far_end = {};
 
   Reduction reduction = Reduction::sum;
   Dims place_strides = {};  // For argmin and argmax.

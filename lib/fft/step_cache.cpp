@@ -38,12 +38,33 @@ std::shared_ptr<CompiledStep> join_and_check(Stream& stream, const FftEngine& en
 }
 
 std::shared_ptr<FusedStep> fuse_and_check(Stream& stream, const FftEngine& engine,
+                                          const Fusion& fusion, const Settings& settings);
+
+/// A chain is compared with its passes apart, on a batch that fills its scratch more than once.
+bool is_right(Stream& stream, const FftEngine& engine, const Fusion& fusion,
+              const Settings& settings, FusedStep& fused) {
+  if (fusion.chained == Fusion::Chained::no) return gives_known_answer(stream, fusion, fused);
+  Fusion batch = fusion, alone = fusion;
+  batch.set_arrays(
+      divide_up(stream.device().capabilities().shared_cache_bytes, fusion.complex_bytes()));
+  alone.chained = Fusion::Chained::no;
+  alone.neighbour = {};
+  alone.chains_through_output = false;
+  alone.set_arrays(1);
+  const Unchained apart{
+      fuse_and_check(stream, engine, alone, settings),
+      fusion.has_neighbour() ? compile_and_check(stream, engine, batch.neighbour, {}) : nullptr};
+  if (!apart.fused) fail<Unsupported>("its passes could not be checked apart");
+  return gives_same_answer(stream, batch, fused, apart);
+}
+
+std::shared_ptr<FusedStep> fuse_and_check(Stream& stream, const FftEngine& engine,
                                           const Fusion& fusion, const Settings& settings) {
   const auto name = fmt::format("fused {}", to_string(fusion.step));
   try {
     auto fused = engine.fuse(stream, fusion, settings);
     if (fused && !passes(stream, name, bytes_of(fusion), fused->code_digest(),
-                         [&] { return gives_known_answer(stream, fusion, *fused); }))
+                         [&] { return is_right(stream, engine, fusion, settings, *fused); }))
       throw DeviceError(std::string(wrong_answer));
     return fused;
   } catch (const OutOfMemory&) {  // A plain step's check can do with less.
@@ -51,7 +72,8 @@ std::shared_ptr<FusedStep> fuse_and_check(Stream& stream, const FftEngine& engin
   } catch (const Error& error) {
     if (!is_fault_of_the_kernel(error)) throw;
     warn_once("fft fusion",
-              fmt::format("fft: formulas take launches of their own, because {} failed: {}", name,
+              fmt::format("fft: {} take launches of their own, because {} failed: {}",
+                          fusion.chained == Fusion::Chained::no ? "formulas" : "passes", name,
                           error.what()));
     return nullptr;
   }
@@ -189,7 +211,7 @@ std::shared_ptr<CompiledStep> StepCache::join(Stream& stream, const PlannedStep&
 
 std::shared_ptr<FusedStep> StepCache::fuse(Stream& stream, Fusion fusion) {
   const Step tuned_as = fusion.step;
-  fusion.step.outer = 1;
+  fusion.set_arrays(1);
   if (const auto known = fusions_.find(bytes_of(fusion))) return *known;
   check_size(stream.device().info(), fusion.step);
   const FftEngine& engine = *engines_.front();

@@ -46,6 +46,14 @@ Dims strides_to_follow(const Expr& formula) {
   return strides;
 }
 
+bool reads_any(const Expr& formula,
+               const std::function<bool(const Node&, const Tensor&)>& is_such) {
+  return std::ranges::any_of(Rewriter(formula).order(), [&](const NodePtr& node) {
+    const auto* tensor = std::get_if<Tensor>(&node->payload);
+    return tensor != nullptr && is_such(*node, *tensor);
+  });
+}
+
 /// The job's axes as the step takes them, and how far it can take the reduction.
 struct Arrangement {
   explicit Arrangement(const AxisJob& job) {
@@ -80,14 +88,13 @@ struct Arrangement {
   int reduced_axes = 0;
 };
 
-Step step_of(const AxisJob& job, const Arrangement& arranged) {
-  const Dims shape = pick(job.input.shape(), arranged.order);
-  return {.outer = product(pick(shape, axis_range(0, arranged.axis))),
-          .length = job.spec.lengths[0],
-          .inner = product(pick(shape, axis_range(arranged.axis + 1, rank_of(shape)))),
-          .kind = job.spec.kind,
-          .is_double = is_double(job.sink.sequel.carried.dtype()),
-          .is_inverse = job.spec.is_inverse(),
+Step step_along(const TransformSpec& spec, const Dims& shape, int axis, bool is_double) {
+  return {.outer = product(pick(shape, axis_range(0, axis))),
+          .length = spec.lengths[0],
+          .inner = product(pick(shape, axis_range(axis + 1, rank_of(shape)))),
+          .kind = spec.kind,
+          .is_double = is_double,
+          .is_inverse = spec.is_inverse(),
           .is_in_place = false};
 }
 
@@ -145,6 +152,61 @@ Fusion fusion_of(const AxisJob& job, const FusedJob& fused, const Step& step, To
   return fusion;
 }
 
+/// False unless it is a plain step between two dense tensors, one of which is the fused step's end.
+bool chain_neighbour(AxisJob job, Fusion& fusion, FusedJob& fused) {
+  const auto [spec, input, sink, goes_first] = *std::exchange(job.neighbour, std::nullopt);
+  const auto* from = as_tensor(input);
+  if (spec.axes.size() > 1 || from == nullptr || !is_dense(*from) || !sink.is_copy() ||
+      !is_dense(sink.out))
+    return false;
+  const auto axis = static_cast<int>(spec.axes[0]);
+  const Step step = step_along(spec, from->shape(), axis, fusion.step.is_double);
+  const auto is_whole = [&](const Tensor& end, const Step::Lines& lines) {
+    return end.dtype() == lines.dtype && end.shape() == with(from->shape(), axis, lines.length);
+  };
+  if (!is_whole(*from, step.input()) || !is_whole(sink.out, step.output()) ||
+      (spec.has_real_axis() && (step.inner != 1 || !goes_first)))
+    return false;
+  if (goes_first) {
+    if (fusion.input.is_formula() || !is_same_view(*as_tensor(job.input), sink.out)) return false;
+    job.input = input;
+  } else {
+    if (fusion.output.is_formula() || !is_same_view(job.sink.out, *from)) return false;
+    job.sink.out = sink.out;
+  }
+  fusion.chained =
+      goes_first ? Fusion::Chained::after_neighbour : Fusion::Chained::before_neighbour;
+  fusion.neighbour = step;
+  fused.far_end = goes_first ? *from : sink.out;
+  fused.factor *= factor_of(spec);
+  return !job.has_hazard();
+}
+
+/// It must be laid out as what lies between the passes, and be read by nothing after the first, or
+/// by nothing at all if that one transposes.
+bool can_pass_through_output(const Fusion& chain, const FusedJob& fused) {
+  if (chain.chained == Fusion::Chained::before_neighbour) return true;
+  const auto reads_output = [&](const Expr& formula) {
+    return reads_any(
+        formula, [&](const Node&, const Tensor& tensor) { return may_overlap(tensor, fused.out); });
+  };
+  return fused.out && fused.out.is_contiguous() && !chain.output.has_window &&
+         chain.step.kind == StepKind::c2c && fused.out.dtype() == chain.step.output().dtype &&
+         !reads_output(fused.output.formula) &&
+         !(fused.turn && reads_output(fused.turn->formula)) &&
+         (chain.has_neighbour() || !reads_output(fused.input));
+}
+
+/// Null if there is none for these formulas.
+std::shared_ptr<FusedStep> find_step(Stream& stream, StepCache& steps, const Fusion& fusion,
+                                     const FusedJob& fused) {
+  if (fusion.chained != Fusion::Chained::no &&
+      !outgrows_cache(stream.device(), fusion.complex_bytes()))
+    return nullptr;
+  auto step = steps.fuse(stream, fusion);
+  return step && step->takes(stream.device(), fused) ? step : nullptr;
+}
+
 void finish_reduction(Encoder& encoder, const Sink& sink, const Reducing& reducing,
                       const FusedTotals& totals, const Dims& order) {
   Dims back = order;
@@ -160,38 +222,50 @@ void finish_reduction(Encoder& encoder, const Sink& sink, const Reducing& reduci
 bool AxisJob::has_hazard() const {
   if (sink.reducing) return false;  // A later launch writes `out`.
   const auto reads_elsewhere = [&](const Expr& formula) {
-    return std::ranges::any_of(Rewriter(formula).order(), [&](const NodePtr& node) {
-      const auto* tensor = std::get_if<Tensor>(&node->payload);
-      return tensor != nullptr && may_overlap(*tensor, sink.out) &&
-             (node->operation != Operation::load || formula.shape() != sink.shape() ||
-              !is_same_view(tensor->broadcast_to(sink.shape()), sink.out));
+    return reads_any(formula, [&](const Node& node, const Tensor& tensor) {
+      return may_overlap(tensor, sink.out) &&
+             (node.operation != Operation::load || formula.shape() != sink.shape() ||
+              !is_same_view(tensor.broadcast_to(sink.shape()), sink.out));
     });
   };
   return reads_elsewhere(input) || reads_elsewhere(sink.sequel.formula) ||
          (back && reads_elsewhere(back->turn.formula));
 }
 
-std::optional<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& encoder,
-                                     const AxisJob& job) {
+std::vector<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& encoder,
+                                   const AxisJob& job) {
   const Arrangement arranged(job);
   if (job.spec.lengths[0] < shortest_length ||
       (job.sink.reducing && arranged.totals == Totals::none))
-    return std::nullopt;
-  const Step step = step_of(job, arranged);
-  const FusedJob fused = arrange(job, arranged, step);
+    return {};
+  const Step step = step_along(job.spec, pick(job.input.shape(), arranged.order), arranged.axis,
+                               is_double(job.sink.sequel.carried.dtype()));
+  FusedJob fused = arrange(job, arranged, step);
   const Fusion fusion = fusion_of(job, fused, step, arranged.totals);
-  if (!fusion.turns && !fusion.input.is_formula() && !fusion.output.is_formula())
-    return std::nullopt;
-  const auto compiled = steps.fuse(stream, fusion);
-  if (!compiled || !compiled->takes(stream.device(), fused)) return std::nullopt;
+  if (!fusion.turns && !fusion.input.is_formula() && !fusion.output.is_formula()) return {};
+  Fusion chain = fusion;
+  chain.chained = Fusion::Chained::own_passes;
+  if (job.neighbour &&
+      (!std::ranges::is_sorted(arranged.order) || !chain_neighbour(job, chain, fused)))
+    return {};
+  chain.chains_through_output = can_pass_through_output(chain, fused);
+  auto compiled = find_step(stream, steps, chain, fused);
+  if (!compiled && !job.neighbour) compiled = find_step(stream, steps, fusion, fused);
+  if (!compiled) return {};
 
   encoder.keep(compiled);
   const auto totals = compiled->encode(encoder, fused);
   if (job.sink.reducing)
     finish_reduction(encoder, job.sink, *job.sink.reducing, totals, arranged.order);
-  auto info = compiled->info();
-  info.axis = static_cast<int>(job.spec.axes[0]);
-  return info;
+  std::vector axes{compiled->info()};
+  axes[0].axis = static_cast<int>(job.spec.axes[0]);
+  if (const auto& other = job.neighbour) {
+    FftAxisInfo info = axes[0];
+    info.axis = static_cast<int>(other->spec.axes[0]);
+    info.length = other->spec.lengths[0];
+    axes.insert(other->goes_first ? axes.begin() : axes.end(), info);
+  }
+  return axes;
 }
 
 }  // namespace gpucompute::detail

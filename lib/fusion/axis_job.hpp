@@ -15,13 +15,21 @@ struct AxisJob {
     TransformSpec spec;
   };
   std::optional<WayBack> back = {};
+  /// A transform along other axes, which gives the input or takes what the sink stores.
+  struct Neighbour {
+    TransformSpec spec;
+    Expr input;
+    Sink sink;
+    bool goes_first;
+  };
+  std::optional<Neighbour> neighbour = {};
 
   /// Whether a work-group might overwrite what another has yet to read.
   bool has_hazard() const;
 };
 
-/// Nothing, and no command, if no fused step does all of it.
-std::optional<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& encoder,
-                                     const AxisJob& job);
+/// What it did along each axis. Nothing, and no command, if no fused step does all of it.
+std::vector<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& encoder,
+                                   const AxisJob& job);
 
 }  // namespace gpucompute::detail

@@ -42,6 +42,18 @@ std::int64_t last_axis(const TransformSpec& spec) {
   return spec.kind == StepKind::c2r ? spec.axes[-1] : std::ranges::max(complex_axes(spec));
 }
 
+/// The axes to transform first. The two fastest are kept for the end that has a formula, where they
+/// may share a launch.
+TransformSpec first_part(const TransformSpec& spec, bool reads_formula) {
+  const auto end = reads_formula ? first_axis(spec) : last_axis(spec);
+  const auto others = all_but(spec, end);
+  if (others.axes.size() == 1 || (!reads_formula && others.has_real_axis()))
+    return reads_formula ? only(spec, end) : others;
+  const auto next = std::ranges::max(complex_axes(others));
+  return spec.part(
+      [&](std::int64_t axis) { return (axis == end || axis == next) == reads_formula; });
+}
+
 /// The part of an input that the sink depends on, along all axes but `spared`.
 Expr needed_part(Expr input, const TransformSpec& spec, const Dims& taken_shape, const Sink& sink,
                  int spared = -1) {
@@ -101,11 +113,18 @@ void Transformer::run(TransformSpec spec, Expr input, Sink sink) {
     return run_unfused(spec, input, sink);
   if (spec.axes.size() == 1) return run_axis({spec, input, sink});
 
-  const auto part = is_direct({spec, input, Tensor()}) ? all_but(spec, last_axis(spec))
-                                                       : only(spec, first_axis(spec));
+  const bool reads_formula = !is_direct({spec, input, Tensor()});
+  const auto part = first_part(spec, reads_formula);
+  const auto rest = spec.part([&](std::int64_t axis) { return !has(part.axes, axis); });
   const Sink between = on_the_way(part, input, complex_of(outline.dtype), sink);
-  run(part, input, between);
-  run(spec.part([&](std::int64_t axis) { return !has(part.axes, axis); }), between.out, sink);
+  if (spec.axes.size() > 2) {
+    run(part, input, between);
+    run(rest, between.out, sink);
+  } else if (reads_formula) {
+    run_axis({part, input, between, {}, AxisJob::Neighbour{rest, between.out, sink, false}});
+  } else {
+    run_axis({rest, between.out, sink, {}, AxisJob::Neighbour{part, input, between, true}});
+  }
 }
 
 void Transformer::run_round_trip(const TransformSpec& there, Expr input, AxisJob::WayBack back,
@@ -113,11 +132,12 @@ void Transformer::run_round_trip(const TransformSpec& there, Expr input, AxisJob
   const int axis = axis_of_round_trip(there, back.spec).value_or(0);
   const Outline outline(there, input);
   stream_.device().require(outline.dtype, outline.name);
+  std::optional<AxisJob::Neighbour> lead;
   if (there.axes.size() > 1) {
     const auto others = all_but(there, axis);
     input = sliced(input, axis, 0, outline.input_shape[axis]);
     const Tensor between = temporary(Outline(others, input).output_shape, outline.dtype, input);
-    run(others, input, copy_into(between));
+    lead = {others, input, copy_into(between), true};
     input = between;
   }
   const Dims taken_shape = Outline(back.spec, back.turn.formula).input_shape;
@@ -125,12 +145,12 @@ void Transformer::run_round_trip(const TransformSpec& there, Expr input, AxisJob
                       sink, axis);
   back.turn.formula = needed_part(back.turn.formula, back.spec, taken_shape, sink, axis);
   forget_other_starts(sink, back.spec);
-  if (back.spec.axes.size() == 1) return run_axis({only(there, axis), input, sink, back});
+  if (back.spec.axes.size() == 1) return run_axis({only(there, axis), input, sink, back, lead});
 
   const auto rest = all_but(back.spec, axis);
   back.spec = only(back.spec, axis);
   const Sink between = on_the_way(back.spec, input, outline.dtype, sink);
-  run_axis({only(there, axis), input, between, back});
+  run_axis({only(there, axis), input, between, back, lead});
   run(rest, between.out, sink);
 }
 
@@ -165,15 +185,24 @@ void Transformer::run_axis(AxisJob job) {
   if (job.back) job.back->turn.formula = hoist_repeated_work(builder_, job.back->turn.formula);
   const bool has_hazard = job.has_hazard();
   if (fusing_ == Fusing::on && !has_hazard && product(job.input.shape()) != 0) {
-    if (const auto info = try_fused(stream_, planner_.steps(), builder_, job))
-      return axes_.push_back(*info);
+    const auto axes = try_fused(stream_, planner_.steps(), builder_, job);
+    axes_.insert(axes_.end(), axes.begin(), axes.end());
+    if (!axes.empty()) return;
   }
+  if (job.neighbour) return run_apart(job);
   // A plain transform has its own ways around an overlap, which often need no copy.
   if (!job.back && takes_it_whole(sink, job.spec, job.input))
     return run_unfused(job.spec, job.input, sink);
   if (has_hazard || sink.reducing) return run_through_memory(job);
   if (job.back) return run_each_way(job.spec, job.input, *job.back, sink);
   run_unfused(job.spec, job.input, sink);
+}
+
+void Transformer::run_apart(AxisJob job) {
+  const auto [spec, input, sink, goes_first] = *std::exchange(job.neighbour, std::nullopt);
+  if (!goes_first) run_axis(job);
+  run(spec, input, sink);
+  if (goes_first) run_axis(job);
 }
 
 void Transformer::run_through_memory(AxisJob job) {

@@ -30,6 +30,8 @@ class Transformer {
   Sink on_the_way(const TransformSpec& part, const Expr& input, DType dtype, Sink& sink);
   Tensor temporary(const Dims& shape, DType dtype, const Expr& input);
   void run_axis(AxisJob job);
+  /// The job and its neighbour, each with launches of its own.
+  void run_apart(AxisJob job);
   /// Leaves the sink's store or reduction to a kernel of its own.
   void run_through_memory(AxisJob job);
   void run_each_way(const TransformSpec& there, const Expr& input, const AxisJob::WayBack& back,

@@ -1,10 +1,13 @@
 // Transforms within formulas: their values against NumPy, and the launches that they take.
+#include "api/context_state.hpp"
 #include "support/numpy_oracle.hpp"
 
 using namespace test;
 using gc::KernelInfo;
 
 namespace {
+
+constexpr std::size_t fill = 1;  // Of a chain's counters.
 
 struct Fusing : NumPy {
   Tensor dense(const std::string& name, const Dims& shape, DType dtype = DType::c64) {
@@ -16,6 +19,14 @@ struct Fusing : NumPy {
     const auto kernels = queue.explain(formula);
     for (const auto& kernel : kernels) names += "\n  " + kernel.name;
     BOOST_CHECK_MESSAGE(kernels.size() == launches, python << " takes" << names);
+  }
+  std::int64_t cache_bytes() const {
+    return gc::detail::device_of(context).capabilities().shared_cache_bytes;
+  }
+  /// Even real ones overflow the cache. Their number is odd, so that the last chunk is not full.
+  Dims large_batch_of(const Dims& shape) const {
+    using namespace gc::detail;
+    return concatenate({divide_up(cache_bytes(), 4 * product(shape)) | 1}, shape);
   }
   std::uint64_t bytes_moved(const Expr& formula) {
     std::uint64_t total = 0;
@@ -219,6 +230,59 @@ BOOST_AUTO_TEST_CASE(errors_name_their_cause) {
               queue.eval(fft(gc::apply("nonsense", DType::c64, {x}))));
   gc::Queue other{gc::Context()};
   CHECK_FAILS(InvalidArgument, "another Context", other.eval(ifft(fft(x) * 2)));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(fused_chains, Fusing, *label("waits"))
+
+BOOST_AUTO_TEST_CASE(a_formula_after_images_or_before_them) {
+  const auto x = dense("x", large_batch_of({160, 192})), w = dense("w", {160, 192}, DType::f32);
+  const gc::FftOptions images{.axes = {1, 2}, .norm = gc::Norm::ortho};
+  check_launches("abs(np.fft.ifft2(x, norm='ortho')) * w", abs(ifft(x, images)) * w, 1 + fill);
+  check_launches("np.fft.fft2(x * w, norm='ortho')", fft(x * w, images), 1 + fill);
+  check_launches("np.fft.ifft2(x, norm='ortho') * w", ifft(x, images) * w, 1 + fill);
+  // The output cannot hold what lies between the passes if the formula has yet to read it.
+  queue.assign(x, ifft(x, images) + x);
+  run("x += np.fft.ifft2(x, norm='ortho')");
+  check_close("x", x);
+  // One image overwrites another's input, so the passes must stay apart.
+  queue.assign(x.slice(0, 1, {}), ifft(x.slice(0, 0, -1), images) * w);
+  run("x[1:] = np.fft.ifft2(x[:-1], norm='ortho') * w");
+  check_close("x", x);
+}
+
+BOOST_AUTO_TEST_CASE(a_filter_on_real_images_is_two_trips) {
+  const auto x = dense("x", large_batch_of({128, 160}), DType::f32), h = dense("h", {128, 81});
+  const gc::FftOptions images{.axes = {1, 2}};
+  check_launches("np.fft.irfft2(np.fft.rfft2(x) * h)", irfft(rfft(x, images) * h, images),
+                 2 + fill);
+}
+
+BOOST_AUTO_TEST_CASE(long_rows_with_formulas_at_both_ends) {
+  const int n = cache_bytes() > 8 << 20 ? 65'536 : 16'384;
+  const auto spectrum = dense("s", {n}), bank = dense("b", large_batch_of({n}));
+  const Expr match = abs(ifft(spectrum * conj(bank)));
+  check_launches("abs(np.fft.ifft(s * b.conj()))", match, 1 + fill);
+  check_launches("np.fft.fft(b * s)", fft(bank * spectrum), 1 + fill);
+  check("np.argmax(abs(np.fft.ifft(s * b.conj())), 1)", argmax(match, {.axes = {1}}));
+  BOOST_CHECK(queue.explain(argmax(match)).at(fill).name.find("argmax(abs(ifft(x1") !=
+              std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(a_chain_with_a_wrong_answer_leaves_its_passes_apart) {
+  const TestFolder cache;
+  const ScopedVariable damage("SPY_REPLACE", "local Job drawn;"),
+      with("SPY_WITH", "local Job drawn; return;");
+  gc::Queue damaged{gc::Context({.cache = {.dir = cache.path()}})};
+  // Ones have all their energy at 0.
+  const auto x = damaged.eval(gc::full(large_batch_of({160, 192}), 1, DType::c64));
+  float mean_size = 0;
+  const auto warnings = warnings_of([&] {
+    mean_size = damaged.item<float>(damaged.mean(damaged.eval(abs(fft(x, {.axes = {1, 2}})))));
+  });
+  BOOST_CHECK(warnings.find("passes take launches of their own") != std::string::npos);
+  BOOST_CHECK_CLOSE(mean_size, 1.F, 1e-1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,4 +1,4 @@
-// The argument of chain_frame.cl. Both C++ and OpenCL C include this.
+// The argument of chain.cl. Both C++ and OpenCL C include this.
 #pragma once
 #include "fft/native/pass.h"
 

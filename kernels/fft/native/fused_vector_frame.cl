@@ -32,11 +32,11 @@ INLINE void read_formulas(const Line* line, LaneGroup group, const Spot spots[LA
 #endif
 
 #if TURNS
-INLINE void turn_lines(const Line* line, LaneGroup group, const Spot spots[LANES], T2 scale) {
+INLINE void turn_lines(const Line* line, LaneGroup group, const Spot spots[LANES]) {
   Interleaved bins[BATCH], opposites[BATCH];
   EACH_BATCH(k, TURNED_ITEMS) {
     EACH_IN_BATCH(at, k, TURNED_ITEMS) {
-      const Bins both = bins_to_turn(line, k + at, scale);
+      const Bins both = bins_to_turn(line, k + at);
       bins[at] = zip(both.bin);
       if (INPUT_VALUES == PAIRS) opposites[at] = zip(both.opposite);
     }
@@ -79,7 +79,7 @@ INLINE void write_formulas(const Line* line, LaneGroup group) {
 #endif
 
 INLINE void transform_lines(global const T* input, global T* output, const Line* line,
-                            LaneGroup group, T2 turn_scale) {
+                            LaneGroup group) {
   Spot spots[LANES];
   if (READS_FORMULA || TURNS)
     EACH_LINE(lane, group) spots[lane] = input_spot(line->formulas, line->pass, group, lane);
@@ -90,7 +90,7 @@ INLINE void transform_lines(global const T* input, global T* output, const Line*
 #endif
   transform_what_was_read(line);
 #if TURNS
-  turn_lines(line, group, spots, turn_scale);
+  turn_lines(line, group, spots);
   run_stages_back(line);
 #endif
 #if WRITES_FORMULA
@@ -112,7 +112,8 @@ INLINE void write_totals(const Line* line, LaneGroup group) {
 }
 #endif
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(FUSED_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(PASS_PARAMETERS,
+                                                                     FORMULA_PARAMETERS) {
   local Complex values[LOCAL_VALUES];
 #if TOTALS == TOTALS_OF_ARRAYS
   local Total array_totals[LANES * TOTALS_PITCH];
@@ -121,22 +122,23 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(FUSED_PARAM
   Formulas formulas = FORMULAS_OF_PARAMETERS;
   EACH_LANE_GROUP(number, pass) {
     const LaneGroup group = lane_group(&pass, number);
-    const Line line = {values, group.coordinates[COLUMN_AXIS], &pass, tables, scale, &formulas};
+    const Line line = {values,    group.coordinates[COLUMN_AXIS], &pass, tables, scale, &formulas,
+                       turn_scale};
 #if TOTALS == TOTALS_OF_ARRAYS
     formulas.array_totals = array_totals;
     for (int at = 0; at < LANES * TOTALS_PITCH; ++at) array_totals[at] = nothing();
     KEEP_LOOP for (int round = 0; round < given.job.rounds; ++round) {
-      transform_lines(input, output, &line, group, turn_scale);
+      transform_lines(input, output, &line, group);
       formulas.first_array += given.job.array_step;
     }
     formulas.first_array = given.job.first_array;
     write_totals(&line, group);
 #elif TOTALS == TOTALS_OF_LINES
     for (int lane = 0; lane < LANES; ++lane) formulas.totals[lane] = nothing();
-    transform_lines(input, output, &line, group, turn_scale);
+    transform_lines(input, output, &line, group);
     write_totals(&line, group);
 #else
-    transform_lines(input, output, &line, group, turn_scale);
+    transform_lines(input, output, &line, group);
 #endif
   }
 }

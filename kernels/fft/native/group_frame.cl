@@ -14,6 +14,5 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void transform(
   read_lines(input, &line, lines);
   prefetch_share(input, &pass);
   AWAIT_READS;
-  run_stages(&line);
-  write_lines(output != 0 ? output : input, &line, lines);
+  finish_lines(output != 0 ? output : input, &line, lines);
 }

@@ -4,6 +4,9 @@
 // Where it can, the first stage takes its values straight from global memory, and the last gives
 // them straight back, which saves two trips through local memory and two barriers.
 #include "fft/native/line.cl"
+#if READS_FORMULA || TURNS || WRITES_FORMULA
+#include "fft/native/fused.cl"
+#endif
 
 // A work-item's part in reading or writing a line: the items from `first` on, in steps of
 // `workers`.
@@ -258,6 +261,40 @@ INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
 }
 #endif
 
-// A frame calls read_lines, this, run_stages and write_lines. In place, one work-item writes what
-// another has read.
+#if TOTALS
+// Each line has WRITERS work-items, as write_lines shares it out.
+INLINE void write_totals(const Line* first_line, Lines lines) {
+  const Share share = share_out(first_line, lines, OUTPUT_ACCESS, WRITERS);
+  if (!share.has_work) return;
+  const Formulas* formulas = first_line->formulas;
+  const Spot spot = output_spot(formulas, first_line->pass, share.group, 0);
+  if (TOTALS == TOTALS_OF_LINES)
+    return write_total(formulas, spot, share.first, formulas->totals[0]);
+  for (uint at = share.first; at < formulas->given.job.output.count; at += WRITERS)
+    write_total(formulas, spot, at, formulas->array_totals[share.lane * TOTALS_PITCH + at]);
+}
+#endif
+
+#if TURNS
+#include "fft/native/group_turn.cl"
+#endif
+
+// A frame calls read_lines, this and finish_lines. In place, one work-item writes what another has
+// read.
 #define AWAIT_READS barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+INLINE void finish_lines(global T* output, const Line* line, Lines lines) {
+  run_stages(line);
+#if TURNS
+  turn_lines(line, lines);
+  AWAIT_READS;
+  run_stages_back(line);
+#endif
+#if TOTALS && TOTALS == TOTALS_OF_LINES
+  line->formulas->totals[0] = nothing();
+  write_lines(output, line, lines);
+  write_totals(line, lines);
+#else
+  write_lines(output, line, lines);
+#endif
+}

@@ -31,7 +31,8 @@ typedef struct {
   const PassArguments* pass;
   global const T2* tables;
   T2 scale;                   // Of the outputs' real and imaginary parts.
-  struct Formulas* formulas;  // See fused.cl.
+  struct Formulas* formulas;  // See formulas.cl.
+  T2 turn_scale;              // Of the spectrum in a round trip.
 } Line;
 
 #define TABLE_AT(name) (line->tables + line->pass->tables.name)

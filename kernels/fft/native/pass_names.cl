@@ -5,7 +5,7 @@
 #define Line OF_PASS(Line)
 #define Bins OF_PASS(Bins)
 #define Butterfly OF_PASS(Butterfly)
-#define place OF_PASS(place)
+#define place(index) OF_PASS(place)(index)  // A Total has a member of that name.
 #define pass_twiddle OF_PASS(pass_twiddle)
 #define untangle OF_PASS(untangle)
 #define as_input OF_PASS(as_input)
@@ -33,6 +33,9 @@
 #define write_output OF_PASS(write_output)
 #define read_lines OF_PASS(read_lines)
 #define write_lines OF_PASS(write_lines)
+#define finish_lines OF_PASS(finish_lines)
 #define share_of_line OF_PASS(share_of_line)
 #define share_in_round OF_PASS(share_in_round)
 #define has_any_work OF_PASS(has_any_work)
+#define input_spot OF_PASS(input_spot)
+#define output_spot OF_PASS(output_spot)

@@ -14,10 +14,10 @@ INLINE Complex scaled(Complex value, T2 scale) {
 }
 
 // As the formula takes them. `opposite` is only for a signal that was taken in pairs.
-INLINE Bins bins_to_turn(const Line* line, uint k, T2 scale) {
+INLINE Bins bins_to_turn(const Line* line, uint k) {
   Bins bins = INPUT_VALUES == PAIRS ? real_bins(line, k) : (Bins){complex_bin(line, k), make(0, 0)};
   if (TAKES_REALS && k == 0) bins.bin.im = bins.opposite.im = 0;
-  return (Bins){scaled(bins.bin, scale), scaled(bins.opposite, scale)};
+  return (Bins){scaled(bins.bin, line->turn_scale), scaled(bins.opposite, line->turn_scale)};
 }
 
 // The way back has the other sign.

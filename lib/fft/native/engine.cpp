@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "fft/native/chain_step.hpp"
 #include "fft/native/convolution_step.hpp"
+#include "fft/native/fused_chain.hpp"
 #include "fft/native/fused_step.hpp"
 #include "fft/native/pass_step.hpp"
 #include "fft/native/plane_step.hpp"
@@ -39,7 +40,7 @@ Machine default_machine(Stream& stream, bool is_double) {
                                 device.capabilities().local_bytes_of_any_kernel) /
       value_bytes;
   if (!device.is_cpu()) {
-    constexpr std::int64_t chain_job_bytes = 32;  // Room for `drawn` in chain_frame.cl.
+    constexpr std::int64_t chain_job_bytes = 32;  // Room for `drawn` in the frames of a chain.
     const Capabilities& capabilities = device.capabilities();
     return {.vector_width = 1,
             .columns = 32 / value_bytes,
@@ -109,7 +110,8 @@ class NativeEngine : public FftEngine {
     auto apart = compile_passes(stream.device(), step, layout, machine);
     if (layout.passes.size() != 2) return apart;
     const auto chain = plan_chain({layout.passes[0], layout.passes[1]}, step.outer, machine);
-    auto chained = chain ? compile_chain(stream.device(), step, 1, *chain, machine) : nullptr;
+    auto chained =
+        chain ? compile_chain(stream.device(), step, 1, *chain, step.outer, machine) : nullptr;
     return chained ? chained : apart;
   }
 
@@ -122,6 +124,10 @@ class NativeEngine : public FftEngine {
   std::shared_ptr<FusedStep> fuse(Stream& stream, const Fusion& fusion,
                                   const Settings& settings) const override {
     const auto machine = machine_for(stream, fusion.step, settings);
+    if (fusion.chained != Fusion::Chained::no) {
+      const auto chain = plan_fused_chain(fusion, machine);
+      return chain ? make_fused_chain(stream.device(), fusion, *chain, machine) : nullptr;
+    }
     const auto layout = lay_out_fused_passes(fusion, machine);
     return layout ? make_fused_step(stream.device(), fusion, *layout, machine) : nullptr;
   }

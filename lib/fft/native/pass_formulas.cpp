@@ -10,14 +10,14 @@ namespace {
 
 constexpr std::size_t argument_bytes = 1024;  // What every device takes.
 
-std::vector<FormulaPart> parts_of(const Pass& pass, const FusedJob& job) {
+std::vector<FormulaPart> parts_of(std::span<const Pass> passes, const FusedJob& job) {
   std::vector<FormulaPart> parts;
   const auto add = [&](std::string_view name, const Expr& formula, const Tensor* carried) {
     parts.push_back({name, node_of(formula), formula.shape(), carried});
   };
-  if (pass.input.end.is_formula()) add("before", job.input, nullptr);
-  if (pass.turns && job.turn) add("between", job.turn->formula, &job.turn->carried);
-  if (pass.output.end.is_formula()) add("after", job.output.formula, &job.output.carried);
+  if (passes.front().input.end.is_formula()) add("before", job.input, nullptr);
+  if (passes.back().turns && job.turn) add("between", job.turn->formula, &job.turn->carried);
+  if (passes.back().output.end.is_formula()) add("after", job.output.formula, &job.output.carried);
   return parts;
 }
 
@@ -30,10 +30,11 @@ std::string_view name_of(const Step& step) {
 
 }  // namespace
 
-PassFormulas::PassFormulas(const Device& device, const Pass& pass, const FusedJob& job,
+PassFormulas::PassFormulas(const Device& device, std::span<const Pass> passes, const FusedJob& job,
                            const Tensor& target)
-    : pass_(pass), job_(job), formula_(parts_of(pass, job)), loops_(formula_, device) {
+    : passes_(passes), job_(job), formula_(parts_of(passes, job)), loops_(formula_, device) {
   if (!formula_.fits()) return;
+  const Pass& pass = passes.back();
   Dims shape = job.output.formula.shape();
   if (has_totals(pass)) {
     // Totals of arrays lie as the first arrays would, although their own shape is smaller.
@@ -64,27 +65,34 @@ std::shared_ptr<CompiledKernel> PassFormulas::kernel(Device& device, const Machi
   const Reduction reduction = kernel_of(job_.reduction);
   key += formula_.key;
   loops_.append_key(key);
-  key += {static_cast<char>(outer_loops_), static_cast<char>(pass_.totals),
+  key += {static_cast<char>(outer_loops_), static_cast<char>(passes_.back().totals),
           static_cast<char>(reduction)};
   return device.programs().kernel(key, [&] {
-    auto options = has_totals(pass_) ? total_constants(reduction, formula_) : BuildOptions{};
+    auto options =
+        has_totals(passes_.back()) ? total_constants(reduction, formula_) : BuildOptions{};
     options.constants.emplace("OUTER_LOOPS", Token{std::to_string(outer_loops_)});
     options.flags = formula_flags(device);
     auto source =
-        passes_source({&pass_, 1}, machine, options, generated_files(formula_, loops_, device));
+        passes_source(passes_, machine, options, generated_files(formula_, loops_, device));
     source.name += ", fused";
     return device.programs().get(source)->kernel("transform");
   });
 }
 
 std::string PassFormulas::name(const Fusion& fusion) const {
-  std::vector<std::string_view> steps{
-      name_of(pass_.is_on_way_back ? fusion.way_back() : fusion.step)};
-  if (pass_.input.end.is_formula()) steps.insert(steps.begin(), "before");
-  if (pass_.turns) steps.insert(steps.end(), {"between", name_of(fusion.way_back())});
-  if (pass_.output.end.is_formula()) steps.emplace_back("after");
-  const bool is_last = pass_.output.buffer == Buffer::output;
-  return describe(formula_, steps, has_totals(pass_) ? detail::name_of(job_.reduction) : "",
+  std::vector<std::string_view> steps;
+  const auto add_if = [&](bool is_there, std::string_view step) {
+    if (is_there) steps.push_back(step);
+  };
+  const Pass& last = passes_.back();
+  add_if(fusion.chained == Fusion::Chained::after_neighbour, name_of(fusion.neighbour));
+  add_if(passes_.front().input.end.is_formula(), "before");
+  steps.push_back(name_of(last.is_on_way_back ? fusion.way_back() : fusion.step));
+  if (last.turns) steps.insert(steps.end(), {"between", name_of(fusion.way_back())});
+  add_if(last.output.end.is_formula(), "after");
+  add_if(fusion.chained == Fusion::Chained::before_neighbour, name_of(fusion.neighbour));
+  const bool is_last = last.output.buffer == Buffer::output;
+  return describe(formula_, steps, has_totals(last) ? detail::name_of(job_.reduction) : "",
                   is_last ? job_.output.formula.dtype() : complex_of(job_.input.dtype()));
 }
 

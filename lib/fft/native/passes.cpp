@@ -219,6 +219,12 @@ Passes lay_out_passes(const Step& step, const Split& split, const Machine& machi
   return layout;
 }
 
+std::optional<Pass> lay_out_only_pass(const Step& step, const Machine& machine) {
+  const auto split = split_length(step, machine);
+  if (!split || split->lengths.size() != 1) return std::nullopt;
+  return lay_out_passes(step, *split, machine).passes[0];
+}
+
 std::optional<Passes> lay_out_fused_passes(const Fusion& fusion, const Machine& machine) {
   const auto split = split_length(fusion.step, machine);
   if (!split) return std::nullopt;

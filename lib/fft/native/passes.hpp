@@ -91,6 +91,9 @@ std::optional<Pass> lay_out_image(const Step& rows, const Step& columns, const M
 
 Passes lay_out_passes(const Step& step, const Split& split, const Machine& machine);
 
+/// Nothing if no single pass holds the step.
+std::optional<Pass> lay_out_only_pass(const Step& step, const Machine& machine);
+
 /// Nothing if the length cannot be split, or if the fusion needs a single pass and none holds it.
 std::optional<Passes> lay_out_fused_passes(const Fusion& fusion, const Machine& machine);
 

@@ -4,15 +4,6 @@
 #include "fft/native/pass_step.hpp"
 
 namespace gpucompute::detail::native {
-namespace {
-
-std::optional<Pass> only_pass(const Step& step, const Machine& machine) {
-  const auto split = split_length(step, machine);
-  if (!split || split->lengths.size() != 1) return std::nullopt;
-  return lay_out_passes(step, *split, machine).passes[0];
-}
-
-}  // namespace
 
 std::shared_ptr<CompiledStep> compile_plane(Device& device, const Step& first, const Step& second,
                                             const Machine& machine) {
@@ -22,15 +13,16 @@ std::shared_ptr<CompiledStep> compile_plane(Device& device, const Step& first, c
     whole.length *= second.length;
     return compile_passes(device, whole, {{*image}, 0}, machine);
   }
-  auto one = only_pass(first, machine);
-  auto other = only_pass(second, machine);
+  auto one = lay_out_only_pass(first, machine);
+  auto other = lay_out_only_pass(second, machine);
   if (!one || !other) return nullptr;
   one->output.buffer = other->input.buffer = second.is_in_place  ? Buffer::output
                                              : first.is_in_place ? Buffer::input
                                                                  : Buffer::scratch;
-  const auto chain = plan_chain({*one, *other}, std::min(first.outer, second.outer), machine);
+  const auto arrays = std::min(first.outer, second.outer);
+  const auto chain = plan_chain({*one, *other}, arrays, machine);
   const double first_factor = first.normalizes ? 1 / static_cast<double>(first.length) : 1;
-  return chain ? compile_chain(device, second, first_factor, *chain, machine) : nullptr;
+  return chain ? compile_chain(device, second, first_factor, *chain, arrays, machine) : nullptr;
 }
 
 }  // namespace gpucompute::detail::native

@@ -208,7 +208,8 @@ class RadicesWriter {
 };
 
 std::string frame_of(std::span<const Pass> passes, const Machine& machine) {
-  return fmt::format("fft/native/{}{}_frame.cl", passes[0].is_fused() ? "fused_" : "",
+  return fmt::format("fft/native/{}{}_frame.cl",
+                     std::ranges::any_of(passes, &Pass::is_fused) ? "fused_" : "",
                      machine.has_vectors() ? "vector"
                      : passes.size() == 1  ? "group"
                                            : "chain");
