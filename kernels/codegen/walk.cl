@@ -124,17 +124,26 @@ INLINE bool has_lane(const Cursor cursor, const Walk walk, int lane) {
   return cursor.first < walk.length - lane * walk.lane_gap;
 }
 
-// Lanes past the end repeat lane 0, so that the formula can run on all of them.
-INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
-                 const Walk walk, bool whole) {
-  if (whole) {
+// With EXISTING_LANES, those past the end repeat lane 0, so that the formula can run on all of
+// them.
+enum { AS_CHUNK, ALL_LANES, EXISTING_LANES };
+
+INLINE void load_as(int reach, Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
+                    const Walk walk) {
+  if (reach == AS_CHUNK) {
     EACH_INPUT(LOAD_CHUNK)
   } else {
     EACH_LANE {
-      const long steps = has_lane(cursor, walk, lane) ? lane * walk.lane_gap : 0;
+      const long steps =
+          reach == ALL_LANES || has_lane(cursor, walk, lane) ? lane * walk.lane_gap : 0;
       EACH_INPUT(LOAD_LANE)
     }
   }
+}
+
+INLINE void load(Inputs in[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor cursor,
+                 const Walk walk, bool whole) {
+  load_as(whole ? AS_CHUNK : EXISTING_LANES, in, EACH_INPUT(BUFFER_ARGUMENT) cursor, walk);
 }
 
 // For FlatLoops: the operands of the element that has this index in C order.

@@ -37,20 +37,11 @@ INLINE long full_terms(const Cursor start, const Walk walk) {
 
 // No branch stands between these loads, so that they wait for memory together.
 INLINE void add_full_chunks(Total totals[LANES], EACH_INPUT(BUFFER_PARAMETER) const Cursor start,
-                            const Walk walk, long term, uint step, bool is_aligned) {
+                            const Walk walk, long term, uint step, int reach) {
   Inputs chunks[AT_ONCE][LANES];
-  EACH_CHUNK {
-    const Cursor cursor = advance(start, walk, KEPT, RANK, term + at * step);
-    Inputs* in = chunks[at];
-    if (is_aligned) {
-      EACH_INPUT(LOAD_CHUNK)
-    } else {
-      EACH_LANE {
-        const long steps = lane * walk.lane_gap;
-        EACH_INPUT(LOAD_LANE)
-      }
-    }
-  }
+  EACH_CHUNK load_as(reach, chunks[at],
+                     EACH_INPUT(BUFFER_ARGUMENT) advance(start, walk, KEPT, RANK, term + at * step),
+                     walk);
   EACH_CHUNK EACH_LANE totals[lane] = combine(totals[lane], term_of(chunks[at][lane], walk));
 }
 
@@ -78,10 +69,10 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(global Res
   const long last = min(stop, full_terms(start, walk)) - (AT_ONCE - 1) * depth;
 #pragma unroll 1
   for (; walk.is_aligned && term < last; term += AT_ONCE * depth)
-    add_full_chunks(totals, EACH_INPUT(BUFFER_ARGUMENT) start, walk, term, depth, true);
+    add_full_chunks(totals, EACH_INPUT(BUFFER_ARGUMENT) start, walk, term, depth, AS_CHUNK);
 #pragma unroll 1
   for (; term < last; term += AT_ONCE * depth)
-    add_full_chunks(totals, EACH_INPUT(BUFFER_ARGUMENT) start, walk, term, depth, false);
+    add_full_chunks(totals, EACH_INPUT(BUFFER_ARGUMENT) start, walk, term, depth, ALL_LANES);
 #endif
   for (; term < stop; term += depth) {
     const Cursor cursor = advance(start, walk, KEPT, RANK, term);

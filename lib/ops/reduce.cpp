@@ -31,11 +31,14 @@ int chunks_at_once(const Formula& formula, const Loops& loops, const Device& dev
 }
 
 BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t kept_loops,
-                          int at_once) {
+                          int at_once, const Device& device) {
   const DType dtype = pass.terms.dtype();
   BuildOptions options = total_constants(pass.reduction, formula);
   options.constants.emplace("KEPT", static_cast<int>(kept_loops));
   options.constants.emplace("AT_ONCE", Token{std::to_string(at_once)});
+  // Left to itself, the assembler saves registers by waiting for each of those loads in turn.
+  if (at_once > 1 && device.capabilities().limits_registers)
+    options.flags = fmt::format(" {}{}", resident_groups_flag, 3);
   if (adds(pass.reduction) && is_inexact(dtype))
     options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
   return options;
@@ -96,7 +99,7 @@ void run(Encoder& encoder, const Pass& pass, const Tensor& out) {
   const auto kernel = device.programs().kernel(formula.key, [&] {
     return build_elementwise(
         {"reduce", name_of(pass.reduction),
-         constants_of(pass, formula, kept_loops, chunks_at_once(formula, loops, device))},
+         constants_of(pass, formula, kept_loops, chunks_at_once(formula, loops, device), device)},
         formula, loops, device);
   });
 
