@@ -10,17 +10,9 @@
 #if GENERATION == 0
 #define COMMIT_FETCHES()
 #define AWAIT_FETCHES(pending)
-// Copies a value of 4, 8 or 16 bytes if index < count, and otherwise reads nothing and writes zero.
-#define FETCH_OR_ZERO(to, from, index, count) (*(to) = (index) < (count) ? *(from) : 0)
 #else
 #define COMMIT_FETCHES() asm volatile("cp.async.commit_group;" ::: "memory")
 #define AWAIT_FETCHES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
-#define FETCH_OR_ZERO(to, from, index, count)                                   \
-  asm volatile(                                                                 \
-      "{.reg .pred outside; setp.ge.s32 outside, %3, %4;"                       \
-      "cp.async.ca.shared.global [%0], [%1], %2, outside;}" ::"r"(ADDRESS(to)), \
-      "l"(from), "n"((int)sizeof *(to)), "r"(index), "r"(count)                 \
-      : "memory")
 #endif
 
 #if GENERATION == 90

@@ -20,6 +20,12 @@ inline bool is_transpose_of(const Tensor& a, const Tensor& b) {
          is_same_view(a, transposed(b));
 }
 
+/// Whether a step along a row is the shorter one.
+inline bool is_by_rows(const Tensor& matrices) {
+  const auto& [shape, strides] = std::tie(layout_of(matrices).shape, layout_of(matrices).strides);
+  return shape[1] == 1 || (shape[2] > 1 && std::abs(strides[2]) <= std::abs(strides[1]));
+}
+
 /// The matrices of a batch, or just the first if they are all the same one.
 inline Tensor distinct_matrices(const Tensor& batch) {
   return batch.strides()[0] == 0 ? batch.slice(0, 0, 1) : batch;
@@ -31,6 +37,7 @@ struct ProductSize {
   std::int64_t batch, m, n, k;
   bool is_gram = false;              // b is the transpose of a, in the same memory.
   std::int64_t narrow_elements = 0;  // What a back end that cannot read them has to widen first.
+  bool b_runs_in_depth = true;
 };
 
 /// How far the imaginary parts of narrow values lie from the real ones, if they have any.
@@ -61,7 +68,9 @@ struct Product {
     const auto narrow = [&](const Tensor& operand) {
       return operand.dtype() == c.dtype() ? 0 : distinct_matrices(operand).size();
     };
-    return {c.dtype(), batch(), m(), n(), k(), is_gram(), narrow(a) + (is_gram() ? 0 : narrow(b))};
+    return {
+        c.dtype(),     batch(), m(), n(), k(), is_gram(), narrow(a) + (is_gram() ? 0 : narrow(b)),
+        !is_by_rows(b)};
   }
 };
 

@@ -3,6 +3,7 @@
 //   GENERATION  90: from Hopper on. 80: Ampere and Ada. 0: a plain OpenCL C twin, for any device.
 //   IS_DOUBLE
 #pragma once
+#include "gemm/double_cell.cl"
 #include "gemm/native/warp_sums.cl"
 #ifndef IS_DOUBLE
 #define IS_DOUBLE 0
@@ -15,8 +16,8 @@
 // so each lane holds a vector of what the 8 lanes whose values it needs would hold.
 #if GENERATION == 0
 #define SHARERS 8
-#define SHARER_OF_A(nth) (4 * LANE_G + (nth) % 4)
-#define SHARER_OF_B(nth) (8 * LANE_T + (nth))
+#define TO_SHARER_OF_A(nth) (int2)(0, (nth) % 4 - LANE_T)
+#define TO_SHARER_OF_B(nth) (int2)(2 * LANE_T + (nth) / 4 - LANE_G, (nth) % 4 - LANE_T)
 #define SHARE_OF(reals) vload8(0, reals)
 #define AS_BITS as_uint8
 #define AS_SHARE as_float8
@@ -25,8 +26,8 @@ typedef JOIN(REAL, 8) Share;
 typedef uint8 Least;
 #else
 #define SHARERS 1
-#define SHARER_OF_A(nth) (4 * LANE_G + LANE_T)
-#define SHARER_OF_B SHARER_OF_A
+#define TO_SHARER_OF_A(nth) (int2)(0, 0)
+#define TO_SHARER_OF_B TO_SHARER_OF_A
 #define SHARE_OF(reals) (reals)[0]
 #define AS_BITS as_uint
 #define AS_SHARE as_float
@@ -37,7 +38,15 @@ typedef uint Least;
 
 #if !IS_DOUBLE
 #define TF32_BITS 0xFFFFE000U
-INLINE Share nearest_tf32(Share x) { return AS_SHARE((AS_BITS(x) + 0x1000U) & TF32_BITS); }
+INLINE Share nearest_tf32(Share x) {
+#if GENERATION == 90
+  uint bits;
+  asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
+  return as_float(bits);
+#else
+  return AS_SHARE((AS_BITS(x) + 0x1000U) & TF32_BITS);
+#endif
+}
 #endif
 
 // d += a b, for one cell.
@@ -60,18 +69,8 @@ INLINE void multiply_cell(Real d[4], const Share a[4], const Share b[2]) {
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "r"(as_uint(a[0])), "r"(as_uint(a[1])), "r"(as_uint(a[2])), "r"(as_uint(a[3])),
         "r"(as_uint(b[0])), "r"(as_uint(b[1])));
-#elif GENERATION == 90
-  asm volatile(
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
-      "{%0,%1,%2,%3};"
-      : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 #else
-  UNROLLED(int i = 0; i < 4; ++i) {
-    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-                 : "+d"(d[i % 2 * 2]), "+d"(d[i % 2 * 2 + 1])
-                 : "d"(a[i]), "d"(b[i / 2]));
-  }
+  multiply_doubles(d, a, b);
 #endif
 }
 
@@ -87,22 +86,21 @@ typedef struct {
 INLINE Least lesser(Least least, Share value) { return min(least, 2 * AS_BITS(value) - 1); }
 #endif
 
-INLINE void load_fragments(Fragment parts[PARTS], const WarpLines lines, bool is_a, int line, int k,
-                           Least* least) {
-  local const Value* block = is_a ? lines.a : lines.b;
+INLINE void load_fragments(Fragment parts[PARTS], const WarpLines lines, bool is_a, bool conjugates,
+                           int line, Least* least) {
   const int halves = is_a ? 2 : 1;
   UNROLLED(int i = 0; i < 4; ++i) {
     if (i >= 2 * halves) continue;
     Real reals[PARTS][SHARERS];
     UNROLLED(int nth = 0; nth < SHARERS; ++nth) {
-      const int lane = is_a ? SHARER_OF_A(nth) : SHARER_OF_B(nth);
-      const Value value = block[place_in(is_a ? A_BLOCK : B_BLOCK, line + lane / 4 + i % halves * 8,
-                                         k + lane % 4 + i / halves * 4)];
+      const int2 to_sharer = is_a ? TO_SHARER_OF_A(nth) : TO_SHARER_OF_B(nth);
+      const Value value =
+          value_in(lines, is_a, to_sharer.x + line + i % halves * 8, to_sharer.y + i / halves * 4);
       UNROLLED(int part = 0; part < PARTS; ++part) reals[part][nth] = PART(value, part);
     }
     UNROLLED(int part = 0; part < PARTS; ++part) {
       const Share stored = SHARE_OF(reals[part]);
-      const Share whole = part == 1 && !is_a && lines.conjugates_b ? -stored : stored;
+      const Share whole = part == 1 && conjugates ? -stored : stored;
 #if SPLITS
       *least = lesser(*least, stored);
       parts[part].high[i] = nearest_tf32(whole);
@@ -133,14 +131,14 @@ INLINE void add_products(Real sums[4], const Fragment a[PARTS], const Fragment b
   if (SPLITS) UNROLLED(int i = 0; i < 4; ++i) sums[i] += step[i];
 }
 
-INLINE void multiply_step(Sums sums, const WarpLines lines, int k, Least* least) {
+INLINE void multiply_step(Sums sums, const WarpLines lines, bool conjugates_b, Least* least) {
   Fragment columns[CELLS_ACROSS][PARTS] = {0};
   UNROLLED(int across = 0; across < CELLS_ACROSS; ++across) {
-    load_fragments(columns[across], lines, false, 8 * across, k, least);
+    load_fragments(columns[across], lines, false, conjugates_b, 8 * across, least);
   }
   UNROLLED(int down = 0; down < CELLS_DOWN; ++down) {
     Fragment rows[PARTS] = {0};
-    load_fragments(rows, lines, true, 16 * down, k, least);
+    load_fragments(rows, lines, true, false, 16 * down, least);
     UNROLLED(int across = 0; across < CELLS_ACROSS; ++across) {
 #if PARTS == 1
       add_products(sums[down][across][0], rows, columns[across]);

@@ -7,12 +7,14 @@
 #define B_FORMAT SIGNED, 1, true
 #endif
 
+enum { WIDE, SIGNED, UNSIGNED, FLOATING };
+
+// It has no padding, which NVIDIA's compiler would copy through the stack.
 typedef struct {
   global const uchar* at;
   long imaginary;
-  enum { WIDE, SIGNED, UNSIGNED, FLOATING } kind;
-  int bytes;  // Of what a stride counts.
-  bool has_imaginary;
+  long kind, bytes;  // Of what a stride counts.
+  long has_imaginary;
 } Operand;
 
 INLINE Operand moved_by(Operand operand, long distance) {

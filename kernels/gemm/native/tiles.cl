@@ -13,6 +13,8 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("unroll") for
+#define KEEP_LOOP _Pragma("unroll 1")
+#define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 
@@ -58,15 +60,18 @@ typedef struct {
   long batch, slice;
   long row, column, depth;  // The first of each.
   long steps;               // Of depth.
-  bool is_needed;
+  long is_needed;
 } Tile;
 
-INLINE Tile tile_of_group(const NativeJob job, global const int* unless) {
-  const ulong group = job.first_group + get_group_id(0), tiles = job.a.tiles * job.b.tiles;
-  const ulong layer = group / tiles;
-  const uint2 place = tile_in_swaths(group - layer * tiles, job.a.tiles, job.b.tiles);
+// Most products have few tiles or few layers, and a division is a good part of a shallow tile's
+// work.
+INLINE ulong quotient(ulong a, ulong b) { return a < b ? 0 : b == 1 ? a : a / b; }
+
+INLINE Tile nth_tile(const NativeJob job, ulong number, global const int* unless) {
+  const ulong tiles = job.a.tiles * job.b.tiles, layer = quotient(number, tiles);
+  const uint2 place = tile_in_swaths(number - layer * tiles, job.a.tiles, job.b.tiles);
   Tile tile;
-  tile.slice = layer / job.batches;
+  tile.slice = quotient(layer, job.batches);
   tile.batch = layer - tile.slice * job.batches;
   tile.row = place.x * job.a.tile_lines;
   tile.column = place.y * job.b.tile_lines;
@@ -75,6 +80,10 @@ INLINE Tile tile_of_group(const NativeJob job, global const int* unless) {
       (!unless || *unless == 0) && !(job.is_gram && tile.column + job.b.tile_lines <= tile.row);
   tile.steps = tile.is_needed ? min(job.slice_depth, job.depth - tile.depth) : 0;
   return tile;
+}
+
+INLINE Tile tile_of_group(const NativeJob job, global const int* unless) {
+  return nth_tile(job, job.first_group + get_group_id(0), unless);
 }
 
 // The offset of the tile's first element.

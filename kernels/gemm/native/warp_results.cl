@@ -25,6 +25,24 @@ INLINE void put_sums(local Value* results, const Sums sums, bool conjugates_a) {
 #define EACH_LATER_COLUMN(later, width) \
   UNROLLED(int later = 0; later < (width); later += ABREAST(width))
 
+// To rows that are contiguous, from `to` on.
+INLINE void copy_rows(global Value* to, long row_stride, Real scale, local const Value* results,
+                      int rows, int columns) {
+  const int abreast = ABREAST(TILE_COLUMNS), at_once = GROUP / abreast;
+  const int first_row = (uint)get_local_id(0) / abreast, first = FIRST_COLUMN(TILE_COLUMNS);
+  to += first_row * row_stride + first;
+  results += first_row * RESULTS_PITCH + first;
+  KEEP_LOOP for (int left = rows - first_row; left > 0;
+                 left -= 4 * at_once, results += 4 * at_once * RESULTS_PITCH) {
+    UNROLLED(int row = 0; row < 4 * at_once; row += at_once, to += at_once * row_stride) {
+      EACH_LATER_COLUMN(later, TILE_COLUMNS) {
+        if (row < (first + later < columns ? left : 0))
+          to[later] = results[row * RESULTS_PITCH + later] * scale;
+      }
+    }
+  }
+}
+
 // Of a product that is no Gram matrix.
 INLINE void store_rows(global Stored* c, const NativeJob job, Factor alpha, Factor beta,
                        const Tile tile, local const Value* results, int rows, int columns) {
@@ -67,19 +85,17 @@ INLINE void store_half(global Stored* c, const NativeJob job, Factor alpha, Fact
 INLINE void store_results(global Stored* c, global Value* partial, const NativeJob job,
                           Factor alpha, Factor beta, const Tile tile, local const Value* results,
                           int rows, int columns) {
+  const bool only_scales = alpha.y == 0 && beta.x == 0 && beta.y == 0;
   if (job.slices > 1) {
-    EACH_ROW(row, rows, TILE_COLUMNS) {
-      global Value* shares = partial + place_of_share(job, tile, tile.row + row, tile.column);
-      EACH_LATER_COLUMN(later, TILE_COLUMNS) {
-        const int column = FIRST_COLUMN(TILE_COLUMNS) + later;
-        if (column < columns) shares[column] = results[row * RESULTS_PITCH + column];
-      }
-    }
+    copy_rows(partial + place_of_share(job, tile, tile.row, tile.column), job.b.lines, 1, results,
+              rows, columns);
   } else if (job.is_gram) {
     store_half(c, job, alpha, beta, tile, results, rows, columns, false);
     store_half(c, job, alpha, beta, tile, results, rows, columns, true);
-  } else if (alpha.y == 0 && beta.x == 0 && beta.y == 0) {
-    store_rows(c, job, (Factor)(alpha.x, 0), 0, tile, results, rows, columns);
+  } else if (!IS_HALF && only_scales && job.column_stride == 1) {
+    copy_rows((global Value*)(c + job.offset + tile.batch * job.batch_stride +
+                              tile.row * job.row_stride + tile.column),
+              job.row_stride, alpha.x, results, rows, columns);
   } else {
     store_rows(c, job, alpha, beta, tile, results, rows, columns);
   }

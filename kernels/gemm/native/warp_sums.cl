@@ -21,17 +21,34 @@ INLINE void clear(Sums sums) {
   EACH_SUM UNROLLED(int part = 0; part < PARTS; ++part) sums[down][across][part][i] = 0;
 }
 
-// The warp's first lines in a pair of blocks.
+// Where a lane finds the warp's lines in a pair of blocks: at line g and depth t, which is the
+// first value that it gives the tensor cores.
 typedef struct {
-  local const Value *a, *b;
-  bool conjugates_b;
+  Local a, b;
 } WarpLines;
 
-INLINE void multiply_at_depth(Sums sums, const WarpLines lines, int k) {
+INLINE WarpLines lines_at(local Value* a, local Value* b) {
+  return (WarpLines){LOCAL(a + place_in(A_BLOCK, LANE_G, LANE_T)),
+                     LOCAL(b + place_in(B_BLOCK, LANE_G, LANE_T))};
+}
+
+// So many lines and depths from that.
+INLINE Value value_in(const WarpLines lines, bool is_a, int line, int k) {
+  return VALUES_AT(is_a ? lines.a : lines.b)[place_in(is_a ? A_BLOCK : B_BLOCK, line, k)];
+}
+
+INLINE WarpLines deeper(const WarpLines lines, int k) {
+  return (WarpLines){lines.a + BYTES(place_in(A_BLOCK, 0, k)),
+                     lines.b + BYTES(place_in(B_BLOCK, 0, k))};
+}
+
+INLINE void multiply_at_depth(Sums sums, WarpLines lines, bool conjugates_b, int k) {
+  // From line g and depth t to this lane's first row and first column.
+  lines.a -= BYTES(place_in(A_BLOCK, 0, LANE_T));
+  lines.b += BYTES(place_in(B_BLOCK, 2 * LANE_T - LANE_G, -LANE_T));
   EACH_SUM {
-    const Value x = lines.a[place_in(A_BLOCK, ROW_OF(down, i), k)];
-    const Value y =
-        conjugate_if(lines.conjugates_b, lines.b[place_in(B_BLOCK, COLUMN_OF(across, i), k)]);
+    const Value x = value_in(lines, true, 16 * down + i / 2 * 8, k);
+    const Value y = conjugate_if(conjugates_b, value_in(lines, false, 8 * across + i % 2, k));
     UNROLLED(int part = 0; part < PARTS; ++part) {
       Real* sum = &sums[down][across][part][i];
       *sum += PART(x, 0) * PART(y, part);

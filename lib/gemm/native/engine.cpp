@@ -7,24 +7,24 @@ namespace {
 
 bool are_right(Device& device, const NativeVariant& variant, const NativeKernels& kernels) {
   const TileShape& tile = variant.tile;
-  const auto depth = tile.has_warps() ? tile.block_depth : 128;
+  const auto depth = tile.is_for_cpu() ? 128 : tile.block_depth;
   const bool conjugates = is_complex(variant.dtype);
   // All lanes, and enough blocks to fill a stage again.
   const SampleProduct whole{
       .batch = 1,
-      .m = tile.has_warps() ? tile.rows : std::min<std::int64_t>(tile.rows, 7),
-      .n = tile.has_warps() ? tile.columns : 35,
+      .m = tile.is_for_cpu() ? std::min<std::int64_t>(tile.rows, 7) : tile.rows,
+      .n = tile.is_for_cpu() ? 35 : tile.columns,
       .k = 2 * depth + 3,
-      .a = {.is_conjugated = conjugates, .format = variant.a},
-      .b = {.format = variant.b}};
-  // The other order, and a Gram matrix if the kernel may meet one.
+      .a = {!variant.a.runs_in_depth, conjugates, variant.a.format},
+      .b = {variant.b.runs_in_depth, false, variant.b.format}};
+  // A Gram matrix if the kernel may meet one, and on a CPU the other order.
   const SampleProduct sliced{
       .batch = 2,
       .m = std::min<std::int64_t>(tile.rows, 5),
       .n = 5,
       .k = 3 * depth + 1,
-      .a = {.is_by_columns = true, .format = variant.a},
-      .b = {.is_by_columns = true, .is_conjugated = conjugates, .format = variant.b},
+      .a = {whole.a.is_by_columns != tile.is_for_cpu(), false, variant.a.format},
+      .b = {whole.b.is_by_columns != tile.is_for_cpu(), conjugates, variant.b.format},
       .is_gram = tile.rows > 1 && variant.a == variant.b};
   std::vector samples{whole, sliced};
   if (tile.has_warps()) {
@@ -64,9 +64,14 @@ GemmBackend NativeGemmEngine::backend() const {
 
 std::optional<Tiling> NativeGemmEngine::tiling_of(const Device& device,
                                                   const ProductSize& size) const {
-  const std::array<std::int64_t, 7> key{
-      static_cast<int>(size.dtype), size.batch,          size.m, size.n, size.k,
-      size.is_gram ? 1 : 0,         size.narrow_elements};
+  const std::array<std::int64_t, 8> key{static_cast<int>(size.dtype),
+                                        size.batch,
+                                        size.m,
+                                        size.n,
+                                        size.k,
+                                        size.is_gram ? 1 : 0,
+                                        size.narrow_elements,
+                                        size.b_runs_in_depth ? 1 : 0};
   if (const auto known = tilings_.find(bytes_of(key))) return *known;
   const auto chosen = choose_tiling(device, size, arithmetic_);
   tilings_.insert(bytes_of(key), std::make_shared<std::optional<Tiling>>(chosen));

@@ -1,5 +1,8 @@
 #include "gemm/native/native_product.hpp"
 
+#include "core/inline_vector.hpp"
+#include "gemm/native/warp_tiling.hpp"
+
 namespace gpucompute::detail {
 namespace {
 
@@ -24,8 +27,17 @@ Token format_of(StoredFormat format, DType result) {
 
 /// A CPU's kernels take the tile and the operands' order as arguments.
 TileShape largest_of_its_kernel(const TileShape& tile) {
-  if (tile.has_warps()) return tile;
+  if (!tile.is_for_cpu()) return tile;
   return tile.rows == 1 ? TileShape{1, LONGEST_ROW} : TileShape{MOST_LINES, MOST_LINES};
+}
+
+/// Only what the tile's kernel is compiled for.
+NativeVariant::Operand as_seen_by(const TileShape& tile, const Tensor& lines,
+                                  ImaginaryParts imaginary) {
+  const bool runs_in_depth = tile.is_for_cpu() || is_by_rows(lines);
+  const int nearest = runs_in_depth ? 2 : 1;
+  const bool is_dense = lines.strides()[nearest] == 1 || lines.shape()[nearest] == 1;
+  return {{lines.dtype(), imaginary.has_value()}, runs_in_depth, tile.has_warps() && is_dense};
 }
 
 /// Many slices mean few results, so several work-items share each.
@@ -39,11 +51,6 @@ Range range_to_add(const Device& device, std::int64_t results, std::int64_t slic
 }
 
 }  // namespace
-
-bool is_by_rows(const Tensor& matrices) {
-  const auto& [shape, strides] = std::tie(layout_of(matrices).shape, layout_of(matrices).strides);
-  return shape[1] == 1 || (shape[2] > 1 && std::abs(strides[2]) <= std::abs(strides[1]));
-}
 
 NativeJob native_job(const Product& product, const Tiling& tiling) {
   const Layout& c = layout_of(product.c);
@@ -66,32 +73,42 @@ NativeVariant::NativeVariant(const Product& product, const TileShape& shape, Ari
     : dtype(product.c.dtype()),
       arithmetic(kind),
       tile(largest_of_its_kernel(shape)),
-      a_runs_in_depth(shape.has_warps() && is_by_rows(product.a)),
-      b_runs_in_depth(shape.has_warps() && !is_by_rows(product.b)),
-      a{product.a.dtype(), product.a_imaginary.has_value()},
-      b{product.b.dtype(), product.b_imaginary.has_value()} {}
+      a(as_seen_by(shape, product.a, product.a_imaginary)),
+      b(as_seen_by(shape, transposed(product.b), product.b_imaginary)) {}
 
 std::string NativeVariant::key() const {
   const auto numbers = [](auto... each) { return std::array{static_cast<int>(each)...}; };
-  return std::string(bytes_of(numbers(dtype, arithmetic, a_runs_in_depth, b_runs_in_depth, a.dtype,
-                                      a.has_imaginary, b.dtype, b.has_imaginary)))
+  const auto of = [&](const Operand& one) {
+    return numbers(one.format.dtype, one.format.has_imaginary, one.runs_in_depth, one.is_dense);
+  };
+  return std::string(bytes_of(numbers(dtype, arithmetic)))
+      .append(bytes_of(of(a)))
+      .append(bytes_of(of(b)))
       .append(bytes_of(tile));
 }
 
 ProgramSource NativeVariant::source(const Device& device) const {
   BuildOptions options;
-  const auto define = [&](const char* name, auto number) {
+  const auto define = [&](const std::string& name, auto number) {
     options.constants.emplace(name, Token{std::to_string(static_cast<std::int64_t>(number))});
   };
   options.constants.emplace("REAL", is_double(dtype) ? DType::f64 : DType::f32);
   define("PARTS", parts_of(dtype));
   define("IS_HALF", dtype == DType::f16);
-  options.constants.emplace("A_FORMAT", format_of(a, dtype));
-  options.constants.emplace("B_FORMAT", format_of(b, dtype));
-  if (!tile.has_warps()) {
+  options.constants.emplace("A_FORMAT", format_of(a.format, dtype));
+  options.constants.emplace("B_FORMAT", format_of(b.format, dtype));
+  if (tile.is_for_cpu()) {
     define("WIDTH", vector_width(device, dtype));
     return library_source(
         tile.rows == 1 ? "gemm/native/row_product.cl" : "gemm/native/strip_product.cl", options);
+  }
+  define("B_RUNS_IN_DEPTH", b.runs_in_depth);
+  if (tile.has_teams()) {
+    define("TEAM", tile.team);
+    define("TEAMS", tile.columns / tile.team_columns);
+    define("TEAM_COLUMNS", tile.team_columns);
+    define("AT_ONCE", tile.block_depth / tile.team);
+    return library_source("gemm/native/team_product.cl", options);
   }
   define("TILE_ROWS", tile.rows);
   define("TILE_COLUMNS", tile.columns);
@@ -100,8 +117,13 @@ ProgramSource NativeVariant::source(const Device& device) const {
   define("BLOCK_DEPTH", tile.block_depth);
   if (tile.resident != 0 && device.capabilities().limits_registers)
     options.flags = fmt::format("{}{}", resident_groups_flag, tile.resident);
-  define("A_RUNS_IN_DEPTH", a_runs_in_depth);
-  define("B_RUNS_IN_DEPTH", b_runs_in_depth);
+  define("A_RUNS_IN_DEPTH", a.runs_in_depth);
+  const auto is_copied = [&](const Operand& operand) {
+    return operand.is_dense && operand.format.dtype == dtype &&
+           copies_values(device, dtype, arithmetic);
+  };
+  define("A_IS_COPIED", is_copied(a));
+  define("B_IS_COPIED", is_copied(b));
   define("USES_TENSOR_CORES", arithmetic == Arithmetic::tensor_cores);
   define("GENERATION", device.capabilities().matrix_instructions);
   define("IS_DOUBLE", is_double(dtype));
@@ -128,26 +150,45 @@ NativeProduct::NativeProduct(Stream& stream, Product product, const Tiling& tili
 }
 
 void NativeProduct::run(const Tensor& unless) const {
-  const auto launch_all = [&]<class Factor>(Factor alpha, Factor beta) {
-    const auto& device = stream_.device();
-    const auto groups = job_.a.tiles * job_.b.tiles * job_.batches * job_.slices;
-    const auto most = (device.limits().launch_size - 1) / group_size_;
-    for (NativeJob job = job_; job.first_group < groups; job.first_group += most) {
-      const std::array bindings{as_input(product_.a), as_input(product_.b), as_output(product_.c),
-                                as_output(partial_),  as_input(unless),     by_value(job),
-                                by_value(alpha),      by_value(beta)};
-      stream_.launch(kernels_.product,
-                     linear_range(std::min(groups - job.first_group, most), group_size_), bindings,
-                     "gemm tiles");
-    }
-    if (!partial_) return;
-    const std::array bindings{as_output(product_.c), as_input(partial_), as_input(unless),
-                              by_value(job_),        by_value(alpha),    by_value(beta)};
-    stream_.launch(kernels_.add_slices, range_to_add(device, product_.c.size(), job_.slices),
-                   bindings, "gemm add_slices");
-  };
-  if (is_double(product_.c.dtype())) return launch_all(product_.alpha, product_.beta);
-  launch_all(std::complex<float>(product_.alpha), std::complex<float>(product_.beta));
+  const auto groups = job_.a.tiles * job_.b.tiles * job_.batches * job_.slices;
+  const auto most = (stream_.device().limits().launch_size - 1) / group_size_;
+  for (NativeJob job = job_; job.first_group < groups; job.first_group += most)
+    launch_tiles(job, linear_range(std::min(groups - job.first_group, most), group_size_), unless);
+  add_slices(unless);
+}
+
+void NativeProduct::run_on(const ResidentGroups& groups) const {
+  launch_tiles(job_, groups.range, {}, {as_output(groups.scratch)});
+  add_slices({});
+}
+
+std::array<Binding, 6> NativeProduct::result_bindings(const NativeJob& job,
+                                                      const Tensor& unless) const {
+  const bool is_wide = is_double(product_.c.dtype());
+  return {as_output(product_.c),
+          as_output(partial_),
+          as_input(unless),
+          by_value(job),
+          is_wide ? by_value(product_.alpha) : by_value(narrow_alpha_),
+          is_wide ? by_value(product_.beta) : by_value(narrow_beta_)};
+}
+
+void NativeProduct::launch_tiles(const NativeJob& job, const Range& range, const Tensor& unless,
+                                 std::initializer_list<Binding> more) const {
+  InlineVector<Binding, max_bindings> bindings;
+  for (const auto* operand : {&product_.a, &product_.b}) bindings.push_back(as_input(*operand));
+  for (const auto& binding : result_bindings(job, unless)) bindings.push_back(binding);
+  for (const auto& binding : more) bindings.push_back(binding);
+  stream_.launch(kernels_.product, range, bindings, "gemm tiles");
+}
+
+void NativeProduct::add_slices(const Tensor& unless) const {
+  if (!partial_) return;
+  auto bindings = result_bindings(job_, unless);
+  bindings[1] = as_input(partial_);
+  stream_.launch(kernels_.add_slices,
+                 range_to_add(stream_.device(), product_.c.size(), job_.slices), bindings,
+                 "gemm add_slices");
 }
 
 }  // namespace gpucompute::detail

@@ -6,8 +6,15 @@
 
 namespace gpucompute::detail {
 
-/// One program. It is right for any strides, and fastest for the order that it names.
+/// One program. A CPU's takes operands in either order.
 struct NativeVariant {
+  struct Operand {
+    StoredFormat format;
+    bool runs_in_depth;
+    bool is_dense;  // In that direction.
+    bool operator==(const Operand&) const = default;
+  };
+
   NativeVariant(const Product& product, const TileShape& shape, Arithmetic kind);
 
   ProgramSource source(const Device& device) const;
@@ -16,21 +23,24 @@ struct NativeVariant {
   DType dtype;
   Arithmetic arithmetic;
   TileShape tile;
-  bool a_runs_in_depth, b_runs_in_depth;
-  StoredFormat a, b;
+  Operand a, b;
 };
 
 struct NativeKernels {
   std::shared_ptr<CompiledKernel> product, add_slices;
 };
 
-/// Whether a step along a row is the shorter one.
-bool is_by_rows(const Tensor& matrices);
-
 NativeJob native_job(const Product& product, const Tiling& tiling);
 
 /// The same product, transposed if that puts the nearest results in a row.
 Product with_results_by_rows(const Product& product);
+
+/// Work-groups that each take tile after tile. Their kernel has one more parameter, for the
+/// scratch.
+struct ResidentGroups {
+  Range range;
+  Tensor scratch;
+};
 
 /// Holds its scratch, so that running it cannot run out of memory.
 class NativeProduct {
@@ -39,14 +49,22 @@ class NativeProduct {
 
   /// The device skips it if `unless` is given, and the first i32 of its buffer is not 0.
   void run(const Tensor& unless = {}) const;
+  void run_on(const ResidentGroups& groups) const;
 
  private:
+  /// All of RESULT_PARAMETERS.
+  std::array<Binding, 6> result_bindings(const NativeJob& job, const Tensor& unless) const;
+  void launch_tiles(const NativeJob& job, const Range& range, const Tensor& unless,
+                    std::initializer_list<Binding> more = {}) const;
+  void add_slices(const Tensor& unless) const;
+
   Stream& stream_;
   Product product_;
   NativeKernels kernels_;
   std::int64_t group_size_;
   NativeJob job_;
   Tensor partial_;
+  std::complex<float> narrow_alpha_{product_.alpha}, narrow_beta_{product_.beta};
 };
 
 }  // namespace gpucompute::detail

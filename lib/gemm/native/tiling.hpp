@@ -10,10 +10,14 @@ enum class Arithmetic : std::int64_t { plain, tensor_cores };
 /// What decides the code of a kernel, besides the dtype and the order of the operands.
 struct TileShape {
   std::int64_t rows, columns;
-  std::int64_t warp_rows = 0, warp_columns = 0, block_depth = 0;  // 0 for a CPU's kernel.
+  std::int64_t warp_rows = 0, warp_columns = 0;  // Of warp_product.cl.
+  std::int64_t block_depth = 0;                  // 0 for a CPU's kernels.
   std::int64_t resident = 0;  // Work-groups that a compute unit should have the registers for.
+  std::int64_t team = 0, team_columns = 0;  // Of team_product.cl.
 
   bool has_warps() const { return warp_rows != 0; }
+  bool has_teams() const { return team != 0; }
+  bool is_for_cpu() const { return block_depth == 0; }
   std::int64_t group_size() const;
 };
 

@@ -4,28 +4,29 @@
 
 #include <set>
 
+#include "core/occupancy.hpp"
 #include "gemm/native/job.h"
 
 namespace gpucompute::detail {
 namespace {
 
-// A compute unit has four schedulers, each with registers of its own for its warps.
-constexpr std::int64_t schedulers = 4, registers_per_lane = 512, most_groups = 32;
 constexpr std::int64_t most_sums = 72;  // In a lane's registers. With more, too few warps fit.
-constexpr std::int64_t least_slice = 64;
+constexpr std::int64_t least_slice = 64,
+                       longest_slice = 1 << 30;  // The kernel counts it in an i32.
 
 // In cycles of a scheduler.
 constexpr double cycles_in_microsecond = 1750;
-constexpr double cell_cost = 18;   // A step of 16 x 8 real sums, on tensor cores.
-constexpr double line_cost = 1.1;  // A step's real values of one line, from local memory.
-constexpr double plain_line_cost = 3.5;
-constexpr double copy_cost = 11;   // One value for each lane, to local memory.
-constexpr double store_cost = 19;  // One word of the results for each lane.
-constexpr double warp_cost = 80;
-constexpr double group_wait = 800;  // For memory, which only other work-groups hide.
-constexpr double block_wait = 800;
+constexpr double cell_cost = 12;   // A step of 16 x 8 real sums, on tensor cores.
+constexpr double line_cost = 0.2;  // A step's real values of one line, from local memory.
+constexpr double plain_line_cost = 3;
+constexpr double copy_cost =
+    5;  // A value for each lane to local memory, and again for each of its words.
+constexpr double store_cost = 13.5;  // One word of the results for each lane.
+constexpr double warp_cost = 115;
+// Only other work-groups hide these: the wait for a block, and that share of a warp's own time.
+constexpr double block_wait = 400, waiting_share = 0.3;
 constexpr Microseconds launch_time{4};
-constexpr double unhidden_traffic = 0.45;  // The share of its time that the costs above leave out.
+constexpr double unhidden_traffic = 0.5;  // The share of its time that the costs above leave out.
 
 double as_real(std::int64_t number) { return static_cast<double>(number); }
 
@@ -44,7 +45,8 @@ class WarpTiler {
       const auto busy = busy_tiles(size_, tile);
       for (const std::int64_t waves : {0, 1, 2}) {
         const auto slices = std::min(waves * at_once / busy, size_.k / least_slice);
-        const auto depth = round_up(divide_up(size_.k, std::max(slices, 1L)), tile.block_depth);
+        const auto depth = std::min(
+            round_up(divide_up(size_.k, std::max(slices, 1L)), tile.block_depth), longest_slice);
         const auto time = time_of(tile, busy, depth);
         if (!best || time < best->estimate) best = {tile, depth, time};
       }
@@ -67,7 +69,7 @@ class WarpTiler {
         for (const auto& [down, across] : grids) {
           for (const std::int64_t depth : depths) {
             TileShape tile{down * rows, across * columns, rows, columns, depth};
-            tile.resident = resident_groups(tile);
+            tile.resident = groups_at_once(tile);
             if (tile.resident > 0) tiles.push_back(tile);
           }
         }
@@ -88,23 +90,19 @@ class WarpTiler {
   }
 
   /// 0 if the tile is too large for the device.
-  std::int64_t resident_groups(const TileShape& tile) const {
+  std::int64_t groups_at_once(const TileShape& tile) const {
     const auto group = tile.group_size();
     const auto reported = device_.info().local_memory_bytes;
     if (group > device_.group_size_up_to(256) || std::cmp_greater(local_bytes(tile), reported))
       return 0;
     const bool blocks_wait_in_registers =
-        size_.narrow_elements != 0 || size_.dtype == DType::f16 ||
-        device_.capabilities().matrix_instructions == MatrixInstructions::emulated;
+        size_.narrow_elements != 0 || !copies_values(device_, size_.dtype, arithmetic_);
     const auto waiting =
         blocks_wait_in_registers ? (tile.rows + tile.columns) * tile.block_depth / group : 0;
-    const auto registers = round_up(
-        56 + registers_for(3 * tile.warp_rows * tile.warp_columns / WARP / 2 + waiting), 8);
-    // The driver keeps 1 KiB for each work-group.
+    const auto registers =
+        56 + registers_for(3 * tile.warp_rows * tile.warp_columns / WARP / 2 + waiting);
     const auto local = std::max(reported, device_.capabilities().unreported_local_memory);
-    return std::min({schedulers * (registers_per_lane / registers) / (group / WARP),
-                     static_cast<std::int64_t>(local + 1024) / (local_bytes(tile) + 1024),
-                     most_groups});
+    return resident_groups({group, registers, local_bytes(tile)}, static_cast<std::int64_t>(local));
   }
 
   /// Of one warp that multiplies one step. One whose part is all padding sits the step out.
@@ -132,14 +130,15 @@ class WarpTiler {
                               ? 2 / as_real(divide_up(size_.m, tile.rows) + 1)
                               : 0;
     const double lines = as_real(tile.rows + tile.columns) - shared * as_real(tile.rows);
-    const double of_warp = warp_cost + as_real(divide_up(depth, STEP)) * cost_of_step(tile) +
-                           copy_cost * blocks * as_real(tile.block_depth) * lines / items +
-                           store_cost * as_real(registers_for(tile.rows * tile.columns)) / items;
+    const double of_warp =
+        warp_cost + as_real(divide_up(depth, STEP)) * cost_of_step(tile) +
+        copy_cost * blocks * as_real(tile.block_depth * (1 + registers_for(1))) * lines / items +
+        store_cost * as_real(registers_for(tile.rows * tile.columns)) / items;
 
     const auto groups = divide_up(busy * slices, device_.info().compute_units);
     const double cycles =
         as_real(divide_up(groups * tile.group_size() / WARP, schedulers)) * of_warp +
-        as_real(divide_up(groups, tile.resident)) * (group_wait + blocks * block_wait);
+        as_real(divide_up(groups, tile.resident)) * (waiting_share * of_warp + blocks * block_wait);
     const ProductSize shares{size_.dtype, slices * size_.batch, size_.m, size_.n, 0};
     const auto adding =
         slices > 1 ? launch_time + 2 * time_of_memory(device_, shares) : Microseconds();
@@ -154,6 +153,12 @@ class WarpTiler {
 };
 
 }  // namespace
+
+bool copies_values(const Device& device, DType dtype, Arithmetic arithmetic) {
+  return dtype != DType::f16 &&
+         (arithmetic == Arithmetic::tensor_cores ||
+          device.capabilities().matrix_instructions != MatrixInstructions::emulated);
+}
 
 std::optional<Tiling> tiling_for_warps(const Device& device, const ProductSize& size,
                                        Arithmetic arithmetic) {
