@@ -12,14 +12,14 @@ list(GET DEVICES 0 first_device)
 
 # To keep CI short, .ci/run has a slow case on Oclgrind and on one CPU driver, with the label `slow`.
 # For transforms that is PoCL, which has miscompiled some, and else Intel's, which compiles sooner.
-# Fusion and sorting have long cases that only mock-gpu runs as a GPU would. The other runs have the
+# Fusion, sorting and GEMM have cases that only mock-gpu runs as a GPU would. The other runs have the
 # label `repeat`, and are left to ci/full.
 function(label_of_slow_case device case)
   set(chosen intel)
   if(case MATCHES "^(dct|fusion|[a-z_]*fft)/")
     set(chosen pocl)
   endif()
-  if(case MATCHES "^(fusion/.*(long|prime)|sorting/lengths)")
+  if(case MATCHES "^(fusion/.*(long|prime)|sorting/lengths|native_gemm/a_matrix_times)")
     list(APPEND chosen mock-gpu)
   endif()
   if(device IN_LIST chosen)

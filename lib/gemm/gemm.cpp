@@ -81,6 +81,9 @@ GemmBackend GemmDispatcher::multiply(Stream& stream, const Product& product, Gem
     engine.multiply(stream, as_taken_by(engine, stream, product));
     return wanted;
   }
+  const bool has_vector = product.m() == 1 || product.n() == 1;
+  if (has_vector && try_engine(engine_for(GemmBackend::native), stream, product))
+    return GemmBackend::native;
   for (auto* engine : rates_.faster_than_last(stream.device(), engines_, product.size())) {
     if (try_engine(*engine, stream, product)) return engine->backend();
   }

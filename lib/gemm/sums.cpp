@@ -12,12 +12,15 @@ bool suits_sums(const Device& device, const GemmCall& call) {
   if (!has_vector || call.shape.size() == Dims::capacity ||
       call.options.backend != GemmBackend::automatic)
     return false;
-  // A CPU has a faster kernel, for operands that need no copy.
+  // The native kernels are faster for operands that need no copy, if they can keep a GPU's
+  // work-group busy.
+  const auto lines = call.shape[-2] * call.shape[-1], depth = call.left.shape()[-1];
+  if (!device.is_cpu() && (std::min(lines, depth) < 32 || lines * depth < 8192)) return true;
   const auto needs_copy = [&](const Expr& operand) {
     const Tensor* tensor = as_tensor(operand);
     return tensor == nullptr || tensor->dtype() != call.dtype || !as_batch(*tensor, call.batch);
   };
-  return !device.is_cpu() || needs_copy(call.left) || needs_copy(call.right);
+  return needs_copy(call.left) || needs_copy(call.right);
 }
 
 void multiply_by_sums(Stream& stream, const GemmCall& call, const Tensor& c) {

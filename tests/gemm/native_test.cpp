@@ -69,9 +69,7 @@ BOOST_AUTO_TEST_CASE(all_ops_over_several_tiles_and_blocks, *needs_speed()) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_vector_on_a_cpu, *needs("a CPU", [](const auto& device) {
-                       return device.type == gc::DeviceType::cpu;
-                     })) {
+BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector, *label("slow") * needs_speed()) {
   for (const auto dtype : {DType::f16, DType::c64, DType::f64}) {
     const auto matrix = random_tensor({2, 1043, 45}, dtype);
     for (const auto& a : {matrix, random_tensor({45, 1043}, dtype),
@@ -82,6 +80,21 @@ BOOST_AUTO_TEST_CASE(a_vector_on_a_cpu, *needs("a CPU", [](const auto& device) {
                        tolerance_of(dtype));
       }
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(teams_share_columns_of_either_order) {
+  const auto row = random_tensor({2, 1, 75}, DType::c64);
+  constexpr detail::TileShape tile{
+      .rows = 1, .columns = 8, .block_depth = 16, .team = 4, .team_columns = 2};
+  for (const auto& b : {random_tensor({2, 75, 13}, DType::c64),
+                        random_tensor({2, 13, 75}, DType::c64).transpose({0, 2, 1})}) {
+    const auto c = queue.empty({2, 1, 13}, DType::c64);
+    run_with({row, b, c, false, true, 1, 0}, {.tile = tile, .slice_depth = 48},
+             detail::Arithmetic::plain);
+    BOOST_CHECK_LT(
+        gemm_error(row, b.transpose({0, 2, 1}), {.op_b = Op::adjoint}, [&] { return Tensor(c); }),
+        5e-7);
   }
 }
 

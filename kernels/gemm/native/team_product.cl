@@ -56,20 +56,11 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
     sums[own] = 0;
   }
   int left = tile.steps - member;
-#if X_SPLIT
-  KEEP_LOOP for (; left > (AT_ONCE - 1) * TEAM; left -= AT_ONCE * TEAM) {
-    add_terms(sums, job, row, columns, INT_MAX);
-    row = moved_by(row, AT_ONCE * TEAM * job.a.depth_stride);
-    EACH_COLUMN columns[own] = moved_by(columns[own], AT_ONCE * TEAM * job.b.depth_stride);
-  }
-  add_terms(sums, job, row, columns, left);
-#else
   KEEP_LOOP for (; left > 0; left -= AT_ONCE * TEAM) {
     add_terms(sums, job, row, columns, left);
     row = moved_by(row, AT_ONCE * TEAM * job.a.depth_stride);
     EACH_COLUMN columns[own] = moved_by(columns[own], AT_ONCE * TEAM * job.b.depth_stride);
   }
-#endif
 
   local Value shares[TEAM_COLUMNS][GROUP];
   for (int gap = TEAM / 2; gap > 0; gap /= 2) {

@@ -1,6 +1,7 @@
 #include "gemm/native/tiling.hpp"
 
 #include "gemm/native/job.h"
+#include "gemm/native/team_tiling.hpp"
 #include "gemm/native/warp_tiling.hpp"
 
 namespace gpucompute::detail {
@@ -36,6 +37,7 @@ Tiling tiling_for_vectors(const Device& device, const ProductSize& size) {
 }  // namespace
 
 std::int64_t TileShape::group_size() const {
+  if (has_teams()) return team * columns / team_columns;
   return has_warps() ? WARP * (rows / warp_rows) * (columns / warp_columns) : 1;
 }
 
@@ -57,6 +59,7 @@ std::int64_t vector_width(const Device& device, DType dtype) {
 std::optional<Tiling> choose_tiling(const Device& device, const ProductSize& size,
                                     Arithmetic arithmetic) {
   if (device.is_cpu() && arithmetic == Arithmetic::plain) return tiling_for_vectors(device, size);
+  if (size.m == 1) return tiling_for_teams(device, size);
   return tiling_for_warps(device, size, arithmetic);
 }
 
