@@ -17,11 +17,12 @@ class ClblastEngine : public GemmEngine {
   std::optional<Microseconds> estimate(const Device& device,
                                        const ProductSize& size) const override {
     if (device.is_cpu()) return std::nullopt;
-    const auto groups = size.batch * divide_up(size.m, 32) * divide_up(size.n, 32);
+    const ProductSize padded{size.dtype, size.batch, round_up(size.m, 32), round_up(size.n, 32),
+                             round_up(size.k, 32)};
+    const auto groups = size.batch * (padded.m / 32) * (padded.n / 32);
     const double waves = std::max(static_cast<double>(groups) / device.info().compute_units, 1.0);
-    const auto real_depth =
-        static_cast<double>(round_up(size.k, 32) * (is_complex(size.dtype) ? 4 : 1));
-    return Microseconds(20 + waves * 32 * 32 * real_depth / 80e3) + time_of_memory(device, size);
+    const auto real_depth = static_cast<double>(padded.k * (is_complex(size.dtype) ? 4 : 1));
+    return Microseconds(20 + waves * 32 * 32 * real_depth / 80e3) + time_of_memory(device, padded);
   }
 
   void multiply(Stream& stream, const Product& product) override {
