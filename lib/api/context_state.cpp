@@ -5,7 +5,7 @@
 #include "fft/vkfft/engine.hpp"
 #include "gemm/clblast/engine.hpp"
 #include "gemm/tensor_cores/engine.hpp"
-#include "gemm/wide/half_engine.hpp"
+#include "gemm/wide/direct_engine.hpp"
 #include "gemm/wide/ozaki_engine.hpp"
 
 namespace gpucompute::detail {
@@ -14,7 +14,8 @@ namespace {
 GemmEngines make_gemm_engines() {
   const auto native = std::make_shared<NativeGemmEngine>(Arithmetic::plain);
   const auto on_tensor_cores = std::make_shared<NativeGemmEngine>(Arithmetic::tensor_cores);
-  return {make_direct_f16_engine(),
+  return {make_direct_engine(DType::f16),
+          make_direct_engine(DType::f64),
           make_ozaki_engine(on_tensor_cores),
           make_tensor_core_engine(native),
           on_tensor_cores,

@@ -61,7 +61,8 @@ using GemmEngines = std::vector<std::shared_ptr<GemmEngine>>;
 
 /// By value. As cltool takes them, and as stored rates name them.
 constexpr std::array gemm_backend_names{
-    "automatic", "clblast", "tensor_cores", "native", "native_tensor_cores", "direct_f16", "ozaki"};
+    "automatic",           "clblast",    "tensor_cores", "native",
+    "native_tensor_cores", "direct_f16", "ozaki",        "direct_f64"};
 
 constexpr std::string_view to_string(GemmBackend backend) {
   return gemm_backend_names.at(static_cast<std::size_t>(backend));

@@ -32,6 +32,8 @@ struct Capabilities {
   bool groups_may_wait = false;
   /// Whether kernels may hold the inline PTX of sm_80.
   bool has_ptx = false;
+  /// Whether a kernel may write the tensor maps of Hopper's copy engine.
+  bool writes_tensor_maps = false;
   /// Local memory that a kernel might get although the driver reports less, or 0. Probe it first.
   std::uint64_t unreported_local_memory = 0;
   /// What the driver reports for a kernel that has no local variables.

@@ -1,6 +1,7 @@
 // NVIDIA's OpenCL hands out PTX as a program's binary, which costs a second compile on every load.
 // It also loads cubins, and the driver ships the assembler that makes those, so no toolkit is
 // needed.
+#include <cstdlib>
 #include <optional>
 
 #include "core/errors.hpp"
@@ -58,13 +59,15 @@ MatrixInstructions matrix_instructions(int architecture) {
 
 class NvidiaDriver : public Driver {
  public:
-  explicit NvidiaDriver(int architecture)
+  NvidiaDriver(int architecture, long release)
       : Driver({.matrix_instructions = matrix_instructions(architecture),
                 .sector_bytes = 32,
                 .cache_line_bytes = 128,
                 .shared_cache_bytes = l2_cache_bytes(architecture),
                 .groups_may_wait = architecture >= 80,
                 .has_ptx = architecture >= 80,
+                // Some older assemblers take a map's strides in other units.
+                .writes_tensor_maps = architecture == 90 && release >= 570,
                 .unreported_local_memory = real_local_memory(architecture),
                 .local_bytes_of_any_kernel = 1,
                 .understates_group_size = true,  // It reports 256 for every kernel.
@@ -102,7 +105,8 @@ class NvidiaDriver : public Driver {
 std::unique_ptr<Driver> make_nvidia_driver(const cl::Device& device) {
   return std::make_unique<NvidiaDriver>(
       static_cast<int>(10 * query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(device) +
-                       query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(device)));
+                       query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(device)),
+      std::strtol(query<CL_DRIVER_VERSION>(device).c_str(), nullptr, 10));
 }
 
 }  // namespace gpucompute::detail

@@ -37,11 +37,11 @@ INLINE void fetch_block(local uint4* to, const WideOperand from, const Corner co
   const int top = runs_in_depth ? corner.line : corner.depth;
   const int left = runs_in_depth ? corner.depth : corner.line;
   const int height = (runs_in_depth ? from.lines : from.depth) - top;
-  const int width = min((runs_in_depth ? from.depth : from.lines) - left, (int)WIDE_COLUMNS);
+  const int width = min((runs_in_depth ? from.depth : from.lines) - left, (int)TILE_COLUMNS);
   global const uchar* start = from.start + corner.layer * from.layer_bytes +
                               (top + first) * from.row_bytes + (long)left * ELEMENT_BYTES +
                               chunk * CHUNK_BYTES;
-  UNROLLED(int row = 0; row < WIDE_COLUMNS; row += GROUP / 8) {
+  UNROLLED(int row = 0; row < TILE_COLUMNS; row += GROUP / 8) {
     if (row >= lines) continue;
     // In memory, that is `down` rows further, and `along` elements along the row.
     const int down = runs_in_depth ? row : row % 64, along = row - down;
@@ -60,12 +60,12 @@ INLINE void fetch_blocks(const Pipeline* pipeline, const Tile tile, int2 layers,
   const Corner a = corner_of(tile, layers.x, tile.row, block);
   const Corner b = corner_of(tile, layers.y, tile.column, block);
   if (block < tile.steps / BLOCK_DEPTH && tile.row + WIDE_ROWS <= pipeline->a.lines &&
-      tile.column + WIDE_COLUMNS <= pipeline->b.lines) {
+      tile.column + TILE_COLUMNS <= pipeline->b.lines) {
     fetch_block(stage, pipeline->a, a, A_RUNS_IN_DEPTH, WIDE_ROWS, true);
-    fetch_block(stage + B_BLOCK, pipeline->b, b, B_RUNS_IN_DEPTH, WIDE_COLUMNS, true);
+    fetch_block(stage + B_BLOCK, pipeline->b, b, B_RUNS_IN_DEPTH, TILE_COLUMNS, true);
   } else if (block < blocks_in(tile.steps)) {
     fetch_block(stage, pipeline->a, a, A_RUNS_IN_DEPTH, WIDE_ROWS, false);
-    fetch_block(stage + B_BLOCK, pipeline->b, b, B_RUNS_IN_DEPTH, WIDE_COLUMNS, false);
+    fetch_block(stage + B_BLOCK, pipeline->b, b, B_RUNS_IN_DEPTH, TILE_COLUMNS, false);
   }
   COMMIT_FETCHES();
 }

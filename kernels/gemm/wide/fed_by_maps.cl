@@ -27,7 +27,7 @@ INLINE Pipeline open_pipeline(local Stages* stages, global uchar* all_maps, cons
   }
   if (get_local_id(0) >= WIDE_GROUP) {
     write_map(maps, stages->drafts, a, A_RUNS_IN_DEPTH, WIDE_ROWS);
-    write_map(maps + 1, stages->drafts + 1, b, B_RUNS_IN_DEPTH, WIDE_COLUMNS);
+    write_map(maps + 1, stages->drafts + 1, b, B_RUNS_IN_DEPTH, TILE_COLUMNS);
     acquire_map(maps);
     acquire_map(maps + 1);
   }
@@ -56,7 +56,7 @@ INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
     fetch_block(stage, pipeline->maps, corner_of(tile, layers.x, tile.row, block), A_RUNS_IN_DEPTH,
                 WIDE_ROWS, filled);
     fetch_block(stage + B_BLOCK, pipeline->maps + 1, corner_of(tile, layers.y, tile.column, block),
-                B_RUNS_IN_DEPTH, WIDE_COLUMNS, filled);
+                B_RUNS_IN_DEPTH, TILE_COLUMNS, filled);
   }
 }
 
@@ -69,14 +69,20 @@ INLINE bool multiply_tile(Sum sums[SUMS], Pipeline* pipeline, const Tile tile, i
   uint last_stage = 0;
   KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(pipeline)) {
     await_phase(stages->filled + pipeline->stage, pipeline->round);
+#if ELEMENT_BYTES == 8
+    multiply_blocks(sums, stages->blocks[pipeline->stage]);
+#else
     BEGIN_PRODUCTS();
     multiply_blocks(sums, stages->blocks[pipeline->stage]);
     COMMIT_PRODUCTS();
     AWAIT_PRODUCTS(1, );
+#endif
     if (block > 0 && speaks_for_warp) arrive(stages->left + last_stage);
     last_stage = pipeline->stage;
   }
+#if ELEMENT_BYTES != 8
   AWAIT_PRODUCTS(0, ALL_SUMS(sums));
+#endif
   if (speaks_for_warp) arrive(stages->left + last_stage);
   return true;
 }

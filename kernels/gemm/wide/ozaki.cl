@@ -41,22 +41,18 @@ INLINE int exponent_for(Value energies) {
   return is_in_range(energy) ? -((ilogb(energy * (1 / LARGEST_ENERGY)) + 2) >> 1) : 0;
 }
 
-// A matrix that the whole batch shares is packed once.
-INLINE long matrix_of(const NativeFactor factor, long batch) {
-  return factor.batch_stride != 0 ? batch : 0;
-}
-
-INLINE long blocks_in(long depth) { return (depth + BLOCK_DEPTH - 1) / BLOCK_DEPTH; }
-
-// A plane has the shape (matrices, blocks, lines, BLOCK_DEPTH), and so `words` char4.
+// A plane has the shape (matrices, lines, whole blocks), and so `words` char4. Work-items go
+// through it block by block, which keeps them near each other in an operand of either order.
 kernel void pack(global const Value* from, global const Value* line_energies, global char4* packed,
                  global int* verdict, const NativeFactor factor, long depth, long words) {
   bool is_refused = false;
-  for (long word = get_global_id(0); word < words; word += get_global_size(0)) {
-    const long row = word / (BLOCK_DEPTH / 4), line = row % factor.lines,
-               block = row / factor.lines;
-    const long matrix = block / blocks_in(depth);
-    const long first = block % blocks_in(depth) * BLOCK_DEPTH + word % (BLOCK_DEPTH / 4) * 4;
+  const uint blocks = blocks_in(depth), in_block = BLOCK_DEPTH / 4;
+  for (ulong item = get_global_id(0); item < words; item += get_global_size(0)) {
+    const uint row = item / in_block, line = row % (uint)factor.lines,
+               block = row / (uint)factor.lines;
+    const long matrix = block / blocks;
+    const long first = block % blocks * BLOCK_DEPTH + item % in_block * 4;
+    const long word = (matrix * factor.lines + line) * blocks * in_block + first / 4;
     global const Value* start =
         from + factor.offset + matrix * factor.batch_stride + line * factor.line_stride;
     const Value energies = line_energies[matrix * factor.lines + line];
@@ -91,71 +87,88 @@ kernel void pack(global const Value* from, global const Value* line_energies, gl
   if (is_refused) atomic_or(verdict + OZAKI_IS_REFUSED, 1);
 }
 
-INLINE WideOperand plane_of(global const uchar* packed, const NativeJob job,
-                            const NativeFactor factor, int plane, long batch, long line) {
-  const long matrices = matrix_of(factor, job.batches - 1) + 1,
-             block_bytes = factor.lines * BLOCK_BYTES;
-  const long first_block = (plane * matrices + matrix_of(factor, batch)) * blocks_in(job.depth);
-  const WideOperand operand = {packed + first_block * block_bytes + line * BLOCK_BYTES, BLOCK_BYTES,
-                               block_bytes, lines_from(factor, line)};
-  return operand;
+INLINE WideOperand planes_of(global const uchar* packed, const NativeJob job,
+                             const NativeFactor factor) {
+  const long row_bytes = blocks_in(job.depth) * BLOCK_BYTES;
+  return (WideOperand){packed,       row_bytes, factor.lines * row_bytes,
+                       factor.lines, job.depth, (PLANE_COUNT + 1) * matrices_in(job, factor)};
 }
 
-INLINE void multiply_plane(Sum sums[SUMS], local uint4* stages, global const uchar* a,
-                           global const uchar* b, const NativeJob job, const Tile tile, int plane) {
-  multiply_tile(sums, stages, plane_of(a, job, job.a, plane, tile.batch, tile.row),
-                plane_of(b, job, job.b, plane, tile.batch, tile.column),
-                tile.is_needed ? job.depth : 0);
+INLINE bool multiply_plane(Sum sums[SUMS], Pipeline* pipeline, const NativeJob job, const Tile tile,
+                           int plane) {
+  return multiply_tile(sums, pipeline, tile,
+                       (int2)(plane * matrices_in(job, job.a) + matrix_of(job.a, tile.batch),
+                              plane * matrices_in(job, job.b) + matrix_of(job.b, tile.batch)));
 }
 
 WIDE_KERNEL check(global const uchar* a, global const uchar* b, global int* verdict,
-                  const NativeJob job) {
+                  const NativeJob job, global uchar* maps) {
   DECLARE_STAGES;
-  const Tile tile = tile_of_group(job, 0);
-  Sum sums[SUMS];
-  multiply_plane(sums, stages, a, b, job, tile, PLANE_COUNT);
-  const int rows = lines_from(job.a, tile.row), columns = lines_from(job.b, tile.column);
-  int least = INT_MAX;
-  EACH_SUM(i, 1) least = ROW_OF(i) < rows && COLUMN_OF(i) < columns ? min(least, sums[i]) : least;
-  if (tile.is_needed && least < LEAST_MAGNITUDES * job.depth)
-    atomic_or(verdict + OZAKI_IS_REFUSED, 1);
-}
-
-// The residues of a tile keep the order of its sums, so that neither kernel has to sort them.
-INLINE long first_residues(long group) { return group * (SUMS / 4) * WIDE_GROUP + get_local_id(0); }
-
-// Each layer of work-groups, which is a slice to `tile_of_group`, takes a plane.
-WIDE_KERNEL product(global const uchar* a, global const uchar* b, global const int* verdict,
-                    global uchar4* residues, const NativeJob job) {
-  DECLARE_STAGES;
-  const Tile tile = tile_of_group(job, verdict + OZAKI_IS_REFUSED);
-  const int plane = tile.slice;
-  Sum sums[SUMS];
-  multiply_plane(sums, stages, a, b, job, tile, plane);
-  if (!tile.is_needed) return;
-  residues += first_residues(get_group_id(0));
-  EACH_SUM(i, 4) {
-    residues[i / 4 * WIDE_GROUP] =
-        (uchar4)(residue_of_sum(sums[i], plane), residue_of_sum(sums[i + 1], plane),
-                 residue_of_sum(sums[i + 2], plane), residue_of_sum(sums[i + 3], plane));
+  Pipeline pipeline =
+      open_pipeline(&stages, maps, planes_of(a, job, job.a), planes_of(b, job, job.b));
+  EACH_TILE(number, job, 1) {
+    const Tile tile = nth_tile(job, number, 0);
+    Sum sums[SUMS];
+    if (!multiply_plane(sums, &pipeline, job, tile, PLANE_COUNT)) continue;
+    const int rows = lines_from(job.a, tile.row), columns = lines_from(job.b, tile.column);
+    int least = INT_MAX;
+    EACH_SUM(i, 1) least = ROW_OF(i) < rows && COLUMN_OF(i) < columns ? min(least, sums[i]) : least;
+    if (least < LEAST_MAGNITUDES * job.depth) atomic_or(verdict + OZAKI_IS_REFUSED, 1);
   }
 }
 
-WIDE_KERNEL combine(global const uchar4* residues, global const Value* a_energies,
-                    global const Value* b_energies, global int* verdict, global Value* c,
-                    const NativeJob job, const Factor alpha, const Factor beta) {
-  const Tile tile = tile_of_group(job, verdict + OZAKI_IS_REFUSED);
+// The residues of a tile keep the order of its sums, so that neither kernel has to sort them.
+INLINE long first_residues(const NativeJob job, int plane, long tile) {
+  return (plane * tiles_in_slice(job) + tile) * (SUMS / 4) * WIDE_GROUP + get_local_id(0);
+}
+
+WIDE_KERNEL product(global const uchar* a, global const uchar* b, global const int* verdict,
+                    global uchar4* residues, const NativeJob job, global uchar* maps) {
+  DECLARE_STAGES;
+  Pipeline pipeline =
+      open_pipeline(&stages, maps, planes_of(a, job, job.a), planes_of(b, job, job.b));
+  const int plane_count = verdict[OZAKI_IS_REFUSED] ? 0 : PLANE_COUNT;
+  EACH_TILE(number, job, plane_count) {
+    const int plane = number / tiles_in_slice(job);
+    const long in_plane = number - plane * tiles_in_slice(job);
+    Sum sums[SUMS];
+    if (!multiply_plane(sums, &pipeline, job, nth_tile(job, in_plane, 0), plane)) continue;
+    global uchar4* to = residues + first_residues(job, plane, in_plane);
+    EACH_SUM(i, 4) {
+      to[i / 4 * WIDE_GROUP] =
+          (uchar4)(residue_of_sum(sums[i], plane), residue_of_sum(sums[i + 1], plane),
+                   residue_of_sum(sums[i + 2], plane), residue_of_sum(sums[i + 3], plane));
+    }
+  }
+}
+
+INLINE int exponent_of(global const Value* energies, const NativeFactor factor, long line) {
+  return exponent_for(energies[min(line, factor.lines - 1)]);
+}
+
+kernel __attribute__((reqd_work_group_size(WIDE_GROUP, 1, 1))) void combine(
+    global const uchar4* residues, global const Value* a_energies, global const Value* b_energies,
+    global int* verdict, global Value* c, const NativeJob job, const Factor alpha,
+    const Factor beta) {
+  const long number = get_group_id(0) / COMBINERS;
+  const Tile tile = nth_tile(job, number, verdict + OZAKI_IS_REFUSED);
   if (!tile.is_needed) return;
   if (get_global_id(0) == 0) verdict[OZAKI_IS_DONE] = 1;
   a_energies += matrix_of(job.a, tile.batch) * job.a.lines;
   b_energies += matrix_of(job.b, tile.batch) * job.b.lines;
-  for (uint first = 0; first < SUMS; first += 4) {
+  int row_exponents[2];
+  UNROLLED(int i = 0; i < 2; ++i)
+  row_exponents[i] = exponent_of(a_energies, job.a, tile.row + ROW_OF(2 * i));
+  const uint start = get_group_id(0) % COMBINERS * (SUMS / COMBINERS);
+  KEEP_LOOP for (uint first = start; first < start + SUMS / COMBINERS; first += 4) {
     if (tile.row + ROW_OF(first) >= job.a.lines || tile.column + COLUMN_OF(first) >= job.b.lines)
       break;
+    int column_exponents[2];
+    UNROLLED(int i = 0; i < 2; ++i)
+    column_exponents[i] = exponent_of(b_energies, job.b, tile.column + COLUMN_OF(first + i));
     FourRemainders totals[PARTS] = {0};
     UNROLLED(int plane = 0; plane < PLANE_COUNT; ++plane) {
-      const uchar4 four = residues[first_residues(plane * get_num_groups(0) + get_group_id(0)) +
-                                   first / 4 * WIDE_GROUP];
+      const uchar4 four = residues[first_residues(job, plane, number) + first / 4 * WIDE_GROUP];
       UNROLLED(int part = 0; part < PARTS; ++part) add_residues(&totals[part], four, plane, part);
     }
     double integers[PARTS][4];
@@ -166,7 +179,7 @@ WIDE_KERNEL combine(global const uchar4* residues, global const Value* a_energie
       if (!is_computed(job, row, column)) continue;
       const Value sum = VALUE_OF(integers[0][i], integers[PARTS - 1][i]);
       store_result(c, job, alpha, beta, tile.batch, row, column,
-                   ldexp(sum, -exponent_for(a_energies[row]) - exponent_for(b_energies[column])));
+                   ldexp(sum, -row_exponents[i / 2] - column_exponents[i % 2]));
     }
   }
 }

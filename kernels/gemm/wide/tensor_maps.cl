@@ -43,7 +43,7 @@ INLINE void write_map(global TensorMap* map, local TensorMap* draft, const WideO
     SET_AXIS(draft, 2, operand.layers, 1);
     SET_WIDE(draft, global_stride, "[%0], 0, %1", operand.row_bytes);
     SET_WIDE(draft, global_stride, "[%0], 1, %1", operand.layer_bytes);
-    SET_IN(draft, elemtype, IS_HALF);  // u8 or u16.
+    SET_IN(draft, elemtype, ELEMENT_BYTES / 2);  // 0 is u8, 1 is u16 and 4 is u64.
     SET_IN(draft, interleave_layout, 0);
     SET_IN(draft, swizzle_mode, 3);  // Of 128 bytes.
     SET_IN(draft, fill_mode, 0);

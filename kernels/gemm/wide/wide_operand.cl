@@ -1,15 +1,18 @@
 // What the two ways to feed a wide tile share.
 //   STAGES  pairs of blocks that local memory holds, at least 2
 #pragma once
+#if ELEMENT_BYTES == 8
+#include "gemm/wide/double_step.cl"
+#else
 #include "gemm/wide/step.cl"
+#endif
 #ifndef STAGES
 #define STAGES 3
 #endif
 
-#define ELEMENT_BYTES (IS_HALF ? 2 : 1)
 #define BLOCK_DEPTH (BLOCK_BYTES / ELEMENT_BYTES)
 #define B_BLOCK (WIDE_ROWS * 8)  // Where it starts in its stage, in chunks.
-#define STAGE (B_BLOCK + WIDE_COLUMNS * 8)
+#define STAGE (B_BLOCK + TILE_COLUMNS * 8)
 
 // A or B, as layers of matrices. The start and both distances are multiples of CHUNK_BYTES.
 typedef struct {

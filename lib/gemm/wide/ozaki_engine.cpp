@@ -81,7 +81,8 @@ class OzakiEngine : public GemmEngine {
 
   void multiply(Stream& stream, const Product& product) override {
     const NativeProduct otherwise = plain_->prepare(stream, product);
-    if (product.k() > deepest) return otherwise.run();
+    if (product.k() > deepest || std::max(product.m(), product.n()) > longest_wide_side)
+      return otherwise.run();
     const DType dtype = product.c.dtype();
     const auto is_right = [&](MatrixInstructions instructions) {
       return residues_are_right(stream, dtype, instructions);
@@ -120,6 +121,8 @@ Tensor try_with_residues(Stream& stream, const Product& given, MatrixInstruction
       stream.empty({planes, tiles, wide_tile.rows, wide_tile.columns}, DType::u8, "gemm");
   const ResidueOperand a(stream, product.a), b(stream, transposed(product.b));
   Tensor verdict = stream.empty({int{OZAKI_VERDICT_SIZE}}, DType::i32, "gemm");
+  const auto checkers = wide_groups(stream, job, 1, instructions);
+  const auto multipliers = wide_groups(stream, job, planes, instructions);
   stream.zero(verdict);
 
   for (const auto& [operand, factor] : {std::tie(a, job.a), std::tie(b, job.b)}) {
@@ -128,12 +131,13 @@ Tensor try_with_residues(Stream& stream, const Product& given, MatrixInstruction
            {as_input(operand.lines), as_input(operand.energies), as_output(operand.planes),
             as_output(verdict), by_value(factor), by_value(job.depth), by_value(words)});
   }
-  launch("check", linear_range(tiles, WIDE_GROUP),
-         {as_input(a.planes), as_input(b.planes), as_output(verdict), by_value(job)});
-  launch("product", linear_range(planes * tiles, WIDE_GROUP),
+  launch("check", checkers.range,
+         {as_input(a.planes), as_input(b.planes), as_output(verdict), by_value(job),
+          as_output(checkers.scratch)});
+  launch("product", multipliers.range,
          {as_input(a.planes), as_input(b.planes), as_input(verdict), as_output(residues),
-          by_value(job)});
-  launch("combine", linear_range(tiles, WIDE_GROUP),
+          by_value(job), as_output(multipliers.scratch)});
+  launch("combine", linear_range(tiles * COMBINERS, WIDE_GROUP),
          {as_input(residues), as_input(a.energies), as_input(b.energies), as_output(verdict),
           as_output(product.c), by_value(job), by_value(product.alpha), by_value(product.beta)});
   return verdict;

@@ -9,26 +9,40 @@ ProgramSource wide_source(Stream& stream, const std::string& file, BuildOptions 
                           MatrixInstructions instructions) {
   constexpr auto stage_bytes = std::uint64_t{WIDE_ROWS + WIDE_COLUMNS} * BLOCK_BYTES;
   const auto stages = std::min<std::uint64_t>(usable_local_memory(stream) / stage_bytes, 4);
-  const std::uint64_t least = instructions == MatrixInstructions::wgmma ? 3 : 2;
-  if (stages < least || stream.device().limits().group_size < WIDE_GROUP) {
+  if (stages < 2 || stream.device().limits().group_size < WIDE_GROUP) {
     fail<Unsupported>(
         "gemm: this back end needs {} bytes of local memory and {} items in a work-group, which {} "
         "lacks",
-        least * stage_bytes, int{WIDE_GROUP}, stream.device().info().name);
+        2 * stage_bytes, int{WIDE_GROUP}, stream.device().info().name);
   }
+  if (instructions == MatrixInstructions::wgmma &&
+      !stream.device().capabilities().writes_tensor_maps)
+    fail<Unsupported>("gemm: this back end needs a newer driver to use wgmma");
   options.constants.emplace("STAGES", static_cast<int>(stages));
   return pipelined_source(file, std::move(options), instructions);
 }
 
+ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t slices,
+                           MatrixInstructions instructions) {
+  // Half of a Gram matrix's tiles take no time, so there the device has to share them out.
+  const std::int64_t for_each_unit = job.is_gram != 0 ? 32 : 1;
+  const auto groups = std::min(slices * job.batches * job.a.tiles * job.b.tiles,
+                               for_each_unit * stream.device().info().compute_units);
+  if (instructions != MatrixInstructions::wgmma) return {linear_range(groups, WIDE_GROUP), {}};
+  return {linear_range(groups, std::int64_t{WIDE_GROUP} + WARP),
+          stream.empty({groups, 2, int{TENSOR_MAP_BYTES}}, DType::u8, "gemm")};
+}
+
 bool suits_wide_tiles(const Device& device, const ProductSize& size) {
   return device.capabilities().matrix_instructions != MatrixInstructions::emulated &&
-         std::min({size.m, size.n, size.k}) > WIDE_ROWS;
+         std::min({size.m, size.n, size.k}) > WIDE_ROWS &&
+         std::max({size.m, size.n, size.k}) <= longest_wide_side;
 }
 
 Microseconds time_of_wide_tiles(const Device& device, std::int64_t tiles, std::int64_t line_bytes) {
-  constexpr std::int64_t start_and_end = 800;  // As bytes of a line.
+  constexpr std::int64_t start_and_end = 400;  // As bytes of a line.
   const auto rounds = divide_up(tiles, device.info().compute_units);
-  return Microseconds(4 + static_cast<double>(rounds * (line_bytes + start_and_end)) / 135);
+  return Microseconds(4 + static_cast<double>(rounds * (line_bytes + start_and_end)) / 180);
 }
 
 }  // namespace gpucompute::detail

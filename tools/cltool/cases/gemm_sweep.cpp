@@ -28,7 +28,8 @@ class GemmSweep {
     if (pattern_.backend == GemmBackend::native ||
         pattern_.backend == GemmBackend::native_tensor_cores)
       add_narrow_shapes();
-    if (pattern_.backend == GemmBackend::direct_f16 || pattern_.backend == GemmBackend::ozaki)
+    if (pattern_.backend == GemmBackend::direct_f16 ||
+        pattern_.backend == GemmBackend::direct_f64 || pattern_.backend == GemmBackend::ozaki)
       add_wide_shapes();
   }
 
@@ -54,6 +55,13 @@ class GemmSweep {
     for (const char* size : {"1", "301x7x9x5", "100x33x31x17", "5003x15x20", "17x5003x33",
                              "47x49x20011", "3x1x2051x1031", "1031x1x2051"})
       add(size);
+    for (const Op op_a : {Op::none, Op::adjoint}) {
+      for (const char* size : {"4001x1x1033", "37x1x70001", "2x9001x1x35"}) {
+        auto& times_vector = add(size);
+        times_vector.op_a = op_a;
+        times_vector.has_beta = times_vector.batch > 1;
+      }
+    }
     for (const char* size : {"50x13x13x9", "65x65x9001", "401x401x70"}) add(size).is_gram = true;
     add("47x49x20011").has_beta = true;
     if (pattern_.dtype == DType::f16) return;  // It would overflow.
@@ -85,6 +93,7 @@ std::vector<GemmBackend> backends_with_matrix_instructions(DType dtype) {
   std::vector backends{GemmBackend::native_tensor_cores};
   if (detail::suits_tensor_cores(dtype)) backends.push_back(GemmBackend::tensor_cores);
   if (dtype == DType::f16) backends.push_back(GemmBackend::direct_f16);
+  if (dtype == DType::f64) backends.push_back(GemmBackend::direct_f64);
   if (is_double(dtype)) backends.push_back(GemmBackend::ozaki);
   return backends;
 }

@@ -1,5 +1,5 @@
 #include "api/context_state.hpp"
-#include "gemm/wide/half_engine.hpp"
+#include "gemm/wide/direct_engine.hpp"
 #include "support/gemm_oracle.hpp"
 
 using namespace test;
@@ -24,9 +24,9 @@ struct Halves : GemmFixture {
   double unchecked_error(const Tensor& a, const Tensor& b,
                          gc::detail::MatrixInstructions instructions) {
     return gemm_error(a, b, {}, [&] {
-      auto c = queue.empty({1, a.shape()[1], b.shape()[2]}, DType::f16);
-      multiply_f16_directly(gc::detail::Internals::stream(queue), {a, b, c, false, false, 1, 0},
-                            instructions);
+      auto c = queue.empty({1, a.shape()[1], b.shape()[2]}, a.dtype());
+      multiply_directly(gc::detail::Internals::stream(queue), {a, b, c, false, false, 1, 0},
+                        instructions);
       return c;
     });
   }
@@ -99,8 +99,8 @@ BOOST_AUTO_TEST_CASE(other_types_are_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *label("slow")) {
-  const ScopedVariable replace("SPY_REPLACE", "block % STAGES * STAGE;\n    BEGIN");
-  const ScopedVariable with("SPY_WITH", "0;\n    BEGIN");
+  const ScopedVariable replace("SPY_REPLACE", "stage + B_BLOCK, step)");
+  const ScopedVariable with("SPY_WITH", "stage + B_BLOCK, 0)");
   gc::Queue broken{gc::Context({.cache = {.mode = gc::CacheMode::off}})};
   const auto a = broken.zeros({2, 2}, DType::f16);
   CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
@@ -112,6 +112,32 @@ BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards) {
   BOOST_CHECK_LT(unchecked_error(halves({1, 24, 40}), halves({1, 40, 19}),
                                  std::min(newest, gc::detail::MatrixInstructions::mma_sync)),
                  tolerance);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(direct_f64, Halves, *needs_room_for_tensor_cores())
+
+BOOST_AUTO_TEST_CASE(whole_and_ragged_tiles_in_either_order, *label("slow")) {
+  constexpr auto backend = gc::GemmBackend::direct_f64;
+  const auto x = random_tensor({131, 37}, DType::f64);
+  BOOST_CHECK_LT(gemm_error(x, x, {.op_b = Op::transpose, .backend = backend}), 1e-15);
+  for (const int columns : {134, 7}) {
+    const auto out = random_tensor({2, 131, columns}, DType::f64);
+    BOOST_CHECK_LT(gemm_error(x, random_tensor({2, 37, columns}, DType::f64),
+                              {.alpha = 0.5, .beta = 2, .out = out, .backend = backend}),
+                   1e-15);
+  }
+  CHECK_FAILS(Unsupported, "direct_f64 takes f64, not f16",
+              queue.gemm(halves({2, 2}), halves({2, 2}), {.backend = backend}));
+}
+
+BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards) {
+  const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;
+  BOOST_CHECK_LT(unchecked_error(random_tensor({1, 24, 11}, DType::f64),
+                                 random_tensor({1, 11, 18}, DType::f64),
+                                 std::min(newest, gc::detail::MatrixInstructions::mma_sync)),
+                 1e-15);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,157 @@
+// The host side of kernels/gemm/wide/direct_product.cl.
+#include "gemm/wide/direct_engine.hpp"
+
+#include "gemm/check.hpp"
+#include "gemm/instructions.hpp"
+#include "gemm/native/native_product.hpp"
+#include "gemm/wide/wide_tile.hpp"
+#include "ops/map.hpp"
+
+namespace gpucompute::detail {
+namespace {
+
+std::int64_t block_depth(DType dtype) { return BLOCK_BYTES / item_bytes(dtype); }
+
+/// What decides a program: the dtype, and which operands run in depth. In f64 both have to.
+struct DirectVariant {
+  explicit DirectVariant(const Product& product)
+      : dtype(product.c.dtype()),
+        a(dtype == DType::f64 || is_by_rows(product.a)),
+        b(dtype == DType::f64 || !is_by_rows(product.b)) {}
+
+  int order() const { return (a ? 1 : 0) + (b ? 2 : 0); }
+  ProgramSource source(Stream& stream, MatrixInstructions instructions) const {
+    const Token bytes{std::to_string(item_bytes(dtype))};
+    return wide_source(
+        stream, "gemm/wide/direct_product.cl",
+        {.constants = {{"ELEMENT_BYTES", bytes}, {"A_RUNS_IN_DEPTH", a}, {"B_RUNS_IN_DEPTH", b}}},
+        instructions);
+  }
+
+  DType dtype;
+  bool a, b;
+};
+
+/// The matrices themselves if each row is contiguous, starts a chunk and follows the last, and
+/// otherwise such a copy.
+Tensor with_aligned_rows(Stream& stream, const Tensor& matrices) {
+  const Layout& layout = layout_of(matrices);
+  const auto chunk = CHUNK_BYTES / item_bytes(layout.dtype);
+  // Even a single row needs an aligned stride: the zeros that follow it are fetched from an
+  // address.
+  const bool starts_chunks =
+      is_aligned(matrices, CHUNK_BYTES) && (layout.strides[0] | layout.strides[1]) % chunk == 0;
+  const bool goes_forward = layout.strides[0] >= 0 && layout.strides[1] >= layout.shape[2];
+  if (starts_chunks && goes_forward && (layout.shape[2] == 1 || layout.strides[2] == 1))
+    return matrices;
+  const Tensor distinct = distinct_matrices(matrices);
+  const Dims padded = with(distinct.shape(), 2, round_up(layout.shape[2], chunk));
+  const Tensor copy = stream.empty(padded, layout.dtype, "gemm").slice(2, 0, layout.shape[2]);
+  assign(stream, copy, distinct);
+  return copy.broadcast_to(layout.shape);
+}
+
+Tensor aligned(Stream& stream, const Tensor& matrices, bool by_rows) {
+  return by_rows ? with_aligned_rows(stream, matrices)
+                 : transposed(with_aligned_rows(stream, transposed(matrices)));
+}
+
+/// Idle compute units take a slice of the depth each.
+Tiling wide_tiling(const Device& device, const ProductSize& size) {
+  const bool is_half = size.dtype == DType::f16;
+  const TileShape tile = is_half ? wide_tile : wide_double_tile;
+  const auto tiles = busy_tiles(size, tile);
+  const auto least_slice = 16 * block_depth(size.dtype);
+  const auto wanted = std::max<std::int64_t>(
+      std::min(device.info().compute_units / tiles, size.k / least_slice), 1);
+  const auto depth = round_up(divide_up(size.k, wanted), block_depth(size.dtype));
+  // A byte of f64 takes about twice as long as one of f16.
+  const auto time = time_of_wide_tiles(device, tiles * wanted, depth * (is_half ? 2 : 15));
+  return {tile, depth, time + Microseconds(wanted > 1 ? 10 : 0)};
+}
+
+void multiply_as(Stream& stream, Product product, DirectVariant variant,
+                 MatrixInstructions instructions) {
+  auto& programs = stream.device().programs();
+  const auto kernel = [&](std::string_view name) {
+    return programs.kernel(
+        fmt::format("direct gemm {} {} {} {}", name, variant.dtype, variant.order(),
+                    static_cast<int>(instructions)),
+        [&] { return programs.get(variant.source(stream, instructions))->kernel(name); });
+  };
+  const ProductSize size = product.size();
+  product.a = aligned(stream, product.a, variant.a);
+  product.b = size.is_gram && variant.a == variant.b ? transposed(product.a)
+                                                     : aligned(stream, product.b, !variant.b);
+  const Tiling tiling = wide_tiling(stream.device(), size);
+  const NativeJob job = native_job(product, tiling);
+  NativeProduct(stream, product, tiling, {kernel("product"), kernel("add_slices")})
+      .run_on(wide_groups(stream, job, job.slices, instructions));
+}
+
+bool variant_is_right(Stream& stream, DirectVariant variant, MatrixInstructions instructions) {
+  // A whole tile that goes once round all the stages, ragged ones, results in pairs, and a depth
+  // that work-groups share.
+  std::array<SampleProduct, 3> samples{
+      {{1, WIDE_ROWS + 3, WIDE_COLUMNS + 8, 4 * block_depth(variant.dtype) + 5},
+       {1, 9, 10, 5},
+       {1, 5, 7, 2100}}};
+  for (auto& sample : samples) {
+    sample.a.is_by_columns = !variant.a;
+    sample.b.is_by_columns = variant.b;
+  }
+  return gives_known_answer(
+      stream.device(), variant.dtype, samples,
+      key_of(variant.source(stream, instructions).manifest).hex,
+      [&](Stream& own, const Product& sample) { multiply_as(own, sample, variant, instructions); });
+}
+
+class DirectEngine : public GemmEngine {
+ public:
+  explicit DirectEngine(DType dtype) : dtype_(dtype) {}
+
+  GemmBackend backend() const override {
+    return dtype_ == DType::f16 ? GemmBackend::direct_f16 : GemmBackend::direct_f64;
+  }
+
+  void check_dtype(DType dtype) const override {
+    if (dtype != dtype_)
+      fail<Unsupported>("gemm: the back end {} takes {}, not {}", to_string(backend()), dtype_,
+                        dtype);
+  }
+
+  std::optional<Microseconds> estimate(const Device& device,
+                                       const ProductSize& size) const override {
+    if (size.dtype != dtype_ || !suits_wide_tiles(device, size)) return std::nullopt;
+    return wide_tiling(device, size).estimate;
+  }
+
+  void multiply(Stream& stream, const Product& product) override {
+    if (std::max({product.m(), product.n(), product.k()}) > longest_wide_side)
+      throw Declined(Declined::Cause::values,
+                     fmt::format("gemm: {} takes no side of over 2^30", to_string(backend())));
+    const DirectVariant variant(with_results_by_rows(product));
+    const auto is_right = [&](MatrixInstructions instructions) {
+      return variant_is_right(stream, variant, instructions);
+    };
+    multiply_directly(stream, product,
+                      trusted_.find(stream.device(), dtype_, is_right, variant.order()));
+  }
+
+ private:
+  DType dtype_;
+  TrustedInstructions trusted_;
+};
+
+}  // namespace
+
+std::shared_ptr<GemmEngine> make_direct_engine(DType dtype) {
+  return std::make_shared<DirectEngine>(dtype);
+}
+
+void multiply_directly(Stream& stream, const Product& product, MatrixInstructions instructions) {
+  const Product by_rows = with_results_by_rows(product);
+  multiply_as(stream, by_rows, DirectVariant(by_rows), instructions);
+}
+
+}  // namespace gpucompute::detail
