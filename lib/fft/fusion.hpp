@@ -33,10 +33,10 @@ struct Fusion {
   Totals totals = Totals::none;
   std::uint8_t total_bytes = 0;  // Of each, under `of_arrays`.
   Chained chained = Chained::no;
-  /// Whether the first pass of a chain may leave its result where the second's goes, as a dense
-  /// array. That spares the cache a slot of scratch.
+  /// Whether the first pass of a chain may leave its result where the second's goes, in `out` or
+  /// `far_end`, as a dense array. That spares the cache a slot of scratch.
   bool chains_through_output = false;
-  std::array<std::uint8_t, 7> no_padding = {};
+  std::array<std::uint8_t, 7> no_padding = {};  // Up to the alignment of a Step.
   Step neighbour = {};  // Along another axis, in the same direction, and likewise out of place.
 
   bool has_neighbour() const { return chained > Chained::own_passes; }
@@ -92,6 +92,7 @@ struct FusedJob {
   /// What a neighbour reads in place of `input`, or writes in place of `out`. Those only give
   /// shapes then, and `factor` includes the neighbour's.
   Tensor far_end = {};
+  std::string_view label = {};  // Of all launches. If it is empty, each names its formulas.
 
   Reduction reduction = Reduction::sum;
   Dims place_strides = {};  // For argmin and argmax.

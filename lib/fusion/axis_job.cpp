@@ -152,26 +152,34 @@ Fusion fusion_of(const AxisJob& job, const FusedJob& fused, const Step& step, To
   return fusion;
 }
 
-/// False unless it is a plain step between two dense tensors, one of which is the fused step's end.
-bool chain_neighbour(AxisJob job, Fusion& fusion, FusedJob& fused) {
+struct FusedWork {
+  Fusion fusion;
+  FusedJob job;
+};
+
+/// Nothing unless it is a plain step between two dense tensors, one of which is the fused step's
+/// end.
+std::optional<FusedWork> with_neighbour(AxisJob job, FusedWork work) {
+  auto& [fusion, fused] = work;
   const auto [spec, input, sink, goes_first] = *std::exchange(job.neighbour, std::nullopt);
   const auto* from = as_tensor(input);
   if (spec.axes.size() > 1 || from == nullptr || !is_dense(*from) || !sink.is_copy() ||
       !is_dense(sink.out))
-    return false;
+    return std::nullopt;
   const auto axis = static_cast<int>(spec.axes[0]);
   const Step step = step_along(spec, from->shape(), axis, fusion.step.is_double);
   const auto is_whole = [&](const Tensor& end, const Step::Lines& lines) {
     return end.dtype() == lines.dtype && end.shape() == with(from->shape(), axis, lines.length);
   };
   if (!is_whole(*from, step.input()) || !is_whole(sink.out, step.output()) ||
-      (spec.has_real_axis() && (step.inner != 1 || !goes_first)))
-    return false;
+      (spec.has_real_axis() && step.inner != 1))
+    return std::nullopt;
   if (goes_first) {
-    if (fusion.input.is_formula() || !is_same_view(*as_tensor(job.input), sink.out)) return false;
+    if (fusion.input.is_formula() || !is_same_view(*as_tensor(job.input), sink.out))
+      return std::nullopt;
     job.input = input;
   } else {
-    if (fusion.output.is_formula() || !is_same_view(job.sink.out, *from)) return false;
+    if (fusion.output.is_formula() || !is_same_view(job.sink.out, *from)) return std::nullopt;
     job.sink.out = sink.out;
   }
   fusion.chained =
@@ -179,13 +187,14 @@ bool chain_neighbour(AxisJob job, Fusion& fusion, FusedJob& fused) {
   fusion.neighbour = step;
   fused.far_end = goes_first ? *from : sink.out;
   fused.factor *= factor_of(spec);
-  return !job.has_hazard();
+  return job.has_hazard() ? std::nullopt : std::optional(work);
 }
 
 /// It must be laid out as what lies between the passes, and be read by nothing after the first, or
 /// by nothing at all if that one transposes.
 bool can_pass_through_output(const Fusion& chain, const FusedJob& fused) {
-  if (chain.chained == Fusion::Chained::before_neighbour) return true;
+  if (chain.chained == Fusion::Chained::before_neighbour)
+    return chain.neighbour.kind == StepKind::c2c;
   const auto reads_output = [&](const Expr& formula) {
     return reads_any(
         formula, [&](const Node&, const Tensor& tensor) { return may_overlap(tensor, fused.out); });
@@ -245,9 +254,12 @@ std::vector<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& en
   if (!fusion.turns && !fusion.input.is_formula() && !fusion.output.is_formula()) return {};
   Fusion chain = fusion;
   chain.chained = Fusion::Chained::own_passes;
-  if (job.neighbour &&
-      (!std::ranges::is_sorted(arranged.order) || !chain_neighbour(job, chain, fused)))
-    return {};
+  if (job.neighbour) {
+    const auto both = std::ranges::is_sorted(arranged.order) ? with_neighbour(job, {fusion, fused})
+                                                             : std::nullopt;
+    if (!both) return {};
+    std::tie(chain, fused) = std::tie(both->fusion, both->job);
+  }
   chain.chains_through_output = can_pass_through_output(chain, fused);
   auto compiled = find_step(stream, steps, chain, fused);
   if (!compiled && !job.neighbour) compiled = find_step(stream, steps, fusion, fused);

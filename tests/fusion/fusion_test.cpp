@@ -237,7 +237,7 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_FIXTURE_TEST_SUITE(fused_chains, Fusing, *label("waits"))
 
 BOOST_AUTO_TEST_CASE(a_formula_after_images_or_before_them) {
-  const auto x = dense("x", large_batch_of({160, 192})), w = dense("w", {160, 192}, DType::f32);
+  const auto x = dense("x", large_batch_of({128, 160})), w = dense("w", {128, 160}, DType::f32);
   const gc::FftOptions images{.axes = {1, 2}, .norm = gc::Norm::ortho};
   check_launches("abs(np.fft.ifft2(x, norm='ortho')) * w", abs(ifft(x, images)) * w, 1 + fill);
   check_launches("np.fft.fft2(x * w, norm='ortho')", fft(x * w, images), 1 + fill);
@@ -259,6 +259,11 @@ BOOST_AUTO_TEST_CASE(a_filter_on_real_images_is_two_trips) {
                  2 + fill);
 }
 
+BOOST_AUTO_TEST_CASE(a_formula_before_the_way_back_to_real_images) {
+  const auto z = dense("z", large_batch_of({128, 81})), h = dense("h", {128, 81});
+  check_launches("np.fft.irfft2(z * h)", irfft(z * h, {.axes = {1, 2}}), 1 + fill);
+}
+
 BOOST_AUTO_TEST_CASE(long_rows_with_formulas_at_both_ends) {
   const int n = cache_bytes() > 8 << 20 ? 65'536 : 16'384;
   const auto spectrum = dense("s", {n}), bank = dense("b", large_batch_of({n}));
@@ -276,7 +281,7 @@ BOOST_AUTO_TEST_CASE(a_chain_with_a_wrong_answer_leaves_its_passes_apart) {
       with("SPY_WITH", "local Job drawn; return;");
   gc::Queue damaged{gc::Context({.cache = {.dir = cache.path()}})};
   // Ones have all their energy at 0.
-  const auto x = damaged.eval(gc::full(large_batch_of({160, 192}), 1, DType::c64));
+  const auto x = damaged.eval(gc::full(large_batch_of({128, 160}), 1, DType::c64));
   float mean_size = 0;
   const auto warnings = warnings_of([&] {
     mean_size = damaged.item<float>(damaged.mean(damaged.eval(abs(fft(x, {.axes = {1, 2}})))));

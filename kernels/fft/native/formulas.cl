@@ -97,8 +97,8 @@ INLINE T2 unfolded(const PassArguments* pass, int values, Position at, T2 value)
   return value;
 }
 
-// Every fused frame ends with these. `out` may be an operand too, but then each element is read
-// before it is written, by the same work-group.
+// Every fused frame ends with these. `out` may be an operand too, or lie between the passes of a
+// chain. Each element is then read before it is written, by the same work-group.
 #define FORMULA_PARAMETERS                                                        \
   const T2 turn_scale, global Result *restrict out, global long *restrict places, \
       EACH_INPUT(BUFFER_PARAMETER) const Fused given

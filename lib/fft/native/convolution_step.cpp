@@ -1,8 +1,10 @@
 #include "fft/native/convolution_step.hpp"
 
+#include "codegen/formula.hpp"
 #include "fft/native/fused_step.hpp"
 #include "fft/native/pass_step.hpp"
 #include "runtime/host_copy.hpp"
+#include "runtime/plan_builder.hpp"
 
 namespace gpucompute::detail::native {
 namespace {
@@ -18,9 +20,14 @@ Expr with_real_bins(const Expr& bins, std::int64_t length, double weight) {
 class ConvolutionStep final : public NativeStep {
  public:
   ConvolutionStep(Stream& stream, const Step& step, const Machine& machine);
-  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override;
+  void encode(Encoder& encoder, const Tensor& input, const Tensor& output, double factor) override {
+    round_trip_->encode(encoder, job_for(input, output, factor));
+  }
 
  private:
+  FusedJob job_for(const Tensor& input, const Tensor& output, double factor) const;
+  /// So that the known-answer check covers the formulas, and a failure leads to another engine.
+  void compile_formulas(Device& device);
   std::string spectrum_of(Stream& stream, const Table& filter, const Machine& machine) const;
   FusedTable table(const cl::Buffer& memory, std::int64_t length) const {
     return {placeholder(contiguous_layout({length, 1}, complex_dtype())), memory};
@@ -47,7 +54,7 @@ ConvolutionStep::ConvolutionStep(Stream& stream, const Step& step, const Machine
   info_.algorithm = FftAlgorithm::bluestein;
   info_.passes = round_trip_->info().passes;
   info_.table_bytes = round_trip_->table_bytes();
-  info_.code_digest = round_trip_->code_digest();
+  compile_formulas(device);
 
   auto values = chirp(step.length);
   if (step.is_inverse) {
@@ -75,8 +82,19 @@ std::string ConvolutionStep::spectrum_of(Stream& stream, const Table& filter,
   return bytes;
 }
 
-void ConvolutionStep::encode(Encoder& encoder, const Tensor& input, const Tensor& output,
-                             double factor) {
+void ConvolutionStep::compile_formulas(Device& device) {
+  const auto end = [&](const Step::Lines& lines) {
+    return placeholder(contiguous_layout({step_.elements(lines)}, lines.dtype));
+  };
+  const FusedJob job = job_for(end(step_.input()), end(step_.output()), 1);
+  PlanBuilder unused(device);
+  round_trip_->encode(unused, job);
+  info_.code_digest = round_trip_->code_digest();
+  for (const Expr& formula : {job.input, job.output.formula})
+    info_.code_digest = digest(info_.code_digest + Formula(node_of(formula), formula.shape()).key);
+}
+
+FusedJob ConvolutionStep::job_for(const Tensor& input, const Tensor& output, double factor) const {
   const auto chirp = table(chirp_, step_.length), filter = table(filter_, padded_.length);
   const auto chirped = [&](const Expr& lines) {
     return lines * chirp.placeholder.slice(0, 0, lines.shape()[1]);
@@ -92,13 +110,14 @@ void ConvolutionStep::encode(Encoder& encoder, const Tensor& input, const Tensor
     given = real(given);
     factor *= 2;
   }
-  round_trip_->encode(encoder, {.axis = 1,
-                                .input = chirped(taken),
-                                .turn = Sequel{spectrum, spectrum * filter.placeholder},
-                                .factor_back = total_factor(factor),
-                                .output = {convolved, given},
-                                .out = lines_in(output, step_.output()),
-                                .tables = {chirp, filter}});
+  return {.axis = 1,
+          .input = chirped(taken),
+          .turn = Sequel{spectrum, spectrum * filter.placeholder},
+          .factor_back = total_factor(factor),
+          .output = {convolved, given},
+          .out = lines_in(output, step_.output()),
+          .tables = {chirp, filter},
+          .label = label_};
 }
 
 }  // namespace

@@ -77,8 +77,11 @@ void FusedPasses::run_pass(Encoder& encoder, std::size_t number, const FusedJob&
   const auto scale = scale_of_output(pass, number + 1 == passes_.size(), job);
   if (!pass.is_fused()) {
     const auto program = encoder.device().programs().get(passes_source({&pass, 1}, machine_));
+    Step batch = step_;
+    batch.outer = arrays_in(job);
+    const auto label = job.label.empty() ? to_string(batch) : std::string(job.label);
     return launch_pass(encoder, loaded, program->kernel("transform"), machine_,
-                       {buffers.from, buffers.to, arrays.count, scale, label_});
+                       {buffers.from, buffers.to, arrays.count, scale, label});
   }
   auto arguments = loaded.arguments_for(buffers.from, buffers.to);
   arguments.counts[pass.array_axis] = arrays.count;

@@ -110,8 +110,11 @@ void NativeFusedStep::launch(Encoder& encoder, const Kernel& kernel,
   formulas.loops().bind(bindings, words, raw(fused));
   bind_tables(bindings, job);
   const bool is_whole = first.input.buffer == Buffer::input && last.output.buffer == Buffer::output;
-  const auto name = fmt::format("{} {}x{}x{}: {}", is_whole ? "fused" : "fused pass of",
-                                arrays_in(job), step_.length, step_.inner, formulas.name(fusion_));
+  const auto name =
+      !job.label.empty()
+          ? std::string(job.label)
+          : fmt::format("{} {}x{}x{}: {}", is_whole ? "fused" : "fused pass of", arrays_in(job),
+                        step_.length, step_.inner, formulas.name(fusion_));
   each_launch([&](const Range& range) { encoder.launch(compiled, range, bindings, name); });
 }
 
