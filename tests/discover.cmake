@@ -35,7 +35,7 @@ function(add_isolated_test name label device)
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900
     ENVIRONMENT "BUILD_DIR=${BUILD_DIR};TEST_CACHE=${TEST_CACHE}"
     SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
-  if(name MATCHES "gpu/(verify/|chains/|test_process)")  # The longest start first.
+  if(name MATCHES "gpu/(verify/|(fused_)?chains/|test_process)")  # The longest start first.
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
 endfunction()

@@ -68,9 +68,14 @@ struct Product {
     const auto narrow = [&](const Tensor& operand) {
       return operand.dtype() == c.dtype() ? 0 : distinct_matrices(operand).size();
     };
-    return {
-        c.dtype(),     batch(), m(), n(), k(), is_gram(), narrow(a) + (is_gram() ? 0 : narrow(b)),
-        !is_by_rows(b)};
+    return {c.dtype(),
+            batch(),
+            m(),
+            n(),
+            k(),
+            is_gram(),
+            narrow(a) + (is_gram() ? 0 : narrow(b)),
+            is_by_rows(transposed(b))};
   }
 };
 

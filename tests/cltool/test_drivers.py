@@ -13,7 +13,8 @@ class Oclgrind(Case):
         log = self.dir / "log"  # Oclgrind exits 0 whatever it finds.
         self.run_program("oclgrind", "--data-races", "--local-mem-size", 131072, "--log", log,
                          BUILD / "unit_tests", "-t", "gemm/contexts_come_and_go",
-                         "-t", "tensor_cores,direct_f16,direct_f64/one_block*", GPUCOMPUTE_PLATFORM="oclgrind")
+                         "-t", "tensor_cores,direct_f16,direct_f64/one_block*",
+                         GPUCOMPUTE_PLATFORM="oclgrind")
         self.assertEqual(log.read_text()[:2000], "")
 
 

@@ -23,10 +23,11 @@ struct Fusing : NumPy {
   std::int64_t cache_bytes() const {
     return gc::detail::device_of(context).capabilities().shared_cache_bytes;
   }
-  /// Even real ones overflow the cache. Their number is odd, so that the last chunk is not full.
-  Dims large_batch_of(const Dims& shape) const {
+  /// Just enough for a chain. Their number is odd, so that the last chunk is not full.
+  Dims large_batch_of(const Dims& shape, DType dtype = DType::c64) const {
     using namespace gc::detail;
-    return concatenate({divide_up(cache_bytes(), 4 * product(shape)) | 1}, shape);
+    return concatenate({divide_up(3 * cache_bytes() / 4, product(shape) * item_bytes(dtype)) | 1},
+                       shape);
   }
   std::uint64_t bytes_moved(const Expr& formula) {
     std::uint64_t total = 0;
@@ -253,7 +254,8 @@ BOOST_AUTO_TEST_CASE(a_formula_after_images_or_before_them) {
 }
 
 BOOST_AUTO_TEST_CASE(a_filter_on_real_images_is_two_trips) {
-  const auto x = dense("x", large_batch_of({128, 160}), DType::f32), h = dense("h", {128, 81});
+  const auto x = dense("x", large_batch_of({128, 160}, DType::f32), DType::f32),
+             h = dense("h", {128, 81});
   const gc::FftOptions images{.axes = {1, 2}};
   check_launches("np.fft.irfft2(np.fft.rfft2(x) * h)", irfft(rfft(x, images) * h, images),
                  2 + fill);

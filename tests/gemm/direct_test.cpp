@@ -106,6 +106,19 @@ BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *label
   CHECK_FAILS(Unsupported, "wrong answer", broken.gemm(a, a, {.backend = forced}));
 }
 
+BOOST_AUTO_TEST_CASE(many_tiles_with_the_instructions_of_older_cards,
+                     *needs("a GPU", [](const auto& device) {
+                       return device.type == gc::DeviceType::gpu;
+                     })) {
+  const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;
+  for (const auto dtype : {DType::f16, DType::f64}) {
+    BOOST_CHECK_LT(
+        unchecked_error(random_tensor({1, 4300, 264}, dtype), random_tensor({1, 264, 776}, dtype),
+                        std::min(newest, gc::detail::MatrixInstructions::mma_sync)),
+        dtype == DType::f16 ? tolerance : 1e-15);
+  }
+}
+
 // Also what runs under Oclgrind, where the known-answer check would take minutes.
 BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards) {
   const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;

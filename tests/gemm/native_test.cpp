@@ -98,6 +98,15 @@ BOOST_AUTO_TEST_CASE(teams_share_columns_of_either_order) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_real_result_of_an_adjoint_keeps_its_angle, *needs_speed()) {
+  const auto a = queue.eval(gc::full({8, 40}, -1, DType::c64));
+  for (const int columns : {1, 2}) {
+    const auto ones = queue.eval(gc::full({8, columns}, 1, DType::c64));
+    const auto c = queue.gemm(a, ones, {.op_a = Op::adjoint, .backend = GemmBackend::native});
+    for (const auto sum : queue.download<cfloat>(c)) BOOST_CHECK_GT(std::arg(sum), 3);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_deep_product_is_sliced_and_gives_the_same_bits_again) {
   const auto a = random_tensor({3, 1100}, DType::f32);
   const auto b = random_tensor({5, 1100}, DType::f32);

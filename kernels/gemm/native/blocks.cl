@@ -129,16 +129,6 @@ INLINE void copy_value(Local to, const Operand from, int index, int count) {
 #endif
 }
 
-// NVIDIA's compiler would turn a run of these additions into multiplications, which take longer.
-INLINE Operand stepped(Operand from, long distance) {
-#if GENERATION == 0
-  return moved_by(from, distance);
-#else
-  asm("add.s64 %0, %0, %1;" : "+l"(from.at) : "l"(distance * from.bytes));
-  return from;
-#endif
-}
-
 // Starts on the next block. What lies outside the operand is zero.
 INLINE void fetch_block(Value waiting[], const BlockShape shape, const Source* source, int depth) {
   const int2 first = first_move(shape);

@@ -2,6 +2,7 @@
 //   A_FORMAT, B_FORMAT  the last three members of an Operand
 #pragma once
 #include "gemm/native/tiles.cl"
+#include "gemm/pipeline.cl"
 #ifndef A_FORMAT
 #define A_FORMAT WIDE, sizeof(Value), false
 #define B_FORMAT SIGNED, 1, true
@@ -20,6 +21,17 @@ typedef struct {
 INLINE Operand moved_by(Operand operand, long distance) {
   operand.at += distance * operand.bytes;
   return operand;
+}
+
+// NVIDIA's compiler would turn a run of these additions into multiplications, or into a table of
+// offsets in registers.
+INLINE Operand stepped(Operand from, long distance) {
+#if GENERATION == 0
+  return moved_by(from, distance);
+#else
+  asm("add.s64 %0, %0, %1;" : "+l"(from.at) : "l"(distance * from.bytes));
+  return from;
+#endif
 }
 
 // The first elements of a tile's rows of A, and of its columns of B.

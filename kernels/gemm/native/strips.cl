@@ -51,7 +51,7 @@ INLINE Strip strip_plus(const Strip x, const Strip y) {
 }
 
 INLINE Strip conjugate_strip_if(bool conjugates, const Strip strip) {
-  return (Strip){{strip.halves[0], conjugates ? -strip.halves[1] : strip.halves[1]}};
+  return (Strip){{strip.halves[0], conjugates ? 0 - strip.halves[1] : strip.halves[1]}};
 }
 
 INLINE Value element_of(const Strip* strip, int nth) {

@@ -18,13 +18,18 @@
 #define EACH_COLUMN UNROLLED(int own = 0; own < TEAM_COLUMNS; ++own)
 #define EACH_DEPTH UNROLLED(int at = 0; at < AT_ONCE; ++at)
 
-// Those of the next AT_ONCE depths that lie within `left`.
-INLINE void add_terms(Value sums[TEAM_COLUMNS], const NativeJob job, const Operand row,
-                      const Operand columns[TEAM_COLUMNS], int left) {
+// Those of the next AT_ONCE depths that lie within `left`. It steps the operands past them.
+INLINE void add_terms(Value sums[TEAM_COLUMNS], const NativeJob job, Operand* row,
+                      Operand columns[TEAM_COLUMNS], int left) {
   Value x[AT_ONCE], y[TEAM_COLUMNS][AT_ONCE];
-  EACH_DEPTH EACH_COLUMN y[own][at] =
-      at * TEAM < left ? value_at(columns[own], at * TEAM * job.b.depth_stride) : 0;
-  EACH_DEPTH x[at] = at * TEAM < left ? value_at(row, at * TEAM * job.a.depth_stride) : 0;
+  EACH_DEPTH {
+    x[at] = at * TEAM < left ? value_at(*row, 0) : 0;
+    *row = stepped(*row, TEAM * job.a.depth_stride);
+    EACH_COLUMN {
+      y[own][at] = at * TEAM < left ? value_at(columns[own], 0) : 0;
+      columns[own] = stepped(columns[own], TEAM * job.b.depth_stride);
+    }
+  }
   // B is never conjugated here, as A conj(B) is conj(conj(A) B).
   EACH_DEPTH x[at] = conjugate_if(job.a.is_conjugated != job.b.is_conjugated, x[at]);
   EACH_COLUMN {
@@ -55,12 +60,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
                             column * job.b.line_stride + member * job.b.depth_stride);
     sums[own] = 0;
   }
-  int left = tile.steps - member;
-  KEEP_LOOP for (; left > 0; left -= AT_ONCE * TEAM) {
-    add_terms(sums, job, row, columns, left);
-    row = moved_by(row, AT_ONCE * TEAM * job.a.depth_stride);
-    EACH_COLUMN columns[own] = moved_by(columns[own], AT_ONCE * TEAM * job.b.depth_stride);
-  }
+  KEEP_LOOP for (int left = tile.steps - member; left > 0; left -= AT_ONCE * TEAM)
+      add_terms(sums, job, &row, columns, left);
 
   local Value shares[TEAM_COLUMNS][GROUP];
   for (int gap = TEAM / 2; gap > 0; gap /= 2) {

@@ -46,8 +46,9 @@ typedef Value Stored;
   global Stored *c, global Value *partial, global const int *unless, const NativeJob job, \
       const Factor alpha, const Factor beta
 
+// A sum that is real keeps an imaginary part of +0, and so its angle.
 INLINE Value conjugate_if(bool conjugates, Value z) {
-  return conjugates ? VALUE_OF(PART(z, 0), -PART(z, 1)) : z;
+  return conjugates ? VALUE_OF(PART(z, 0), 0 - PART(z, 1)) : z;
 }
 
 // A real factor leaves the other part of an infinity alone.

@@ -11,9 +11,8 @@
 // either should be but not both.
 INLINE void put_sums(local Value* results, const Sums sums, bool conjugates_a) {
   EACH_SUM {
-    const Real imaginary = sums[down][across][PARTS - 1][i];
-    results[ROW_OF(down, i) * RESULTS_PITCH + COLUMN_OF(across, i)] =
-        VALUE_OF(sums[down][across][0][i], conjugates_a ? 0 - imaginary : imaginary);
+    results[ROW_OF(down, i) * RESULTS_PITCH + COLUMN_OF(across, i)] = conjugate_if(
+        conjugates_a, VALUE_OF(sums[down][across][0][i], sums[down][across][PARTS - 1][i]));
   }
 }
 

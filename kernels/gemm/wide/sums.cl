@@ -1,7 +1,6 @@
 // Where a wide tile keeps its blocks and its sums.
 //   ELEMENT_BYTES                     1 for i8, 2 for f16 and 8 for f64
-//   A_RUNS_IN_DEPTH, B_RUNS_IN_DEPTH  whether a line's elements are the nearest; only f16's need
-//   not be
+//   A_RUNS_IN_DEPTH, B_RUNS_IN_DEPTH  whether a line's elements are the nearest; 0 only in f16
 //
 // A block in local memory is an array of rows of 8 chunks. If the operand runs in depth, a row is
 // a line. If not, a row is one depth of 64 lines, and the next 64 lines lie 64 rows further on.

@@ -103,6 +103,9 @@ ProgramSource NativeVariant::source(const Device& device) const {
         tile.rows == 1 ? "gemm/native/row_product.cl" : "gemm/native/strip_product.cl", options);
   }
   define("B_RUNS_IN_DEPTH", b.runs_in_depth);
+  define("GENERATION", device.capabilities().matrix_instructions);
+  if (tile.resident != 0 && device.capabilities().limits_registers)
+    options.flags = fmt::format("{}{}", resident_groups_flag, tile.resident);
   if (tile.has_teams()) {
     define("TEAM", tile.team);
     define("TEAMS", tile.columns / tile.team_columns);
@@ -115,8 +118,6 @@ ProgramSource NativeVariant::source(const Device& device) const {
   define("WARP_ROWS", tile.warp_rows);
   define("WARP_COLUMNS", tile.warp_columns);
   define("BLOCK_DEPTH", tile.block_depth);
-  if (tile.resident != 0 && device.capabilities().limits_registers)
-    options.flags = fmt::format("{}{}", resident_groups_flag, tile.resident);
   define("A_RUNS_IN_DEPTH", a.runs_in_depth);
   const auto is_copied = [&](const Operand& operand) {
     return operand.is_dense && operand.format.dtype == dtype &&
@@ -125,7 +126,6 @@ ProgramSource NativeVariant::source(const Device& device) const {
   define("A_IS_COPIED", is_copied(a));
   define("B_IS_COPIED", is_copied(b));
   define("USES_TENSOR_CORES", arithmetic == Arithmetic::tensor_cores);
-  define("GENERATION", device.capabilities().matrix_instructions);
   define("IS_DOUBLE", is_double(dtype));
   return library_source("gemm/native/warp_product.cl", options);
 }
@@ -162,11 +162,11 @@ void NativeProduct::run_on(const ResidentGroups& groups) const {
   add_slices({});
 }
 
-std::array<Binding, 6> NativeProduct::result_bindings(const NativeJob& job,
+std::array<Binding, 6> NativeProduct::result_bindings(const NativeJob& job, const Binding& partial,
                                                       const Tensor& unless) const {
   const bool is_wide = is_double(product_.c.dtype());
   return {as_output(product_.c),
-          as_output(partial_),
+          partial,
           as_input(unless),
           by_value(job),
           is_wide ? by_value(product_.alpha) : by_value(narrow_alpha_),
@@ -177,15 +177,15 @@ void NativeProduct::launch_tiles(const NativeJob& job, const Range& range, const
                                  std::initializer_list<Binding> more) const {
   InlineVector<Binding, max_bindings> bindings;
   for (const auto* operand : {&product_.a, &product_.b}) bindings.push_back(as_input(*operand));
-  for (const auto& binding : result_bindings(job, unless)) bindings.push_back(binding);
+  for (const auto& binding : result_bindings(job, as_output(partial_), unless))
+    bindings.push_back(binding);
   for (const auto& binding : more) bindings.push_back(binding);
   stream_.launch(kernels_.product, range, bindings, "gemm tiles");
 }
 
 void NativeProduct::add_slices(const Tensor& unless) const {
   if (!partial_) return;
-  auto bindings = result_bindings(job_, unless);
-  bindings[1] = as_input(partial_);
+  const auto bindings = result_bindings(job_, as_input(partial_), unless);
   stream_.launch(kernels_.add_slices,
                  range_to_add(stream_.device(), product_.c.size(), job_.slices), bindings,
                  "gemm add_slices");

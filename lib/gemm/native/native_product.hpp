@@ -53,7 +53,8 @@ class NativeProduct {
 
  private:
   /// All of RESULT_PARAMETERS.
-  std::array<Binding, 6> result_bindings(const NativeJob& job, const Tensor& unless) const;
+  std::array<Binding, 6> result_bindings(const NativeJob& job, const Binding& partial,
+                                         const Tensor& unless) const;
   void launch_tiles(const NativeJob& job, const Range& range, const Tensor& unless,
                     std::initializer_list<Binding> more = {}) const;
   void add_slices(const Tensor& unless) const;

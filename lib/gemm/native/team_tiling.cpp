@@ -8,7 +8,7 @@ namespace {
 
 // Work-items for each compute unit. Teams grow until there are enough. If there are still too few,
 // slices of the depth fill the device, although adding them takes another launch.
-constexpr std::int64_t enough_items = 512, too_few_items = 256, sliced_items = 1536;
+constexpr std::int64_t enough_items = 512, too_few_items = 256, resident_items = 1024;
 constexpr std::int64_t most_rounds = 1024;  // Longer sums would round worse.
 
 TileShape team_shape(const Device& device, const ProductSize& size) {
@@ -23,7 +23,7 @@ TileShape team_shape(const Device& device, const ProductSize& size) {
     const auto team = std::min({std::max<std::int64_t>(wanted, WARP), kept_busy, group});
     return {.rows = 1,
             .columns = group / team * own,
-            .block_depth = team * (value_bytes == 8 ? 8 : 4),
+            .block_depth = 4 * team,
             .team = team,
             .team_columns = own};
   }
@@ -40,10 +40,11 @@ TileShape team_shape(const Device& device, const ProductSize& size) {
 }  // namespace
 
 Tiling tiling_for_teams(const Device& device, const ProductSize& size) {
-  const TileShape tile = team_shape(device, size);
+  TileShape tile = team_shape(device, size);
+  if (item_bytes(size.dtype) < 16) tile.resident = resident_items / tile.group_size();
   const auto items = busy_tiles(size, tile) * tile.group_size();
   const std::int64_t units = device.info().compute_units;
-  const auto slices = items < too_few_items * units ? sliced_items * units / items : 1;
+  const auto slices = items < too_few_items * units ? resident_items * units / items : 1;
   const auto rounds = std::max(divide_up(size.k, slices * tile.block_depth), 8L);
   return {tile, std::min(rounds, most_rounds) * tile.block_depth, time_of_memory(device, size)};
 }

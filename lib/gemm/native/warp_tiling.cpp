@@ -11,16 +11,15 @@ namespace gpucompute::detail {
 namespace {
 
 constexpr std::int64_t most_sums = 72;  // In a lane's registers. With more, too few warps fit.
-constexpr std::int64_t least_slice = 64,
-                       longest_slice = 1 << 30;  // The kernel counts it in an i32.
+constexpr std::int64_t least_slice = 64;
+constexpr std::int64_t longest_slice = 1 << 30;  // The kernel counts it in an i32.
 
 // In cycles of a scheduler.
 constexpr double cycles_in_microsecond = 1750;
 constexpr double cell_cost = 12;   // A step of 16 x 8 real sums, on tensor cores.
 constexpr double line_cost = 0.2;  // A step's real values of one line, from local memory.
 constexpr double plain_line_cost = 3;
-constexpr double copy_cost =
-    5;  // A value for each lane to local memory, and again for each of its words.
+constexpr double copy_cost = 5;      // A value for each lane, and again for each of its words.
 constexpr double store_cost = 13.5;  // One word of the results for each lane.
 constexpr double warp_cost = 115;
 // Only other work-groups hide these: the wait for a block, and that share of a warp's own time.

@@ -12,6 +12,8 @@ namespace {
 
 std::int64_t block_depth(DType dtype) { return BLOCK_BYTES / item_bytes(dtype); }
 
+TileShape tile_for(DType dtype) { return dtype == DType::f16 ? wide_tile : wide_double_tile; }
+
 /// What decides a program: the dtype, and which operands run in depth. In f64 both have to.
 struct DirectVariant {
   explicit DirectVariant(const Product& product)
@@ -23,7 +25,7 @@ struct DirectVariant {
   ProgramSource source(Stream& stream, MatrixInstructions instructions) const {
     const Token bytes{std::to_string(item_bytes(dtype))};
     return wide_source(
-        stream, "gemm/wide/direct_product.cl",
+        stream, "gemm/wide/direct_product.cl", tile_for(dtype),
         {.constants = {{"ELEMENT_BYTES", bytes}, {"A_RUNS_IN_DEPTH", a}, {"B_RUNS_IN_DEPTH", b}}},
         instructions);
   }
@@ -56,18 +58,29 @@ Tensor aligned(Stream& stream, const Tensor& matrices, bool by_rows) {
                  : transposed(with_aligned_rows(stream, transposed(matrices)));
 }
 
-/// Idle compute units take a slice of the depth each.
-Tiling wide_tiling(const Device& device, const ProductSize& size) {
+Tiling sliced_tiling(const Device& device, const ProductSize& size, std::int64_t slices) {
   const bool is_half = size.dtype == DType::f16;
-  const TileShape tile = is_half ? wide_tile : wide_double_tile;
-  const auto tiles = busy_tiles(size, tile);
-  const auto least_slice = 16 * block_depth(size.dtype);
-  const auto wanted = std::max<std::int64_t>(
-      std::min(device.info().compute_units / tiles, size.k / least_slice), 1);
-  const auto depth = round_up(divide_up(size.k, wanted), block_depth(size.dtype));
+  const TileShape tile = tile_for(size.dtype);
+  const auto depth = round_up(divide_up(size.k, slices), block_depth(size.dtype));
   // A byte of f64 takes about twice as long as one of f16.
-  const auto time = time_of_wide_tiles(device, tiles * wanted, depth * (is_half ? 2 : 15));
-  return {tile, depth, time + Microseconds(wanted > 1 ? 10 : 0)};
+  auto time =
+      time_of_wide_tiles(device, slices * busy_tiles(size, tile), depth * (is_half ? 2 : 15));
+  if (!is_half && !size.b_runs_in_depth)  // To read B and write it the other way round.
+    time += 2 * time_of_memory(device, {size.dtype, size.batch, size.k, size.n, 0});
+  if (slices > 1) {
+    const ProductSize shares{working_dtype(size.dtype), slices * size.batch, size.m, size.n, 0};
+    time += Microseconds(10) + 6 * time_of_memory(device, shares);  // They are stored one by one.
+  }
+  return {tile, depth, time};
+}
+
+/// Idle compute units take a slice of the depth each, if that repays adding the slices.
+Tiling wide_tiling(const Device& device, const ProductSize& size) {
+  const auto slices = std::min(device.info().compute_units / busy_tiles(size, tile_for(size.dtype)),
+                               size.k / (16 * block_depth(size.dtype)));
+  return std::ranges::min(
+      {sliced_tiling(device, size, 1), sliced_tiling(device, size, std::max(slices, 1L))}, {},
+      &Tiling::estimate);
 }
 
 void multiply_as(Stream& stream, Product product, DirectVariant variant,
@@ -90,12 +103,12 @@ void multiply_as(Stream& stream, Product product, DirectVariant variant,
 }
 
 bool variant_is_right(Stream& stream, DirectVariant variant, MatrixInstructions instructions) {
-  // A whole tile that goes once round all the stages, ragged ones, results in pairs, and a depth
-  // that work-groups share.
+  // A whole tile that goes once round all the stages, and ragged ones. Then more tiles than
+  // work-groups, with results in pairs, and last a depth that work-groups share.
   std::array<SampleProduct, 3> samples{
       {{1, WIDE_ROWS + 3, WIDE_COLUMNS + 8, 4 * block_depth(variant.dtype) + 5},
-       {1, 9, 10, 5},
-       {1, 5, 7, 2100}}};
+       {stream.device().info().compute_units + 2, 9, 10, 5},
+       {1, 5, 7, 40 * block_depth(variant.dtype) + 5}}};
   for (auto& sample : samples) {
     sample.a.is_by_columns = !variant.a;
     sample.b.is_by_columns = variant.b;

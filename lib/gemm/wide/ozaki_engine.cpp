@@ -16,7 +16,7 @@ constexpr std::int64_t deepest = (1 << 17) - 1;
 ProgramSource ozaki_source(Stream& stream, DType dtype, MatrixInstructions instructions) {
   auto constants = residue_constants(dtype);
   constants.emplace("PARTS", static_cast<int>(parts_of(dtype)));
-  return wide_source(stream, "gemm/wide/ozaki.cl", {.constants = std::move(constants)},
+  return wide_source(stream, "gemm/wide/ozaki.cl", wide_tile, {.constants = std::move(constants)},
                      instructions);
 }
 
@@ -38,14 +38,18 @@ struct ResidueOperand {
 };
 
 bool residues_are_right(Stream& stream, DType dtype, MatrixInstructions instructions) {
-  // A whole tile that goes once round all the stages.
-  const std::array<SampleProduct, 1> samples{{{.batch = 1,
-                                               .m = WIDE_ROWS,
-                                               .n = WIDE_COLUMNS,
-                                               .k = 4 * BLOCK_BYTES + 5,
-                                               .a = {.is_conjugated = is_complex(dtype)}}}};
+  // A whole tile that goes once round all the stages, and more tiles than work-groups.
+  const SampleProduct whole{.batch = 1,
+                            .m = WIDE_ROWS,
+                            .n = WIDE_COLUMNS,
+                            .k = 4 * BLOCK_BYTES + 5,
+                            .a = {.is_conjugated = is_complex(dtype)}};
+  std::vector samples{whole};
+  if (const auto more = stream.device().info().compute_units / residue_planes(dtype); more > 0)
+    samples.push_back({more + 1, 3, 5, whole.k});
   const auto multiply = [&](Stream& own, const Product& sample) {
     try_with_residues(own, sample, instructions);
+    if (sample.batch() > 1) return;
     // So few terms must be refused. If they are not, they spoil the result.
     own.zero(sample.b.slice(1, 16, {}));
     try_with_residues(own, sample, instructions);

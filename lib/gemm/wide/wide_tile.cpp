@@ -5,9 +5,9 @@
 
 namespace gpucompute::detail {
 
-ProgramSource wide_source(Stream& stream, const std::string& file, BuildOptions options,
-                          MatrixInstructions instructions) {
-  constexpr auto stage_bytes = std::uint64_t{WIDE_ROWS + WIDE_COLUMNS} * BLOCK_BYTES;
+ProgramSource wide_source(Stream& stream, const std::string& file, const TileShape& tile,
+                          BuildOptions options, MatrixInstructions instructions) {
+  const auto stage_bytes = static_cast<std::uint64_t>(tile.rows + tile.columns) * BLOCK_BYTES;
   const auto stages = std::min<std::uint64_t>(usable_local_memory(stream) / stage_bytes, 4);
   if (stages < 2 || stream.device().limits().group_size < WIDE_GROUP) {
     fail<Unsupported>(
@@ -16,8 +16,12 @@ ProgramSource wide_source(Stream& stream, const std::string& file, BuildOptions 
         2 * stage_bytes, int{WIDE_GROUP}, stream.device().info().name);
   }
   if (instructions == MatrixInstructions::wgmma &&
-      !stream.device().capabilities().writes_tensor_maps)
-    fail<Unsupported>("gemm: this back end needs a newer driver to use wgmma");
+      !stream.device().capabilities().writes_tensor_maps) {
+    constexpr std::string_view why =
+        "gemm: large products in f16 and f64 are faster with driver 570 or later";
+    warn_once("gemm tensor maps", std::string(why));
+    fail<Unsupported>("{}", why);
+  }
   options.constants.emplace("STAGES", static_cast<int>(stages));
   return pipelined_source(file, std::move(options), instructions);
 }
@@ -25,7 +29,7 @@ ProgramSource wide_source(Stream& stream, const std::string& file, BuildOptions 
 ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t slices,
                            MatrixInstructions instructions) {
   // Half of a Gram matrix's tiles take no time, so there the device has to share them out.
-  const std::int64_t for_each_unit = job.is_gram != 0 ? 32 : 1;
+  const std::int64_t for_each_unit = job.is_gram != 0 ? 8 : 1;
   const auto groups = std::min(slices * job.batches * job.a.tiles * job.b.tiles,
                                for_each_unit * stream.device().info().compute_units);
   if (instructions != MatrixInstructions::wgmma) return {linear_range(groups, WIDE_GROUP), {}};

@@ -10,8 +10,8 @@ constexpr TileShape wide_tile{WIDE_ROWS, WIDE_COLUMNS, 16, WIDE_COLUMNS};
 constexpr TileShape wide_double_tile{WIDE_ROWS, WIDE_DOUBLE_COLUMNS, 16, WIDE_DOUBLE_COLUMNS};
 
 /// Throws Unsupported without the local memory.
-ProgramSource wide_source(Stream& stream, const std::string& file, BuildOptions options,
-                          MatrixInstructions instructions);
+ProgramSource wide_source(Stream& stream, const std::string& file, const TileShape& tile,
+                          BuildOptions options, MatrixInstructions instructions);
 
 ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t slices,
                            MatrixInstructions instructions);

@@ -82,6 +82,8 @@ class GemmSweep {
     }
     for (const char* size : {"1", "129x257x9001", "9x9x131071", "9x9x131072"}) add(size);
     for (const char* size : {"777x777x300", "2x136x136x4104"}) add(size).is_gram = true;
+    // So many that a work-group meets tiles on both sides of a diagonal.
+    add("181x257x257x136").is_gram = true;
   }
 
   std::vector<GemmCase>& cases_;
