@@ -6,47 +6,76 @@
 namespace gpucompute::detail {
 namespace {
 
-// Work-items for each compute unit. Teams grow until there are enough. If there are still too few,
-// slices of the depth fill the device, although adding them takes another launch.
-constexpr std::int64_t enough_items = 512, too_few_items = 256, resident_items = 1024;
+// For each compute unit. Teams grow until there are enough work-items. If too few bytes would even
+// then be on their way, slices of the depth fill the device, although adding them takes a launch.
+constexpr std::int64_t enough_items = 512, resident_items = 1024, least_bytes_in_flight = 24 << 10;
 constexpr std::int64_t most_rounds = 1024;  // Longer sums would round worse.
 
-TileShape team_shape(const Device& device, const ProductSize& size) {
-  const auto value_bytes = item_bytes(working_dtype(size.dtype));
-  const auto own =
-      std::min(value_bytes == 4 ? 4L : 2L, power_of_two_above(divide_up(size.n, WARP)));
-  const auto wanted = power_of_two_above(
-      divide_up(enough_items * device.info().compute_units * own, size.batch * size.n));
-  if (size.b_runs_in_depth) {
-    const auto group = device.group_size_up_to(256);
-    const auto kept_busy = std::max(power_of_two_above(size.k / 16), 8L);
-    const auto team = std::min({std::max<std::int64_t>(wanted, WARP), kept_busy, group});
+class TeamTiler {
+ public:
+  TeamTiler(const Device& device, const ProductSize& size)
+      : device_(device), size_(size), value_bytes_(item_bytes(working_dtype(size.dtype))) {}
+
+  Tiling best() const {
+    const auto own =
+        std::min(value_bytes_ == 4 ? 4L : 2L, power_of_two_above(divide_up(size_.n, WARP)));
+    TileShape tile = size_.b_runs_in_depth ? along_columns(own) : across_columns(own, 4);
+    // Narrower tiles give more compute units one each.
+    for (auto fewer = own / 2; !size_.b_runs_in_depth && fewer > 0; fewer /= 2) {
+      const TileShape narrow = across_columns(fewer, value_bytes_ == 16 ? 4 : 8);
+      if (busy_tiles(size_, narrow) <= units_ && fills_memory(narrow)) tile = narrow;
+    }
+    if (value_bytes_ < 16) tile.resident = resident_items / tile.group_size();
+    const auto slices =
+        fills_memory(tile) ? 1 : std::max(resident_items * units_ / items_of(tile), 1L);
+    const auto rounds = std::clamp(divide_up(size_.k, slices * tile.block_depth), 8L, most_rounds);
+    return {tile, rounds * tile.block_depth, time_of_memory(device_, size_)};
+  }
+
+ private:
+  std::int64_t items_of(const TileShape& tile) const {
+    return busy_tiles(size_, tile) * tile.group_size();
+  }
+  bool fills_memory(const TileShape& tile) const {
+    const auto loads = tile.team_columns * tile.block_depth / tile.team;
+    return items_of(tile) * loads * value_bytes_ >= least_bytes_in_flight * units_;
+  }
+  std::int64_t wanted_team(std::int64_t own) const {
+    return power_of_two_above(divide_up(enough_items * units_ * own, size_.batch * size_.n));
+  }
+
+  TileShape along_columns(std::int64_t own) const {
+    const auto group = device_.group_size_up_to(256);
+    const auto kept_busy = std::max(power_of_two_above(size_.k / 16), 8L);
+    const auto team = std::min({std::max<std::int64_t>(wanted_team(own), WARP), kept_busy, group});
     return {.rows = 1,
             .columns = group / team * own,
             .block_depth = 4 * team,
             .team = team,
             .team_columns = own};
   }
-  const auto teams = device.group_size_up_to(WARP);
-  const auto team = std::min(std::max(wanted, 8L),
-                             device.group_size_up_to(value_bytes == 16 ? 512 : 1024) / teams);
-  return {.rows = 1,
-          .columns = teams * own,
-          .block_depth = 4 * team,
-          .team = team,
-          .team_columns = own};
-}
+
+  TileShape across_columns(std::int64_t own, std::int64_t at_once) const {
+    const auto teams = device_.group_size_up_to(WARP);
+    const auto largest = device_.group_size_up_to(value_bytes_ == 16 ? 512 : 1024) / teams;
+    const auto team = std::min(std::max(wanted_team(own), 8L), largest);
+    return {.rows = 1,
+            .columns = teams * own,
+            .block_depth = at_once * team,
+            .team = team,
+            .team_columns = own};
+  }
+
+  const Device& device_;
+  const ProductSize& size_;
+  std::int64_t value_bytes_;
+  std::int64_t units_ = device_.info().compute_units;
+};
 
 }  // namespace
 
 Tiling tiling_for_teams(const Device& device, const ProductSize& size) {
-  TileShape tile = team_shape(device, size);
-  if (item_bytes(size.dtype) < 16) tile.resident = resident_items / tile.group_size();
-  const auto items = busy_tiles(size, tile) * tile.group_size();
-  const std::int64_t units = device.info().compute_units;
-  const auto slices = items < too_few_items * units ? resident_items * units / items : 1;
-  const auto rounds = std::max(divide_up(size.k, slices * tile.block_depth), 8L);
-  return {tile, std::min(rounds, most_rounds) * tile.block_depth, time_of_memory(device, size)};
+  return TeamTiler(device, size).best();
 }
 
 }  // namespace gpucompute::detail

@@ -13,6 +13,7 @@ namespace {
 constexpr std::int64_t most_sums = 72;  // In a lane's registers. With more, too few warps fit.
 constexpr std::int64_t least_slice = 64;
 constexpr std::int64_t longest_slice = 1 << 30;  // The kernel counts it in an i32.
+constexpr std::int64_t least_warps = 2;          // For each scheduler. One alone takes as long.
 
 // In cycles of a scheduler.
 constexpr double cycles_in_microsecond = 1750;
@@ -136,7 +137,8 @@ class WarpTiler {
 
     const auto groups = divide_up(busy * slices, device_.info().compute_units);
     const double cycles =
-        as_real(divide_up(groups * tile.group_size() / WARP, schedulers)) * of_warp +
+        as_real(std::max(divide_up(groups * tile.group_size() / WARP, schedulers), least_warps)) *
+            of_warp +
         as_real(divide_up(groups, tile.resident)) * (waiting_share * of_warp + blocks * block_wait);
     const ProductSize shares{size_.dtype, slices * size_.batch, size_.m, size_.n, 0};
     const auto adding =
