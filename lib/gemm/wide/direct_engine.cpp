@@ -78,9 +78,9 @@ Tiling sliced_tiling(const Device& device, const ProductSize& size, std::int64_t
 Tiling wide_tiling(const Device& device, const ProductSize& size) {
   const auto slices = std::min(device.info().compute_units / busy_tiles(size, tile_for(size.dtype)),
                                size.k / (16 * block_depth(size.dtype)));
-  return std::ranges::min(
-      {sliced_tiling(device, size, 1), sliced_tiling(device, size, std::max(slices, 1L))}, {},
-      &Tiling::estimate);
+  const auto whole = sliced_tiling(device, size, 1);
+  const auto sliced = sliced_tiling(device, size, std::max(slices, 1L));
+  return sliced.estimate < whole.estimate ? sliced : whole;
 }
 
 void multiply_as(Stream& stream, Product product, DirectVariant variant,
