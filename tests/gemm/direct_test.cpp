@@ -20,9 +20,11 @@ struct Halves : GemmFixture {
     return queue.eval(gc::cast(gc::round(halves(shape) * 2), DType::f16));
   }
 
-  /// With the given instructions, and no check of the kernels.
-  double unchecked_error(const Tensor& a, const Tensor& b,
-                         gc::detail::MatrixInstructions instructions) {
+  /// With no wgmma, and no check of the kernels.
+  double error_on_older_cards(const Tensor& a, const Tensor& b) {
+    const auto instructions =
+        std::min(gc::detail::device_of(queue.context()).capabilities().matrix_instructions,
+                 gc::detail::MatrixInstructions::mma_sync);
     return gemm_error(a, b, {}, [&] {
       auto c = queue.empty({1, a.shape()[1], b.shape()[2]}, a.dtype());
       multiply_directly(gc::detail::Internals::stream(queue), {a, b, c, false, false, 1, 0},
@@ -110,21 +112,16 @@ BOOST_AUTO_TEST_CASE(many_tiles_with_the_instructions_of_older_cards,
                      *needs("a GPU", [](const auto& device) {
                        return device.type == gc::DeviceType::gpu;
                      })) {
-  const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;
   for (const auto dtype : {DType::f16, DType::f64}) {
-    BOOST_CHECK_LT(
-        unchecked_error(random_tensor({1, 4300, 264}, dtype), random_tensor({1, 264, 776}, dtype),
-                        std::min(newest, gc::detail::MatrixInstructions::mma_sync)),
-        dtype == DType::f16 ? tolerance : 1e-15);
+    BOOST_CHECK_LT(error_on_older_cards(random_tensor({1, 4300, 264}, dtype),
+                                        random_tensor({1, 264, 776}, dtype)),
+                   dtype == DType::f16 ? tolerance : 1e-15);
   }
 }
 
 // Also what runs under Oclgrind, where the known-answer check would take minutes.
 BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards) {
-  const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;
-  BOOST_CHECK_LT(unchecked_error(halves({1, 24, 40}), halves({1, 40, 19}),
-                                 std::min(newest, gc::detail::MatrixInstructions::mma_sync)),
-                 tolerance);
+  BOOST_CHECK_LT(error_on_older_cards(halves({1, 24, 40}), halves({1, 40, 19})), tolerance);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -146,10 +143,8 @@ BOOST_AUTO_TEST_CASE(whole_and_ragged_tiles_in_either_order, *label("slow")) {
 }
 
 BOOST_AUTO_TEST_CASE(one_block_with_the_instructions_of_older_cards) {
-  const auto newest = gc::detail::device_of(queue.context()).capabilities().matrix_instructions;
-  BOOST_CHECK_LT(unchecked_error(random_tensor({1, 24, 11}, DType::f64),
-                                 random_tensor({1, 11, 18}, DType::f64),
-                                 std::min(newest, gc::detail::MatrixInstructions::mma_sync)),
+  BOOST_CHECK_LT(error_on_older_cards(random_tensor({1, 24, 11}, DType::f64),
+                                      random_tensor({1, 11, 18}, DType::f64)),
                  1e-15);
 }
 
