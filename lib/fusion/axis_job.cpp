@@ -46,14 +46,6 @@ Dims strides_to_follow(const Expr& formula) {
   return strides;
 }
 
-bool reads_any(const Expr& formula,
-               const std::function<bool(const Node&, const Tensor&)>& is_such) {
-  return std::ranges::any_of(Rewriter(formula).order(), [&](const NodePtr& node) {
-    const auto* tensor = std::get_if<Tensor>(&node->payload);
-    return tensor != nullptr && is_such(*node, *tensor);
-  });
-}
-
 /// The job's axes as the step takes them, and how far it can take the reduction.
 struct Arrangement {
   explicit Arrangement(const AxisJob& job) {
@@ -195,10 +187,7 @@ std::optional<FusedWork> with_neighbour(AxisJob job, FusedWork work) {
 bool can_pass_through_output(const Fusion& chain, const FusedJob& fused) {
   if (chain.chained == Fusion::Chained::before_neighbour)
     return chain.neighbour.kind == StepKind::c2c;
-  const auto reads_output = [&](const Expr& formula) {
-    return reads_any(
-        formula, [&](const Node&, const Tensor& tensor) { return may_overlap(tensor, fused.out); });
-  };
+  const auto reads_output = [&](const Expr& formula) { return may_read(formula, fused.out); };
   return fused.out && fused.out.is_contiguous() && !chain.output.has_window &&
          chain.step.kind == StepKind::c2c && fused.out.dtype() == chain.step.output().dtype &&
          !reads_output(fused.output.formula) &&
@@ -229,16 +218,8 @@ void finish_reduction(Encoder& encoder, const Sink& sink, const Reducing& reduci
 }  // namespace
 
 bool AxisJob::has_hazard() const {
-  if (sink.reducing) return false;  // A later launch writes `out`.
-  const auto reads_elsewhere = [&](const Expr& formula) {
-    return reads_any(formula, [&](const Node& node, const Tensor& tensor) {
-      return may_overlap(tensor, sink.out) &&
-             (node.operation != Operation::load || formula.shape() != sink.shape() ||
-              !is_same_view(tensor.broadcast_to(sink.shape()), sink.out));
-    });
-  };
-  return reads_elsewhere(input) || reads_elsewhere(sink.sequel.formula) ||
-         (back && reads_elsewhere(back->turn.formula));
+  return sink.might_overwrite(input) || sink.might_overwrite(sink.sequel.formula) ||
+         (back && sink.might_overwrite(back->turn.formula));
 }
 
 std::vector<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& encoder,

@@ -17,6 +17,16 @@ bool loads(const Node& node, const Tensor& carried) {
 
 bool Sink::is_copy() const { return !reducing && loads(node_of(sequel.formula), sequel.carried); }
 
+bool Sink::might_overwrite(const Expr& formula) const {
+  if (reducing) return false;  // A later launch writes `out`.
+  return std::ranges::any_of(Rewriter(formula).order(), [&](const NodePtr& node) {
+    const auto* tensor = std::get_if<Tensor>(&node->payload);
+    return tensor != nullptr && may_overlap(*tensor, out) &&
+           (node->operation != Operation::load || formula.shape() != shape() ||
+            !is_same_view(tensor->broadcast_to(shape()), out));
+  });
+}
+
 void Sink::drain(Encoder& encoder, const Tensor& values) const {
   const Expr formula = reading(sequel, values);
   if (!reducing) return assign(encoder, out, formula);

@@ -16,6 +16,8 @@ struct Sink {
   Dims shape() const { return sequel.formula.shape(); }
   /// Whether the values go into `out` as they are.
   bool is_copy() const;
+  /// Whether one work-group might store where another has yet to read for this formula.
+  bool might_overwrite(const Expr& formula) const;
   /// Does its work with kernels of its own, on the box's values.
   void drain(Encoder& encoder, const Tensor& values) const;
 };
