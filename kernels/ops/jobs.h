@@ -31,6 +31,12 @@ typedef struct {
 } ScatterJob;
 
 typedef struct {
+  long rows, columns;  // Of each image's sums.
+  long planes;         // Of taps, which add to the same sums.
+  long interleaved;    // Images that follow each other within a column's step.
+} StencilJob;
+
+typedef struct {
   long chunks, group_chunks;  // In all, and for each work-group.
   long bins;
 } TallyJob;

@@ -246,7 +246,9 @@ std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& fo
   frame.options.flags = formula_flags(device) + frame.options.flags;
   auto source = library_source(fmt::format("ops/{}.cl", frame.kernel), frame.options,
                                generated_files(formula, loops, device));
-  source.name = fmt::format("{}: {}", frame.kernel, describe(formula, frame.reduction));
+  source.name = fmt::format(
+      "{}: {}", frame.kernel,
+      frame.description.empty() ? describe(formula, frame.reduction) : frame.description);
   try {
     return device.programs().get(source)->kernel(frame.kernel);
   } catch (const BuildError& error) {

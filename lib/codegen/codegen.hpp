@@ -9,6 +9,7 @@ struct Frame {
   std::string_view kernel;          // In the file of that name under kernels/ops/.
   std::string_view reduction = {};  // For people.
   BuildOptions options = {};
+  std::string description = {};  // In place of the formula's own.
 };
 
 /// operands.cl, and formula.cl or formulas.cl. Throws Unsupported if the formula needs doubles that

@@ -21,7 +21,7 @@ namespace gpucompute::detail {
   X(asin) X(acos) X(atan) X(asinh) X(acosh) X(atanh) X(trunc) X(isinf) X(sign) X(signbit)         \
   X(copysign) X(logaddexp) X(nextafter) X(check_index) X(search) X(placed) X(abs_squared)         \
   /* Sources: */ X(evaluate) X(concatenate) X(reduce) X(scan) X(sort) X(argsort) X(select)     \
-  X(transform)
+  X(stencil) X(transform)
 // clang-format on
 
 enum class Operation : std::uint8_t {
@@ -71,6 +71,10 @@ struct Reducing {
 ///   scan         Reducing  terms                       The running sum or product along one axis
 ///   sort                   rows                        Each row sorted; argsort gives the order
 ///   select       Dims      rows                        What each sorted row has at those places
+///   stencil      Dims      values, taps                Their valid correlation along those two
+///   axes,
+///                                                      summed over the axes that the result lacks.
+///                                                      Their other lengths are equal
 ///   transform    its spec  values
 struct Node {
   using Payload = std::variant<std::monostate, Tensor, Scalar, Layout, std::string, Reducing, Dims,

@@ -1,5 +1,5 @@
-// Which transforms need no result in memory, because the one formula that reads them can run in
-// their last pass.
+// Which transforms and stencils need no result in memory, because the one formula that reads them
+// can run in their last pass.
 #pragma once
 
 #include <unordered_set>
@@ -9,14 +9,14 @@
 namespace gpucompute::detail {
 
 /// Each argument of a source is a formula, and so is the root. Each formula gets at most one.
-std::unordered_set<const Node*> choose_carried_transforms(const Expr& root);
+std::unordered_set<const Node*> choose_carried_sources(const Expr& root);
 
-/// A formula whose only source is such a transform.
+/// A formula whose only source is such a one.
 struct Carrying {
   explicit Carrying(const Expr& formula);
 
-  NodePtr transform;
-  Sequel sequel;  // Its placeholder has the transform's shape.
+  NodePtr source;
+  Sequel sequel;  // Its placeholder has the source's shape.
   Box box;
 };
 

@@ -2,6 +2,7 @@
 
 #include "expr/reductions.hpp"
 #include "expr/rewriter.hpp"
+#include "fusion/stencil_job.hpp"
 #include "graph/carrying.hpp"
 #include "ops/map.hpp"
 #include "ops/reduce.hpp"
@@ -26,14 +27,14 @@ bool can_write(const Node& source, const Expr& expr, const Tensor& out) {
   return out.is_contiguous() && !may_read(expr, out);
 }
 
-/// The formulas that its members are given have no source but a carried transform.
+/// The formulas that its members are given have no source but a carried one.
 class Cutter {
  public:
   Cutter(PlanBuilder& builder, Transformer& transformer)
       : builder_(builder), transformer_(transformer) {}
 
   void run(const Expr& expr, const Tensor& out) {
-    const auto carried = choose_carried_transforms(expr);
+    const auto carried = choose_carried_sources(expr);
     const Node* last = whole_source(expr);
     if (last != nullptr && (carried.contains(last) || !can_write(*last, expr, out))) last = nullptr;
     Rewriter rewriter(expr, [](const Node& node) { return node.has_sources; });
@@ -65,7 +66,8 @@ class Cutter {
     const auto* how = std::get_if<Reducing>(&source.payload);
     const auto* numbers = std::get_if<Dims>(&source.payload);
     switch (source.operation) {
-      case Operation::transform: return transform(source, copy_into(out));
+      case Operation::stencil:
+      case Operation::transform: return run_into(source, copy_into(out));
       case Operation::concatenate:
         return join(source.arguments, static_cast<int>((*numbers)[0]), out);
       case Operation::reduce: return reduce_into(x, *how, out);
@@ -79,12 +81,19 @@ class Cutter {
     }
   }
 
-  void transform(const Node& node, const Sink& sink) {
+  void run_into(const Node& node, const Sink& sink) {
     const Expr input = Internals::expr(node.arguments[0]);
+    if (node.operation == Operation::stencil) {
+      const auto& axes = std::get<Dims>(node.payload);
+      return run_stencil(
+          builder_,
+          {without_sources(input), without_sources(Internals::expr(node.arguments[1])),
+           static_cast<int>(axes[0]), static_cast<int>(axes[1])},
+          sink);
+    }
     if (!node_of(input).has_sources) return transformer_.run(spec_of(node), input, sink);
     const Carrying turn(input);
-    transformer_.run_round_trip(spec_of(*turn.transform),
-                                Internals::expr(turn.transform->arguments[0]),
+    transformer_.run_round_trip(spec_of(*turn.source), Internals::expr(turn.source->arguments[0]),
                                 {turn.sequel, spec_of(node)}, sink);
   }
 
@@ -92,7 +101,7 @@ class Cutter {
     if (!node_of(x).has_sources) return assign(builder_, out, x);
     const Carrying carrying(x);
     if (const auto sink = carrying.box.sink(carrying.sequel, out, std::nullopt))
-      transform(*carrying.transform, *sink);
+      run_into(*carrying.source, *sink);
   }
 
   void reduce_into(const Expr& x, const Reducing& how, const Tensor& out) {
@@ -101,7 +110,7 @@ class Cutter {
       const ReducedAxes axes(x.shape(), {.axes = how.axes, .keepdims = true},
                              name_of(how.reduction));
       if (const auto sink = terms.box.sink(terms.sequel, out.reshape(axes.result_shape), how))
-        return transform(*terms.transform, *sink);
+        return run_into(*terms.source, *sink);
     }
     reduce(builder_, how.reduction, without_sources(x),
            {.axes = how.axes, .keepdims = how.keepdims, .out = out});

@@ -1,4 +1,5 @@
-// Convolutions as formulas: of direct sums, of one transform, or of transforms of blocks.
+// Convolutions as formulas: of direct sums, of a stencil, of one transform, or of transforms of
+// blocks.
 #include <gpucompute/indexing.hpp>
 #include <gpucompute/statistics.hpp>
 #include <gpucompute/transforms.hpp>
@@ -12,6 +13,11 @@ namespace {
 
 /// Transforms take a trip through memory for each axis, both ways, and direct sums only one.
 constexpr std::int64_t direct_taps_per_trip = 3;
+/// In local memory, this many real products of single precision take as long as such a trip...
+constexpr std::int64_t stencil_products_per_trip = 100;
+/// ...and bringing a value there as long as this many. It is used for this many at the least.
+constexpr std::int64_t products_per_load = 40, least_products_per_use = 5;
+constexpr std::int64_t longest_stencil = 32, most_interleaved_images = 4;
 /// A block of this many complex values is a single pass on any device that has the local memory.
 constexpr std::int64_t shortest_block = 1024, longest_cheap_block = 4096;
 
@@ -44,8 +50,8 @@ class Convolution {
     if (axes_.empty()) return cast(dtype_ == DType::boolean ? x_ & filter_ : x_ * filter_, dtype_);
     if (product(pick(filter_.shape(), axes_)) > product(pick(x_.shape(), axes_)))
       std::swap(x_, filter_);
-    const auto trips = 2 * rank_of(axes_) - 1;
-    const bool is_short = product(pick(filter_.shape(), axes_)) <= direct_taps_per_trip * trips;
+    if (suits_a_stencil()) return cast(by_stencil(), dtype_);
+    const bool is_short = product(pick(filter_.shape(), axes_)) <= direct_taps_per_trip * trips();
     const bool has_room_for_windows =
         rank_of(shape_) + rank_of(axes_) <= static_cast<int>(Dims::capacity);
     if (!is_inexact(dtype_) || (is_short && has_room_for_windows))
@@ -58,6 +64,8 @@ class Convolution {
 
  private:
   int first_axis() const { return static_cast<int>(axes_[0]); }
+
+  std::int64_t trips() const { return 2 * rank_of(axes_) - 1; }
 
   void find_kept_part(ConvolveMode mode) {
     const Dims signal = x_.shape(), taps = filter_.shape();
@@ -130,6 +138,48 @@ class Convolution {
     const ReduceOptions over_taps{.axes = axis_range(rank, rank + rank_of(axes_))};
     return dtype_ == DType::boolean ? any(windows & taps, over_taps)
                                     : sum(windows * taps, over_taps);
+  }
+
+  bool suits_a_stencil() const {
+    const int rank = rank_of(shape_), planes = rank_of(axes_) - 2;
+    if (planes < 0 || rank + planes > static_cast<int>(Dims::capacity)) return false;
+    const Dims taps = pick(filter_.shape(), axes_);
+    const auto interleaved =
+        product(pick(shape_, axis_range(static_cast<int>(axes_[-1]) + 1, rank)));
+    if (std::max(taps[-2], taps[-1]) > longest_stencil || interleaved > most_interleaved_images)
+      return false;
+    if (!is_inexact(dtype_)) return true;
+    // Beside a transform's, a complex product costs twice as much, and so do doubles on most GPUs.
+    const auto weight = (is_complex(dtype_) ? 2 : 1) * (is_double(dtype_) ? 2 : 1);
+    const auto each_plane =
+        products_per_load + weight * taps[-1] * std::max(taps[-2], least_products_per_use);
+    return product(pick(taps, axis_range(0, planes))) * each_plane <=
+           stencil_products_per_trip * trips();
+  }
+
+  /// It slides along the last two of the axes. Windows along the others are its planes.
+  Expr by_stencil() const {
+    const DType wrapping = size_of(dtype_) == 8 ? DType::u64 : DType::u32;
+    const DType terms = is_inexact(dtype_) ? x_.dtype() : wrapping;
+    Expr values = x_, taps = flip(filter_, axes_);
+    Dims values_shape = shape_, taps_shape = shape_;
+    for (const auto number : axes_) {
+      const auto axis = static_cast<int>(number);
+      const auto length = filter_.shape()[axis];
+      values = stretch(values, axis, 0, shape_[axis]);
+      if (axis >= axes_[-2]) {
+        values_shape[axis] += length - 1;
+        taps_shape[axis] = length;
+        continue;
+      }
+      values = values.sliding_window(axis, length);
+      taps = taps.sliding_window(axis, length);
+      for (auto* shape : {&values_shape, &taps_shape}) shape->push_back(length);
+    }
+    return computed(Operation::stencil, terms, shape_,
+                    {cast(values, terms).broadcast_to(values_shape),
+                     cast(taps, terms).broadcast_to(taps_shape)},
+                    Dims{axes_[-2], axes_[-1]});
   }
 
   Expr spectrum_of(const Expr& values, const FftOptions& options) const {

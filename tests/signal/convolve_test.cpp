@@ -32,14 +32,90 @@ BOOST_FIXTURE_TEST_SUITE(convolution, Convolving)
 
 BOOST_AUTO_TEST_CASE(direct_sums, *label("slow")) {
   check_modes({11}, {2}, DType::c64);
-  check_modes({7, 9}, {3, 2}, DType::f32);
   check_modes({3}, {1}, DType::f32);
-  const auto x = sample("x", {4, 6}, DType::i8), h = sample("h", {5, 7}, DType::i8);
+  const auto x = sample("x", {2, 36}, DType::i8), h = sample("h", {3, 37}, DType::i8);
   for (const auto& [mode, name] : modes)
     check(fmt::format("signal.convolve(x, h, '{}', 'direct')", name),
           convolve(x, h, {.mode = mode}));
   const auto marks = named("m", queue.upload(std::array{false, true, false, false, false, true}));
   check("np.convolve(m, m[:3])", convolve(marks, marks.slice(0, 0, 3)));
+}
+
+BOOST_AUTO_TEST_CASE(a_small_filter_on_images_takes_one_launch) {
+  const auto x = named("x", random_tensor({2, 70, 67}, DType::f32)),
+             h = named("h", random_tensor({5, 4}, DType::f32));
+  const Expr extended =
+      pad(x, {.before = {0, 2, 1}, .after = {0, 2, 2}, .mode = gc::PadMode::reflect});
+  const Expr sharp = x * correlate(extended, h, {.axes = {1, 2}, .mode = ConvolveMode::valid});
+  run("extended = np.pad(x, [(0, 0), (2, 2), (1, 2)], 'reflect')");
+  run("sharp = x * signal.correlate(extended, h[None], 'valid', 'direct')");
+  check_close("sharp", sharp);
+  BOOST_CHECK_EQUAL(queue.explain(sharp).size(), 1);
+  const Expr part = sharp.slice(0, 1, 2).slice(1, 3, 68).slice(2, 50, 61).transpose();
+  check_close("sharp[1:, 3:68, 50:61].T", part);
+  BOOST_CHECK_EQUAL(queue.explain(part).size(), 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_stencil_may_overwrite_its_operands, *label("slow")) {
+  const auto x = named("x", random_tensor({70, 70}, DType::f32)),
+             y = named("y", random_tensor({70, 70}, DType::f32));
+  const gc::ConvolveOptions same{.mode = ConvolveMode::same};
+  const auto h = y.slice(0, 0, 3).slice(1, 0, 3);
+  run("blurred = signal.convolve(x, y[:3, :3], 'same', 'direct')");
+  check_close("blurred.max(0)", max(convolve(x, h, same), {.axes = {0}}));
+  const auto z = queue.eval(y);
+  queue.assign(z, z.transpose() + convolve(x, h, same));
+  check_close("y.T + blurred", z);
+  queue.assign(y, convolve(x, h, same));
+  check_close("blurred", y);
+  queue.assign(x, convolve(x, h, same));
+  check_close("signal.convolve(x, blurred[:3, :3], 'same', 'direct')", x);
+}
+
+BOOST_AUTO_TEST_CASE(stencils_on_volumes_and_channels, *label("slow")) {
+  const auto x = named("x", random_tensor({5, 9, 20}, DType::c64)),
+             h = named("h", random_tensor({3, 2, 3}, DType::c64));
+  check_close("signal.correlate(x, h, 'full', 'direct')", correlate(x, h));
+  BOOST_CHECK_EQUAL(queue.explain(correlate(x, h)).size(), 1);
+  // A bank of filters, each with taps of its own for three interleaved channels.
+  const auto image = named("image", random_tensor({21, 70, 3}, DType::f32)),
+             bank = named("bank", random_tensor({2, 4, 3, 3}, DType::f32));
+  const Expr filtered = convolve(image, bank, {.axes = {1, 2}, .mode = ConvolveMode::valid});
+  check_close("signal.fftconvolve(image[None], bank, 'valid', (1, 2))", filtered);
+  BOOST_CHECK_EQUAL(queue.explain(filtered).size(), 1);
+}
+
+BOOST_AUTO_TEST_CASE(stencils_take_every_dtype, *label("slow")) {
+  for_dtypes(2, [&](DType dtype) {
+    const bool is_exact = !gc::detail::is_inexact(dtype);
+    const auto values = is_exact ? Values::awkward : Values::whole;
+    const Dims taps{2 + below(is_exact ? 31 : 5), 2 + below(is_exact ? 31 : 5)};
+    const auto x = sample("x", {taps[0] + below(40), taps[1] + below(70)}, dtype, values),
+               h = sample("h", taps, dtype, values);
+    run("windows = np.lib.stride_tricks.sliding_window_view(x, h.shape)");
+    check("(windows * np.conj(h)).sum((2, 3), x.dtype)",
+          correlate(x, h, {.mode = ConvolveMode::valid}));
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_stencil_spreads_a_nan_no_further_than_its_taps, *label("slow")) {
+  const auto x = named("x", queue.eval(where(gc::arange(400).reshape({20, 20}) == 211, Expr(NAN),
+                                             gc::full({20, 20}, 1, DType::f32))));
+  check("signal.convolve2d(x, x[:3, :3], 'valid')",
+        gc::convolve(x, x.slice(0, 0, 3).slice(1, 0, 3), {.mode = ConvolveMode::valid}));
+}
+
+BOOST_AUTO_TEST_CASE(a_stencil_takes_formulas_too_long_for_one_kernel,
+                     *label("slow") * needs_speed()) {
+  const auto x = sample("x", {9, 12}, DType::i32), h = sample("h", {2, 2}, DType::i32);
+  Expr values = x, taps = h;
+  for (int round = 0; round < 55; ++round) {
+    values = -values + x;
+    taps = -taps - h;
+    run(round == 0 ? "v = -x + x; t = -h - h" : "v = -v + x; t = -t - h");
+  }
+  check("signal.convolve(v + x, t, 'valid', 'direct')",
+        convolve(values + x, taps, {.mode = ConvolveMode::valid}));
 }
 
 BOOST_AUTO_TEST_CASE(one_transform, *label("slow") * needs_speed()) {
@@ -51,8 +127,8 @@ BOOST_AUTO_TEST_CASE(one_transform, *label("slow") * needs_speed()) {
 }
 
 BOOST_AUTO_TEST_CASE(a_batch_of_images, *label("slow") * needs_speed()) {
-  const auto x = named("x", random_tensor({3, 14, 18}, DType::f32)),
-             h = named("h", random_tensor({5, 4}, DType::f32));
+  const auto x = named("x", random_tensor({3, 14, 38}, DType::f32)),
+             h = named("h", random_tensor({2, 33}, DType::f32));
   const Expr blurred = convolve(x, h, {.axes = {1, 2}, .mode = ConvolveMode::same});
   check_close("signal.fftconvolve(x, h[None], 'same', (1, 2)) * x", blurred * x);
   BOOST_CHECK_EQUAL(queue.explain(blurred * x).size(), 2 + 3);  // The filter's, and the images'.
@@ -74,8 +150,9 @@ BOOST_AUTO_TEST_CASE(seeded_shapes, *needs_speed()) {
   for (int round = number_from_environment("CONVOLUTIONS", 0); round >= 0; --round) {
     const bool is_image = below(3) == 0;
     const Dims taps =
-        is_image ? Dims{1 + below(6), 2 + below(6)} : Dims{1 + below(round % 2 == 0 ? 3 : 200)};
-    const Dims shape = is_image ? Dims{taps[0] + below(30), taps[1] + below(30)}
+        is_image ? Dims{1 + below(round % 2 == 0 ? 6 : 24), 2 + below(round % 2 == 0 ? 6 : 24)}
+                 : Dims{1 + below(round % 2 == 0 ? 3 : 200)};
+    const Dims shape = is_image ? Dims{taps[0] + below(90), taps[1] + below(90)}
                                 : Dims{1 + below(round % 3 == 0 ? 300 : 9000)};
     check_modes(
         shape, taps,

@@ -1,0 +1,110 @@
+#include "ops/stencil.hpp"
+
+#include "codegen/codegen.hpp"
+#include "codegen/describe.hpp"
+#include "expr/reindex.hpp"
+#include "ops/jobs.h"
+
+namespace gpucompute::detail {
+namespace {
+
+struct Extent {
+  std::int64_t rows, columns;
+};
+
+struct Tiling {
+  Extent taps, tile;
+  std::int64_t run;    // Sums down a column that a work-item keeps in registers...
+  std::int64_t width;  // ...in vectors of this many columns.
+
+  std::int64_t runs() const { return tile.rows / run * (tile.columns / width); }
+  std::int64_t local_values() const {
+    return (tile.rows + taps.rows - 1) * (tile.columns + taps.columns - 1) +
+           round_up(taps.rows, 4) * taps.columns;
+  }
+};
+
+Tiling choose_tiling(const Device& device, DType dtype, Extent taps, Extent image) {
+  constexpr std::int64_t tile_sums = 4096, widest_tile = 64;
+  constexpr std::int64_t local_bytes = 32 << 10;  // Any device has it, and a GPU's for several.
+  Tiling tiling{.taps = taps, .tile = {}, .run = item_bytes(dtype) > 8 ? 8 : 16, .width = 1};
+  if (device.is_cpu()) {
+    tiling.run = is_complex(dtype) ? 4 : 8;
+    tiling.width =
+        std::clamp<std::int64_t>(device.limits().vector_bytes, 16, 64) / item_bytes(real_of(dtype));
+  }
+  auto& [rows, columns] = tiling.tile;
+  columns = std::clamp(power_of_two_above(image.columns), widest_tile / 4, widest_tile);
+  rows = std::clamp(power_of_two_above(image.rows), 2 * tiling.run, tile_sums / columns);
+  while (tiling.local_values() * item_bytes(dtype) >= local_bytes)
+    (rows > tiling.run ? rows : columns) /= 2;
+  return tiling;
+}
+
+BuildOptions constants_of(const Tiling& tiling, DType dtype, std::size_t batch_loops) {
+  BuildOptions options{.constants = {{"REAL", real_of(dtype)}}};
+  const auto define = [&](const char* name, auto number) {
+    options.constants.emplace(name, Token{std::to_string(number)});
+  };
+  define("PARTS", is_complex(dtype) ? 2 : 1);
+  define("WIDTH", tiling.width);
+  define("TAP_ROWS", tiling.taps.rows);
+  define("TAP_COLUMNS", tiling.taps.columns);
+  define("TILE_ROWS", tiling.tile.rows);
+  define("TILE_COLUMNS", tiling.tile.columns);
+  define("RUN", tiling.run);
+  define("BATCH_LOOPS", batch_loops);
+  return options;
+}
+
+}  // namespace
+
+bool try_stencil(Encoder& encoder, const Stencil& stencil, const Expr& formula, const Tensor& sums,
+                 const Tensor& out) {
+  auto& device = encoder.device();
+  const auto& [values, taps, row_axis, column_axis] = stencil;
+  const Dims plane_axes = axis_range(rank_of(out.shape()), rank_of(values.shape()));
+  const Dims planes = pick(taps.shape(), plane_axes);
+  const Dims stored_shape = concatenate(out.shape(), filled(rank_of(planes), 1));
+  const Expr after = reshaped(formula, stored_shape);
+  const Tensor target = out.reshape(stored_shape);
+  const std::array parts{FormulaPart{"taps", node_of(taps), taps.shape()},
+                         FormulaPart{"before", node_of(values), values.shape()},
+                         FormulaPart{"after", node_of(after), stored_shape, &sums}};
+  Formula all(parts);
+  if (!all.fits()) return false;
+  all.operands[0] = operand_of(target, stored_shape);
+
+  const Extent image{out.shape()[row_axis], out.shape()[column_axis]};
+  const Tiling tiling = choose_tiling(device, values.dtype(),
+                                      {taps.shape()[row_axis], taps.shape()[column_axis]}, image);
+  Loops loops(all, device);
+  loops.add(out.shape(),
+            without(without(axis_range(0, rank_of(out.shape())), column_axis), row_axis));
+  const auto batch_loops = loops.rank();
+  if (!planes.empty()) loops.add(taps.shape(), plane_axes);
+  for (const int axis : {row_axis, column_axis}) loops.add(values.shape(), {axis});
+  loops.set_lanes(loops.rank() - 1, device.is_cpu() ? 1 : static_cast<int>(tiling.runs()),
+                  Lanes::one);
+
+  loops.append_key(all.key);
+  all.key += fmt::format("stencil {} {} {} {} {}", tiling.taps.rows, tiling.taps.columns,
+                         tiling.tile.rows, tiling.tile.columns, batch_loops);
+  const auto kernel = device.programs().kernel(all.key, [&] {
+    const auto window = fmt::format("sums_of_{}x{}", tiling.taps.rows, tiling.taps.columns);
+    const std::array<std::string_view, 4> steps{"taps", "before", window, "after"};
+    return build_elementwise({.kernel = "stencil",
+                              .options = constants_of(tiling, values.dtype(), batch_loops),
+                              .description = describe(all, steps, {}, formula.dtype())},
+                             all, loops, device);
+  });
+  const auto tiles =
+      divide_up(image.rows, tiling.tile.rows) * divide_up(image.columns, tiling.tile.columns);
+  const auto interleaved =
+      product(pick(out.shape(), axis_range(column_axis + 1, rank_of(out.shape()))));
+  loops.launch(encoder, kernel, loops.count(0, batch_loops) * tiles, {&target},
+               raw(StencilJob{image.rows, image.columns, product(planes), interleaved}));
+  return true;
+}
+
+}  // namespace gpucompute::detail
