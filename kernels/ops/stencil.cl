@@ -5,6 +5,7 @@
 // The Walk has BATCH_LOOPS, then any for the planes that add to the same sums, then the rows, and
 // last the columns.
 //   REAL, PARTS  the terms' real type, and 2 if they are complex
+//   ROW_STEPS    has a bit for each operand that differs from row to row
 //   WIDTH        neighbouring columns in one vector of a CPU
 #include "codegen/formulas.cl"
 #include "ops/jobs.h"
@@ -18,6 +19,7 @@
 #define TILE_COLUMNS 64
 #define RUN 8
 #define BATCH_LOOPS 0
+#define ROW_STEPS 3
 #endif
 #pragma OPENCL FP_CONTRACT ON
 
@@ -67,7 +69,7 @@ typedef union {
 } Run;
 
 typedef struct {
-  int row, column;
+  uint row, column;
 } Place;
 
 // A tile's first sum, and the last that exists, counted from there.
@@ -76,12 +78,20 @@ typedef struct {
   Place last;
 } Bounds;
 
+INLINE Cursor rows_further(Cursor cursor, const Walk walk, ulong rows) {
+#pragma unroll
+  for (int i = 0; i < OPERANDS; ++i) {
+    if (ROW_STEPS >> i & 1) cursor.at[i] += rows * walk.strides[i][ROW_LOOP];
+  }
+  return cursor;
+}
+
 // Declares `in`, with one formula's operands at a place from `corner`.
 #define FETCH_OPERAND(i, type, pack, kind, access) in.x##i = GET_##kind(i, AT_##access(i, steps));
-#define FETCH(EACH_OPERAND, corner, place)                                          \
-  const Cursor cursor = advance(corner, walk, ROW_LOOP, ROW_LOOP + 1, (place).row); \
-  const long steps = (place).column;                                                \
-  Inputs in;                                                                        \
+#define FETCH(EACH_OPERAND, corner, place)                       \
+  const Cursor cursor = rows_further(corner, walk, (place).row); \
+  const long steps = (place).column;                             \
+  Inputs in;                                                     \
   EACH_OPERAND(FETCH_OPERAND)
 
 INLINE void load_taps(local Tile* tile, EACH_INPUT(BUFFER_PARAMETER) const Walk walk,
@@ -102,7 +112,7 @@ INLINE void load_columns(local Tile* tile, EACH_INPUT(BUFFER_PARAMETER) const Wa
   if (item >= across * down) return;
   UNROLL_LOADS for (int round = 0; round < DIVIDE_UP(VALUE_ROWS, down); ++round) {
     for (int step = 0; step < DIVIDE_UP(count, across); ++step) {
-      const int row = item / across + round * down, column = first + item % across + step * across;
+      const uint row = item / across + round * down, column = first + item % across + step * across;
       const Place at = {min(row, bounds.last.row + TAP_ROWS - 1),
                         min(column, bounds.last.column + TAP_COLUMNS - 1)};
       FETCH(INPUTS_OF_before, bounds.first, at)
@@ -166,15 +176,14 @@ INLINE void store_run(global Result* out, EACH_INPUT(BUFFER_PARAMETER) const Wal
     if (at.row > bounds.last.row || at.column > bounds.last.column) continue;
     SplitTerm sum;
     for (int part = 0; part < PARTS; ++part) sum.parts[part] = run->lanes[row][part][lane];
-    const Cursor cursor = advance(bounds.first, walk, ROW_LOOP, ROW_LOOP + 1, at.row);
+    const Cursor cursor = rows_further(bounds.first, walk, at.row);
     out[OUTPUT(OUTPUT_OFFSET)] = after(operands[row][lane], walk.scalars, sum.whole);
   }
 }
 
 INLINE Bounds bounds_of(const Walk walk, const StencilJob job, Cursor image, long row,
                         long column) {
-  image = advance(image, walk, ROW_LOOP, ROW_LOOP + 1, row);
-  return (Bounds){advance(image, walk, ROW_LOOP + 1, RANK, column),
+  return (Bounds){advance(rows_further(image, walk, row), walk, ROW_LOOP + 1, RANK, column),
                   {min(job.rows - row, (long)TILE_ROWS) - 1,
                    min(job.columns - column, (long)TILE_COLUMNS) - 1}};
 }

@@ -41,7 +41,15 @@ Tiling choose_tiling(const Device& device, DType dtype, Extent taps, Extent imag
   return tiling;
 }
 
-BuildOptions constants_of(const Tiling& tiling, DType dtype, std::size_t batch_loops) {
+std::uint32_t operands_with_row_steps(const Formula& formula, const Loops& loops) {
+  std::uint32_t bits = 0;
+  for (std::size_t at = 0; at < formula.operands.size(); ++at)
+    bits |= std::uint32_t{loops.stride(at, loops.rank() - 2) != 0} << at;
+  return bits;
+}
+
+BuildOptions constants_of(const Tiling& tiling, DType dtype, std::size_t batch_loops,
+                          std::uint32_t row_steps) {
   BuildOptions options{.constants = {{"REAL", real_of(dtype)}}};
   const auto define = [&](const char* name, auto number) {
     options.constants.emplace(name, Token{std::to_string(number)});
@@ -54,6 +62,7 @@ BuildOptions constants_of(const Tiling& tiling, DType dtype, std::size_t batch_l
   define("TILE_COLUMNS", tiling.tile.columns);
   define("RUN", tiling.run);
   define("BATCH_LOOPS", batch_loops);
+  define("ROW_STEPS", row_steps);
   return options;
 }
 
@@ -87,16 +96,18 @@ bool try_stencil(Encoder& encoder, const Stencil& stencil, const Expr& formula, 
   loops.set_lanes(loops.rank() - 1, device.is_cpu() ? 1 : static_cast<int>(tiling.runs()),
                   Lanes::one);
 
+  const auto row_steps = operands_with_row_steps(all, loops);
   loops.append_key(all.key);
-  all.key += fmt::format("stencil {} {} {} {} {}", tiling.taps.rows, tiling.taps.columns,
-                         tiling.tile.rows, tiling.tile.columns, batch_loops);
+  all.key += fmt::format("stencil {} {} {} {} {} {}", tiling.taps.rows, tiling.taps.columns,
+                         tiling.tile.rows, tiling.tile.columns, batch_loops, row_steps);
   const auto kernel = device.programs().kernel(all.key, [&] {
     const auto window = fmt::format("sums_of_{}x{}", tiling.taps.rows, tiling.taps.columns);
     const std::array<std::string_view, 4> steps{"taps", "before", window, "after"};
-    return build_elementwise({.kernel = "stencil",
-                              .options = constants_of(tiling, values.dtype(), batch_loops),
-                              .description = describe(all, steps, {}, formula.dtype())},
-                             all, loops, device);
+    return build_elementwise(
+        {.kernel = "stencil",
+         .options = constants_of(tiling, values.dtype(), batch_loops, row_steps),
+         .description = describe(all, steps, {}, formula.dtype())},
+        all, loops, device);
   });
   const auto tiles =
       divide_up(image.rows, tiling.tile.rows) * divide_up(image.columns, tiling.tile.columns);
