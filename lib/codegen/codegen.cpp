@@ -243,7 +243,7 @@ std::string formula_flags(const Device& device) {
 
 std::shared_ptr<CompiledKernel> build_elementwise(Frame frame, const Formula& formula,
                                                   const Loops& loops, Device& device) {
-  frame.options.flags = formula_flags(device) + frame.options.flags;
+  frame.options.flags = fmt::format("{} {}", formula_flags(device), frame.options.flags);
   auto source = library_source(fmt::format("ops/{}.cl", frame.kernel), frame.options,
                                generated_files(formula, loops, device));
   source.name = fmt::format(

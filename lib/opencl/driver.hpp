@@ -50,6 +50,12 @@ struct Capabilities {
   std::size_t large_grid = 0;
 };
 
+/// `resident_groups_flag` with its number, or nothing where it would have no effect.
+inline std::string flag_for_resident_groups(const Capabilities& capabilities, std::int64_t groups) {
+  if (groups == 0 || !capabilities.limits_registers) return {};
+  return std::string(resident_groups_flag) + std::to_string(groups);
+}
+
 /// What one vendor's driver does beyond the standard. The base class is plain OpenCL.
 class Driver {
  public:

@@ -37,8 +37,7 @@ BuildOptions constants_of(const Pass& pass, const Formula& formula, std::size_t 
   options.constants.emplace("KEPT", static_cast<int>(kept_loops));
   options.constants.emplace("AT_ONCE", Token{std::to_string(at_once)});
   // Left to itself, the assembler saves registers by waiting for each of those loads in turn.
-  if (at_once > 1 && device.capabilities().limits_registers)
-    options.flags = fmt::format(" {}{}", resident_groups_flag, 3);
+  if (at_once > 1) options.flags = flag_for_resident_groups(device.capabilities(), 3);
   if (adds(pass.reduction) && is_inexact(dtype))
     options.constants.emplace("DIVISOR_TYPE", real_of(dtype));
   return options;

@@ -104,8 +104,7 @@ ProgramSource NativeVariant::source(const Device& device) const {
   }
   define("B_RUNS_IN_DEPTH", b.runs_in_depth);
   define("GENERATION", device.capabilities().matrix_instructions);
-  if (tile.resident != 0 && device.capabilities().limits_registers)
-    options.flags = fmt::format("{}{}", resident_groups_flag, tile.resident);
+  options.flags = flag_for_resident_groups(device.capabilities(), tile.resident);
   if (tile.has_teams()) {
     define("TEAM", tile.team);
     define("TEAMS", tile.columns / tile.team_columns);
