@@ -2,6 +2,7 @@
 
 #include "codegen/codegen.hpp"
 #include "codegen/describe.hpp"
+#include "core/occupancy.hpp"
 #include "expr/reindex.hpp"
 #include "ops/jobs.h"
 
@@ -39,6 +40,15 @@ Tiling choose_tiling(const Device& device, DType dtype, Extent taps, Extent imag
   while (tiling.local_values() * item_bytes(dtype) >= local_bytes)
     (rows > tiling.run ? rows : columns) /= 2;
   return tiling;
+}
+
+/// Some groups should add while others load, and the compiler would spend their registers on loads.
+std::int64_t resident_tiles(const Tiling& tiling, DType dtype, std::int64_t group) {
+  constexpr std::int64_t other_registers = 32, shared_bytes = 192 << 10;
+  const auto registers = (tiling.run + tiling.taps.rows) * item_bytes(dtype) / 4 + other_registers;
+  return resident_groups(
+      {group, std::max<std::int64_t>(registers, 64), tiling.local_values() * item_bytes(dtype)},
+      shared_bytes);
 }
 
 std::uint32_t operands_with_row_steps(const Formula& formula, const Loops& loops) {
@@ -103,11 +113,11 @@ bool try_stencil(Encoder& encoder, const Stencil& stencil, const Expr& formula, 
   const auto kernel = device.programs().kernel(all.key, [&] {
     const auto window = fmt::format("sums_of_{}x{}", tiling.taps.rows, tiling.taps.columns);
     const std::array<std::string_view, 4> steps{"taps", "before", window, "after"};
-    return build_elementwise(
-        {.kernel = "stencil",
-         .options = constants_of(tiling, values.dtype(), batch_loops, row_steps),
-         .description = describe(all, steps, {}, formula.dtype())},
-        all, loops, device);
+    auto options = constants_of(tiling, values.dtype(), batch_loops, row_steps);
+    options.flags = flag_for_resident_groups(device.capabilities(),
+                                             resident_tiles(tiling, values.dtype(), loops.group()));
+    return build_elementwise({"stencil", {}, options, describe(all, steps, {}, formula.dtype())},
+                             all, loops, device);
   });
   const auto tiles =
       divide_up(image.rows, tiling.tile.rows) * divide_up(image.columns, tiling.tile.columns);

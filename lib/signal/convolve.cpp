@@ -16,7 +16,7 @@ constexpr std::int64_t direct_taps_per_trip = 3;
 /// In local memory, this many real products of single precision take as long as such a trip...
 constexpr std::int64_t stencil_products_per_trip = 100;
 /// ...and bringing a value there as long as this many. It is used for this many at the least.
-constexpr std::int64_t products_per_load = 40, least_products_per_use = 5;
+constexpr std::int64_t products_per_load = 60, least_products_per_use = 5;
 constexpr std::int64_t longest_stencil = 32, most_interleaved_images = 4;
 /// A block of this many complex values is a single pass on any device that has the local memory.
 constexpr std::int64_t shortest_block = 1024, longest_cheap_block = 4096;
