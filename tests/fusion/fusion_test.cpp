@@ -63,7 +63,8 @@ BOOST_AUTO_TEST_CASE(real_round_trips, *label("slow")) {
 BOOST_AUTO_TEST_CASE(a_round_trip_of_a_prime_length, *label("slow") * needs_speed()) {
   const auto x = dense("x", {3, 67}, DType::c128), h = dense("h", {67}, DType::f64);
   check_launches("np.fft.fft(np.fft.ifft(x, norm='ortho') * h)",
-                 fft(ifft(x, {.norm = gc::Norm::ortho}) * h), 1);
+                 fft(ifft(x, {.norm = gc::Norm::ortho}) * h),
+                 context.device().type == gc::DeviceType::cpu ? 1 : 2);
 }
 
 BOOST_AUTO_TEST_CASE(padding_is_not_read_and_a_crop_is_not_written) {

@@ -14,7 +14,6 @@ INLINE void turn_lines(const Line* first_line, Lines lines) {
   const uint count = TURN_RADIX != 0 ? POINTS / LARGER(TURN_RADIX, 1) : TURNED_ITEMS;
   const Share share = share_out(first_line, lines, HAS_LANES ? ACROSS : ALONG, count);
   const Line* line = &share.line;
-  pad_with_zeros(first_line);
   if (!share.has_work) return;
 #if TURN_RADIX != 0
   KEEP_LOOP for (uint round = 0; round < ROUNDS(count); ++round) {

@@ -245,6 +245,12 @@ std::optional<Passes> lay_out_fused_passes(const Fusion& fusion, const Machine& 
     follow_placements(pass);
     if (!shape_group(pass, machine)) return std::nullopt;
   }
+  // Such a kernel would hold four transforms, and a GPU runs two shorter ones faster.
+  const auto turns_by_bluestein = [](const Pass& pass) {
+    return pass.turns && pass.line.uses_bluestein();
+  };
+  if (!machine.has_vectors() && std::ranges::any_of(layout.passes, turns_by_bluestein))
+    return std::nullopt;
   return layout;
 }
 

@@ -94,7 +94,8 @@ Passes lay_out_passes(const Step& step, const Split& split, const Machine& machi
 /// Nothing if no single pass holds the step.
 std::optional<Pass> lay_out_only_pass(const Step& step, const Machine& machine);
 
-/// Nothing if the length cannot be split, or if the fusion needs a single pass and none holds it.
+/// Nothing if the length cannot be split, if the fusion needs a single pass and none holds it, or
+/// if it would be slower than its parts.
 std::optional<Passes> lay_out_fused_passes(const Fusion& fusion, const Machine& machine);
 
 }  // namespace gpucompute::detail::native
