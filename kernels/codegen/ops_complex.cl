@@ -35,12 +35,13 @@ INLINE PART OP(abs)(T a) {
   const PART larger = OP(larger_part)(a);
   if (sizeof(PART) == 4) {
     // With no branch, not even that in sqrt, a work-item's elements need not wait for each other.
-    const bool is_large = larger > 0x1p60f, is_small = larger < 0x1p-40f;
-    a *= is_large ? (PART)0x1p-70f : is_small ? (PART)0x1p100f : 1;
-    const PART square = fma(a.x, a.x, a.y * a.y), reciprocal = rsqrt(fmax(square, (PART)FLT_MIN));
+    // A power of 16 brings it near 1, where FLT_MIN changes no square but 0, whose root underflows.
+    const uint exponent = as_uint((float)larger) & 0x7E000000;
+    a *= as_float(0x7E800000 - exponent);
+    const PART square = fma(a.x, a.x, fma(a.y, a.y, (PART)FLT_MIN)), reciprocal = rsqrt(square);
     const PART guess = square * reciprocal,
                root = fma(fma(-guess, guess, square), reciprocal / 2, guess);
-    return larger == INFINITY ? larger : root * (is_large ? 0x1p70f : is_small ? 0x1p-100f : 1);
+    return larger == INFINITY ? larger : root * as_float(exponent | 0x00800000);
   }
   return larger > 0x1p-50f && larger < 0x1p50f ? sqrt(fma(a.x, a.x, a.y * a.y)) : hypot(a.x, a.y);
 }
