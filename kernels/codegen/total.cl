@@ -51,3 +51,17 @@ INLINE Total combine(Total a, Total b) {
 #endif
   return a;
 }
+
+// The same with fewer comparisons, if `b` comes later than `a` or `a` is nothing.
+INLINE Total extend(Total a, Total b) {
+#ifdef PLACE
+  const bool b_is_no_better = REDUCTION == MIN ? RESULT_OP(less_equal)(a.value, b.value)
+                                               : RESULT_OP(less_equal)(b.value, a.value);
+  const bool b_wins = (!RESULT_OP(isnan)(a.value) & !b_is_no_better) | (b.place < a.place);
+  a.value = b_wins ? b.value : a.value;
+  a.place = b_wins ? b.place : a.place;
+  return a;
+#else
+  return combine(a, b);
+#endif
+}

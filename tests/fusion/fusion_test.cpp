@@ -132,6 +132,27 @@ BOOST_AUTO_TEST_CASE(the_place_of_a_peak_comes_from_the_last_pass, *label("slow"
   BOOST_CHECK(queue.explain(argmax(match))[0].name.find("argmax(abs(ifft(") != std::string::npos);
 }
 
+BOOST_AUTO_TEST_CASE(the_first_of_equal_peaks_wins_in_short_and_long_rows, *label("slow")) {
+  // Rows with equal peaks, with several NaNs, with no value but the lowest, and with one peak.
+  const auto check_peaks = [&](const std::string& python, const Expr& values) {
+    const Expr row = arange(4, DType::i32).reshape({4, 1});
+    const Expr is_marked = mod(arange(values.shape()[1], DType::i32), 17) == 13;
+    const auto marks =
+        named("m", queue.eval(where(row == 2, -INFINITY,
+                                    where(is_marked & (row < 2), where(row == 0, 1e9F, NAN),
+                                          gc::full(values.shape(), 0, DType::f32)))));
+    const Expr marked = where(marks == 0, values, marks);
+    check(fmt::format("np.argmax(np.where(m == 0, {}, m), 1)", python),
+          argmax(marked, {.axes = {1}}));
+  };
+  const auto x = dense("x", {4, 96}, DType::f32);
+  check_peaks("abs(np.fft.rfft(x))", abs(rfft(x)));
+  if (is_simulator(context.device())) return;
+  const auto z = dense("z", {4, 36'000}), bins = dense("b", {4, 301});
+  check_peaks("np.fft.irfft(b)[:, 5:]", irfft(bins).slice(1, 5, {}));
+  check_peaks("abs(np.fft.fft(z))[:, 700:30000]", abs(fft(z)).slice(1, 700, 30'000));
+}
+
 BOOST_AUTO_TEST_CASE(long_rows_take_formulas_in_their_first_and_last_pass,
                      *label("slow") * needs_speed()) {
   const int n = 1 << 16;

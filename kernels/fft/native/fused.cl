@@ -56,14 +56,17 @@ INLINE T2 turn_formula(const Formulas* formulas, Spot spot, Position k, T2 bin) 
 typedef struct {
   Inputs in;
   Position steps;
+  uint number;  // In its line.
   bool exists;
 } Target;
 
-INLINE Target target_at(const Formulas* formulas, Spot spot, Position at, bool is_wanted) {
+INLINE Target target_at(const Formulas* formulas, Spot spot, Position at, uint number,
+                        bool is_wanted) {
   const FormulaEnd end = formulas->given.job.output;
   const Position steps = OUTPUT_WINDOW ? at - (Position)end.first : at;
   Target target;
   target.steps = steps;
+  target.number = number;
   target.exists =
       is_wanted && spot.exists && (!OUTPUT_WINDOW || (steps >= 0 && steps < (Position)end.count));
   if (target.exists) {
@@ -72,6 +75,11 @@ INLINE Target target_at(const Formulas* formulas, Spot spot, Position at, bool i
   }
   return target;
 }
+
+// Whether a work-item takes its part of a line from the front to the back.
+#define WRITES_IN_ORDER \
+  (VECTOR_WIDTH > 1 ||  \
+   (LAST_STAGE_WRITES ? WRITERS * LAST_RADIX >= WORK_POINTS : !UNTANGLES_OUTPUT))
 
 // `slot` is the line's number in its work-group.
 INLINE void output_at(Formulas* formulas, Spot spot, uint slot, const Target target, T2 value) {
@@ -86,10 +94,11 @@ INLINE void output_at(Formulas* formulas, Spot spot, uint slot, const Target tar
   Total next;
   next.value = after(in, walk.scalars, CARRIED(value));
 #ifdef PLACE
-  next.place = AT_STRIDED(PLACE, (long)steps);
+  next.place = TOTALS == TOTALS_OF_LINES ? target.number : AT_STRIDED(PLACE, (long)steps);
 #endif
   if (TOTALS == TOTALS_OF_LINES) {
-    formulas->totals[slot % VECTOR_WIDTH] = combine(formulas->totals[slot % VECTOR_WIDTH], next);
+    Total* total = &formulas->totals[slot % VECTOR_WIDTH];
+    *total = WRITES_IN_ORDER ? extend(*total, next) : combine(*total, next);
   } else {
     local Total* total = formulas->array_totals + slot * TOTALS_PITCH + steps;
     *total = combine(*total, next);
@@ -107,12 +116,12 @@ typedef struct {
 INLINE Targets targets_of(const Formulas* formulas, const PassArguments* pass, Spot spot, long line,
                           Position k, bool is_wanted) {
   const Position step = POSITION_STEP(formulas->given.job.output);
-  const Position at = spot.first + (OUTPUT_VALUES == PAIRS ? 2 * k : k) * step;
+  const Position number = OUTPUT_VALUES == PAIRS ? 2 * k : k, at = spot.first + number * step;
   const bool is_past = is_mirrored(pass, OUTPUT_VALUES, at);
   if (is_past && (line == 0 || line == pass->edge_lane)) is_wanted = false;
-  return (Targets){at,
-                   target_at(formulas, spot, is_past ? pass->folded_length - at : at, is_wanted),
-                   target_at(formulas, spot, at + step, is_wanted && OUTPUT_VALUES == PAIRS)};
+  return (Targets){
+      at, target_at(formulas, spot, is_past ? pass->folded_length - at : at, number, is_wanted),
+      target_at(formulas, spot, at + step, number + 1, is_wanted && OUTPUT_VALUES == PAIRS)};
 }
 
 // As write_value.
@@ -124,6 +133,15 @@ INLINE void write_formula(Formulas* formulas, const PassArguments* pass, Spot sp
 #endif
 
 #if TOTALS != NO_TOTALS
+// Until it is written, its place is only a number in the line, which takes a single register.
+INLINE Total start_of_line_total(void) {
+  Total total = nothing();
+#ifdef PLACE
+  total.place = UINT_MAX;
+#endif
+  return total;
+}
+
 // The totals of a line lie along the step's axis, as its first values would.
 INLINE void write_total(const Formulas* formulas, Spot spot, Position number, Total total) {
   const Walk walk = formulas->given.walk;
@@ -131,6 +149,11 @@ INLINE void write_total(const Formulas* formulas, Spot spot, Position number, To
   const long steps = spot.first + number * POSITION_STEP(formulas->given.job.output);
   formulas->out[OUTPUT(OUTPUT_OFFSET)] = total.value;
 #ifdef PLACE
+  if (TOTALS == TOTALS_OF_LINES) {
+    const FormulaEnd end = formulas->given.job.output;
+    const long at = spot.first + total.place * POSITION_STEP(end) - (OUTPUT_WINDOW ? end.first : 0);
+    total.place = total.place == UINT_MAX ? nothing().place : AT_STRIDED(PLACE, at);
+  }
   formulas->places[OUTPUT(OUTPUT_OFFSET)] = total.place;
 #endif
 }

@@ -134,7 +134,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(PASS_PARAME
     formulas.first_array = given.job.first_array;
     write_totals(&line, group);
 #elif TOTALS == TOTALS_OF_LINES
-    for (int lane = 0; lane < LANES; ++lane) formulas.totals[lane] = nothing();
+    for (int lane = 0; lane < LANES; ++lane) formulas.totals[lane] = start_of_line_total();
     transform_lines(input, output, &line, group);
     write_totals(&line, group);
 #else

@@ -291,7 +291,7 @@ INLINE void finish_lines(global T* output, const Line* line, Lines lines) {
   run_stages_back(line);
 #endif
 #if TOTALS && TOTALS == TOTALS_OF_LINES
-  line->formulas->totals[0] = nothing();
+  line->formulas->totals[0] = start_of_line_total();
   write_lines(output, line, lines);
   write_totals(line, lines);
 #else
