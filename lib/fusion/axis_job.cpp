@@ -1,11 +1,8 @@
 #include "fusion/axis_job.hpp"
 
-#include <cmath>
-
 #include "codegen/loops.hpp"
 #include "codegen/total.hpp"
-#include "expr/rewriter.hpp"
-#include "fft/plan/schedule.hpp"
+#include "fusion/chaining.hpp"
 #include "ops/reduce.hpp"
 
 namespace gpucompute::detail {
@@ -16,16 +13,6 @@ using Totals = Fusion::Totals;
 
 /// Shorter transforms have no stage to put a formula in.
 constexpr std::int64_t shortest_length = 4;
-
-double factor_of(const TransformSpec& spec) {
-  const auto length = static_cast<double>(spec.lengths[0]);
-  if (spec.norm == Norm::ortho) return 1 / std::sqrt(length);
-  return spec.norm == (spec.is_inverse() ? Norm::backward : Norm::forward) ? 1 / length : 1;
-}
-
-bool is_dense(const Tensor& tensor) {
-  return tensor.is_contiguous() && (is_complex(tensor.dtype()) || starts_at_a_pair(tensor));
-}
 
 Reach reach_of(const Dims& shape, const Dims& strides, int axis) {
   for (int other = 0; other < rank_of(shape); ++other) {
@@ -79,16 +66,6 @@ struct Arrangement {
   Totals totals = Totals::none;
   int reduced_axes = 0;
 };
-
-Step step_along(const TransformSpec& spec, const Dims& shape, int axis, bool is_double) {
-  return {.outer = product(pick(shape, axis_range(0, axis))),
-          .length = spec.lengths[0],
-          .inner = product(pick(shape, axis_range(axis + 1, rank_of(shape)))),
-          .kind = spec.kind,
-          .is_double = is_double,
-          .is_inverse = spec.is_inverse(),
-          .is_in_place = false};
-}
 
 /// Places count in C order over the reduced axes.
 Dims place_strides(const Sink& sink) {
@@ -144,67 +121,6 @@ Fusion fusion_of(const AxisJob& job, const FusedJob& fused, const Step& step, To
   return fusion;
 }
 
-struct FusedWork {
-  Fusion fusion;
-  FusedJob job;
-};
-
-/// Nothing unless it is a plain step between two dense tensors, one of which is the fused step's
-/// end.
-std::optional<FusedWork> with_neighbour(AxisJob job, FusedWork work) {
-  auto& [fusion, fused] = work;
-  const auto [spec, input, sink, goes_first] = *std::exchange(job.neighbour, std::nullopt);
-  const auto* from = as_tensor(input);
-  if (spec.axes.size() > 1 || from == nullptr || !is_dense(*from) || !sink.is_copy() ||
-      !is_dense(sink.out))
-    return std::nullopt;
-  const auto axis = static_cast<int>(spec.axes[0]);
-  const Step step = step_along(spec, from->shape(), axis, fusion.step.is_double);
-  const auto is_whole = [&](const Tensor& end, const Step::Lines& lines) {
-    return end.dtype() == lines.dtype && end.shape() == with(from->shape(), axis, lines.length);
-  };
-  if (!is_whole(*from, step.input()) || !is_whole(sink.out, step.output()) ||
-      (spec.has_real_axis() && step.inner != 1))
-    return std::nullopt;
-  if (goes_first) {
-    if (fusion.input.is_formula() || !is_same_view(*as_tensor(job.input), sink.out))
-      return std::nullopt;
-    job.input = input;
-  } else {
-    if (fusion.output.is_formula() || !is_same_view(job.sink.out, *from)) return std::nullopt;
-    job.sink.out = sink.out;
-  }
-  fusion.chained =
-      goes_first ? Fusion::Chained::after_neighbour : Fusion::Chained::before_neighbour;
-  fusion.neighbour = step;
-  fused.far_end = goes_first ? *from : sink.out;
-  fused.factor *= factor_of(spec);
-  return job.has_hazard() ? std::nullopt : std::optional(work);
-}
-
-/// It must be laid out as what lies between the passes, and be read by nothing after the first, or
-/// by nothing at all if that one transposes.
-bool can_pass_through_output(const Fusion& chain, const FusedJob& fused) {
-  if (chain.chained == Fusion::Chained::before_neighbour)
-    return chain.neighbour.kind == StepKind::c2c;
-  const auto reads_output = [&](const Expr& formula) { return may_read(formula, fused.out); };
-  return fused.out && fused.out.is_contiguous() && !chain.output.has_window &&
-         chain.step.kind == StepKind::c2c && fused.out.dtype() == chain.step.output().dtype &&
-         !reads_output(fused.output.formula) &&
-         !(fused.turn && reads_output(fused.turn->formula)) &&
-         (chain.has_neighbour() || !reads_output(fused.input));
-}
-
-/// Null if there is none for these formulas.
-std::shared_ptr<FusedStep> find_step(Stream& stream, StepCache& steps, const Fusion& fusion,
-                                     const FusedJob& fused) {
-  if (fusion.chained != Fusion::Chained::no &&
-      !outgrows_cache(stream.device(), fusion.complex_bytes()))
-    return nullptr;
-  auto step = steps.fuse(stream, fusion);
-  return step && step->takes(stream.device(), fused) ? step : nullptr;
-}
-
 void finish_reduction(Encoder& encoder, const Sink& sink, const Reducing& reducing,
                       const FusedTotals& totals, const Dims& order) {
   Dims back = order;
@@ -230,20 +146,18 @@ std::vector<FftAxisInfo> try_fused(Stream& stream, StepCache& steps, Encoder& en
     return {};
   const Step step = step_along(job.spec, pick(job.input.shape(), arranged.order), arranged.axis,
                                is_double(job.sink.sequel.carried.dtype()));
-  FusedJob fused = arrange(job, arranged, step);
-  const Fusion fusion = fusion_of(job, fused, step, arranged.totals);
+  FusedWork work{{}, arrange(job, arranged, step)};
+  const Fusion& fusion = work.fusion = fusion_of(job, work.job, step, arranged.totals);
   if (!fusion.turns && !fusion.input.is_formula() && !fusion.output.is_formula()) return {};
-  Fusion chain = fusion;
-  chain.chained = Fusion::Chained::own_passes;
-  if (job.neighbour) {
-    const auto both = std::ranges::is_sorted(arranged.order) ? with_neighbour(job, {fusion, fused})
-                                                             : std::nullopt;
-    if (!both) return {};
-    std::tie(chain, fused) = std::tie(both->fusion, both->job);
-  }
-  chain.chains_through_output = can_pass_through_output(chain, fused);
-  auto compiled = find_step(stream, steps, chain, fused);
-  if (!compiled && !job.neighbour) compiled = find_step(stream, steps, fusion, fused);
+  const auto find_step = [&](const FusedWork& wanted) {
+    const auto found = steps.fuse(stream, wanted.fusion);
+    return found && found->takes(stream.device(), wanted.job) ? found : nullptr;
+  };
+  const bool may_chain = !job.neighbour || std::ranges::is_sorted(arranged.order);
+  const auto chain = may_chain ? as_chain(stream.device(), job, work) : std::nullopt;
+  auto compiled = chain ? find_step(*chain) : nullptr;
+  const FusedJob& fused = compiled && chain ? chain->job : work.job;
+  if (!compiled && !job.neighbour) compiled = find_step(work);
   if (!compiled) return {};
 
   encoder.keep(compiled);
