@@ -1,6 +1,7 @@
 #include "fusion/chaining.hpp"
 
 #include "expr/rewriter.hpp"
+#include "fft/engine.hpp"
 
 namespace gpucompute::detail {
 namespace {

@@ -149,7 +149,7 @@ NativeProduct::NativeProduct(Stream& stream, Product product, const Tiling& tili
 }
 
 void NativeProduct::run(const Tensor& unless) const {
-  const auto groups = job_.a.tiles * job_.b.tiles * job_.batches * job_.slices;
+  const auto groups = job_.slices * tiles_in_slice(job_);
   const auto most = (stream_.device().limits().launch_size - 1) / group_size_;
   for (NativeJob job = job_; job.first_group < groups; job.first_group += most)
     launch_tiles(job, linear_range(std::min(groups - job.first_group, most), group_size_), unless);

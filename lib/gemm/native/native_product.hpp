@@ -31,6 +31,9 @@ struct NativeKernels {
 };
 
 NativeJob native_job(const Product& product, const Tiling& tiling);
+inline std::int64_t tiles_in_slice(const NativeJob& job) {
+  return job.batches * job.a.tiles * job.b.tiles;
+}
 
 /// The same product, transposed if that puts the nearest results in a row.
 Product with_results_by_rows(const Product& product);

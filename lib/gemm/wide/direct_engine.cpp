@@ -143,12 +143,13 @@ class DirectEngine : public GemmEngine {
     if (std::max({product.m(), product.n(), product.k()}) > longest_wide_side)
       throw Declined(Declined::Cause::values,
                      fmt::format("gemm: {} takes no side of over 2^30", to_string(backend())));
-    const DirectVariant variant(with_results_by_rows(product));
+    const Product by_rows = with_results_by_rows(product);
+    const DirectVariant variant(by_rows);
     const auto is_right = [&](MatrixInstructions instructions) {
       return variant_is_right(stream, variant, instructions);
     };
-    multiply_directly(stream, product,
-                      trusted_.find(stream.device(), dtype_, is_right, variant.order()));
+    multiply_as(stream, by_rows, variant,
+                trusted_.find(stream.device(), dtype_, is_right, variant.order()));
   }
 
  private:

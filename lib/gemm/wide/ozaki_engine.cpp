@@ -119,7 +119,7 @@ Tensor try_with_residues(Stream& stream, const Product& given, MatrixInstruction
   };
 
   const NativeJob job = native_job(product, {wide_tile, product.k()});
-  const auto tiles = job.batches * job.a.tiles * job.b.tiles;
+  const auto tiles = tiles_in_slice(job);
   const auto planes = residue_planes(dtype);
   const Tensor residues =
       stream.empty({planes, tiles, wide_tile.rows, wide_tile.columns}, DType::u8, "gemm");

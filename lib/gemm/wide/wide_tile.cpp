@@ -30,8 +30,8 @@ ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t sl
                            MatrixInstructions instructions) {
   // Half of a Gram matrix's tiles take no time, so there the device has to share them out.
   const std::int64_t for_each_unit = job.is_gram != 0 ? 8 : 1;
-  const auto groups = std::min(slices * job.batches * job.a.tiles * job.b.tiles,
-                               for_each_unit * stream.device().info().compute_units);
+  const auto groups =
+      std::min(slices * tiles_in_slice(job), for_each_unit * stream.device().info().compute_units);
   if (instructions != MatrixInstructions::wgmma) return {linear_range(groups, WIDE_GROUP), {}};
   return {linear_range(groups, std::int64_t{WIDE_GROUP} + WARP),
           stream.empty({groups, 2, int{TENSOR_MAP_BYTES}}, DType::u8, "gemm")};
