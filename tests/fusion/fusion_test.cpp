@@ -62,8 +62,8 @@ BOOST_AUTO_TEST_CASE(real_round_trips, *label("slow")) {
 
 BOOST_AUTO_TEST_CASE(a_round_trip_of_a_prime_length, *label("slow") * needs_speed()) {
   const auto x = dense("x", {3, 67}, DType::c128), h = dense("h", {67}, DType::f64);
-  check_launches("np.fft.fft(np.fft.ifft(x, norm='ortho') * h)",
-                 fft(ifft(x, {.norm = gc::Norm::ortho}) * h),
+  check_launches("np.fft.fft(np.fft.ifft(x, norm='forward') * h, norm='ortho')",
+                 fft(ifft(x, {.norm = gc::Norm::forward}) * h, {.norm = gc::Norm::ortho}),
                  context.device().type == gc::DeviceType::cpu ? 1 : 2);
 }
 
@@ -141,9 +141,11 @@ BOOST_AUTO_TEST_CASE(the_first_of_equal_peaks_wins_in_short_and_long_rows, *labe
         named("m", queue.eval(where(row == 2, -INFINITY,
                                     where(is_marked & (row < 2), where(row == 0, 1e9F, NAN),
                                           gc::full(values.shape(), 0, DType::f32)))));
-    const Expr marked = where(marks == 0, values, marks);
-    check(fmt::format("np.argmax(np.where(m == 0, {}, m), 1)", python),
-          argmax(marked, {.axes = {1}}));
+    const Expr places = argmax(where(marks == 0, values, marks), {.axes = {1}});
+    check(fmt::format("np.argmax(np.where(m == 0, {}, m), 1)", python), places);
+    BOOST_CHECK(std::ranges::any_of(queue.explain(places), [](const KernelInfo& kernel) {
+      return kernel.name.starts_with("fused") && kernel.name.find("argmax(") != std::string::npos;
+    }));
   };
   const auto x = dense("x", {4, 96}, DType::f32);
   check_peaks("abs(np.fft.rfft(x))", abs(rfft(x)));

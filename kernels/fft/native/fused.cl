@@ -79,7 +79,7 @@ INLINE Target target_at(const Formulas* formulas, Spot spot, Position at, uint n
 // Whether a work-item takes its part of a line from the front to the back.
 #define WRITES_IN_ORDER \
   (VECTOR_WIDTH > 1 ||  \
-   (LAST_STAGE_WRITES ? WRITERS * LAST_RADIX >= WORK_POINTS : !UNTANGLES_OUTPUT))
+   (LAST_STAGE_WRITES ? WRITERS * LAST_RADIX >= WORK_POINTS : TURNS || INPUT_VALUES != PAIRS))
 
 // `slot` is the line's number in its work-group.
 INLINE void output_at(Formulas* formulas, Spot spot, uint slot, const Target target, T2 value) {
