@@ -16,7 +16,7 @@ struct LineDemand {
   bool is_real = false;
   std::int64_t kept_values = 0;  // More local memory for each line.
   bool has_formulas = false;
-  bool has_totals = false;
+  bool has_totals = false;  // Of arrays. That of a line takes next to no registers.
 };
 
 struct GroupShape {
