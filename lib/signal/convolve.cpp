@@ -149,10 +149,10 @@ class Convolution {
     if (std::max(taps[-2], taps[-1]) > longest_stencil || interleaved > most_interleaved_images)
       return false;
     if (!is_inexact(dtype_)) return true;
-    // Beside a transform's, a complex product costs twice as much, and so do doubles on most GPUs.
-    const auto weight = (is_complex(dtype_) ? 2 : 1) * (is_double(dtype_) ? 2 : 1);
+    // Beside a transform's, complex products cost more, and so do doubles on most GPUs.
+    const auto percent = (is_complex(dtype_) ? 240 : 100) * (is_double(dtype_) ? 2 : 1);
     const auto each_plane =
-        products_per_load + weight * taps[-1] * std::max(taps[-2], least_products_per_use);
+        products_per_load + taps[-1] * std::max(taps[-2], least_products_per_use) * percent / 100;
     return product(pick(taps, axis_range(0, planes))) * each_plane <=
            stencil_products_per_trip * trips();
   }
