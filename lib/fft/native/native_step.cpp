@@ -23,7 +23,7 @@ StepResources::StepResources(const Step& step)
 std::int64_t StepResources::arrays_at_once(const Device& device, std::int64_t values_per_array,
                                            std::int64_t arrays) const {
   // Enough that the extra launches cost next to nothing.
-  constexpr std::uint64_t preferred_bytes = 256 << 20;
+  const auto preferred_bytes = std::max<std::uint64_t>(256 << 20, device.info().memory_bytes / 128);
   const auto bytes = values_per_array * item_bytes(complex_dtype());
   check_buffer_size(device.info(), step_, bytes);
   const auto most =
