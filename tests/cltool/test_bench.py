@@ -169,13 +169,13 @@ class Bench(Case):
 
     def test_whole_jobs_are_timed_beside_scipy_which_agrees(self):
         for job, shape in (("rows", "3x16"), ("real-images", "2x16x16"), ("welch", "999x16"),
-                           ("convolve", "30x3")):
+                           ("convolve", "30x3"), ("blur", "2x12x4")):
             row, = self.json(f"bench fusion --job {job} --shape {shape} --save {job}.sql",
                              PATH=WITH_NUMPY)["rows"]
             self.assertEqual((row["name"], row["peer"]), (f"{job} {shape}", "NumPy"), row["note"])
         row, = self.json("bench fusion --compare rows.sql", GPUCOMPUTE_PEERS="none")["rows"]
         self.assertEqual((row["name"], row["passes"]), ("rows 3x16", "1"))
-        self.assertEqual(self.json("bench fusion --sample 3 --dry-run")["count"], 11)
+        self.assertEqual(self.json("bench fusion --sample 3 --dry-run")["count"], 12)
         self.refuses("BATCHxHEIGHTxWIDTH", "bench fusion --job images --shape 16x16")
         self.refuses("frames of 2 to 10", "bench fusion --job welch --shape 10x16")
 

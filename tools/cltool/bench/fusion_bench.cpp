@@ -85,6 +85,28 @@ FusedJob convolution(Queue& queue, const Dims& shape) {
            "signal = scipy('signal')"}};
 }
 
+FusedJob blur(Queue& queue, const Dims& shape) {
+  const auto side = shape[1], taps = shape[2];
+  const Tensor x = queue.eval(random_normal({shape[0], side, side}, DType::f32, 1));
+  const Tensor h = queue.eval(random_normal({1, taps, taps}, DType::f32, 2));
+  const auto length = 2 * next_fast_len(detail::divide_up(side + taps - 1, 2));
+  const auto start = (taps - 1) / 2;
+  return {[=] {
+            return convolve(x, h, {.axes = {1, 2}, .mode = ConvolveMode::same});
+          },
+          [=, &queue] {
+            const FftOptions options{.sizes = {length, length}};
+            const Tensor spectrum = queue.eval(queue.rfftn(x, options) * queue.rfftn(h, options));
+            return queue.irfftn(spectrum, options)
+                .slice(1, start, start + side)
+                .slice(2, start, start + side);
+          },
+          {{"y = ndimage.convolve(x, h, mode='constant', origin=(0, shift, shift))",
+            "y = signal.fftconvolve(x, h, 'same', (1, 2))"},
+           {{"x", x}, {"h", h}},
+           "signal, ndimage, shift = scipy('signal'), scipy('ndimage'), h.shape[1] % 2 - 1"}};
+}
+
 struct Kind {
   std::string_view name;
   FusedJob (*make)(Queue&, const Dims&);
@@ -92,21 +114,31 @@ struct Kind {
   // What is drawn, for a batch:
   DType dtype = DType::f32;
   ShapeSampler::Range sides = {};
-  // Or else the shape of a signal and its frames or taps, with 2^22 samples on a CPU:
-  Dims fixed = {};
+  // Or else its one shape:
+  Dims fixed = {}, fixed_on_cpu = {};
 
   int rank() const { return static_cast<int>(split(shape_pattern, 'x').size()); }
 };
 
-const std::array<Kind, 5> kinds{{
+const std::array<Kind, 6> kinds{{
     {"rows", complex_filter, "BATCHxLENGTH", DType::c64, {100, 8192}},
     {"images", complex_filter, "BATCHxHEIGHTxWIDTH", DType::c64, {200, 1024}},
     {"real-images", real_filter, "BATCHxHEIGHTxWIDTH", DType::f32, {200, 1024}},
-    {.name = "welch", .make = welch, .shape_pattern = "SAMPLESxFRAME", .fixed = {1 << 28, 4096}},
+    {.name = "welch",
+     .make = welch,
+     .shape_pattern = "SAMPLESxFRAME",
+     .fixed = {1 << 28, 4096},
+     .fixed_on_cpu = {1 << 22, 4096}},
     {.name = "convolve",
      .make = convolution,
      .shape_pattern = "SAMPLESxTAPS",
-     .fixed = {1 << 26, 500}},
+     .fixed = {1 << 26, 500},
+     .fixed_on_cpu = {1 << 22, 500}},
+    {.name = "blur",
+     .make = blur,
+     .shape_pattern = "BATCHxSIDExTAPS",
+     .fixed = {32, 1000, 7},
+     .fixed_on_cpu = {2, 1000, 7}},
 }};
 
 const Kind& kind_of(const std::string& job) {
@@ -151,7 +183,7 @@ std::vector<std::string> fusion_jobs() {
 std::vector<FusionCase> sampled_fusion_cases(const std::string& job, bool is_cpu, int count,
                                              std::uint64_t seed) {
   const Kind& kind = kind_of(job);
-  if (!kind.fixed.empty()) return {{job, {is_cpu ? 1 << 22 : kind.fixed[0], kind.fixed[1]}}};
+  if (!kind.fixed.empty()) return {{job, is_cpu ? kind.fixed_on_cpu : kind.fixed}};
   ShapeSampler sampler(seed, kind.dtype, is_cpu);
   std::vector<FusionCase> cases;
   while (std::ssize(cases) < count)

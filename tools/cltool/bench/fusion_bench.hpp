@@ -14,7 +14,7 @@ struct FusionCase {
 };
 
 std::vector<std::string> fusion_jobs();
-/// `count` cases that `seed` decides, or the one shape of a job that has no batch.
+/// `count` cases that `seed` decides, or the one shape of a job that draws none.
 std::vector<FusionCase> sampled_fusion_cases(const std::string& job, bool is_cpu, int count,
                                              std::uint64_t seed);
 
