@@ -78,8 +78,9 @@ BOOST_AUTO_TEST_CASE(views_batches_and_factors) {
 }
 
 BOOST_AUTO_TEST_CASE(gram_matrices) {
-  for (const int depth : {16, 13}) {
-    const auto x = halves({390, depth});
+  // With the first, two compute units' work-groups each meet both sides of a diagonal.
+  for (const Dims& shape : {Dims{2, 513, 16}, Dims{390, 13}}) {
+    const auto x = halves(shape);
     BOOST_CHECK_LT(gemm_error(x, x, {.op_b = Op::transpose, .backend = forced}), tolerance);
     BOOST_CHECK_LT(gemm_error(x, x, {.op_a = Op::transpose, .backend = forced}), tolerance);
   }

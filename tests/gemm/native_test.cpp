@@ -72,12 +72,16 @@ BOOST_AUTO_TEST_CASE(all_ops_over_several_tiles_and_blocks, *needs_speed()) {
 BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector, *label("slow") * needs_speed()) {
   for (const auto dtype : {DType::f16, DType::c64, DType::f64}) {
     const auto matrix = random_tensor({2, 1043, 45}, dtype);
-    for (const auto& a : {matrix, random_tensor({45, 1043}, dtype),
+    // A single matrix of so few columns takes narrower tiles, even on two compute units.
+    for (const auto& a : {matrix, matrix.at(0, 1), random_tensor({45, 1043}, dtype),
                           matrix.slice(1, {}, {}, -3).slice(2, 1, {}, 2)}) {
       for (const auto op_a : {Op::none, Op::adjoint}) {
         const auto x = random_tensor({1, a.shape()[op_a == Op::none ? -1 : -2]}, dtype);
-        BOOST_CHECK_LT(gemm_error(a, x, {.op_a = op_a, .op_b = Op::adjoint, .alpha = 0.5}),
-                       tolerance_of(dtype));
+        BOOST_CHECK_LT(
+            gemm_error(
+                a, x,
+                {.op_a = op_a, .op_b = Op::adjoint, .alpha = 0.5, .backend = GemmBackend::native}),
+            tolerance_of(dtype));
       }
     }
   }
