@@ -32,7 +32,7 @@ Lines lines_of_b(const GemmCase& of) {
 HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
   auto values = HostArray::random(of.dtype, of.batch * lines.count * lines.depth,
                                   static_cast<std::uint64_t>(side));
-  if (of.data == GemmData::uniform) return values;
+  if (of.data == GemmData::uniform || of.data == GemmData::reversed_with_gaps) return values;
   const auto decades = [](std::int64_t at, std::int64_t count) {
     return count == 1 ? 0 : 30.0 * static_cast<double>(at) / static_cast<double>(count - 1) - 15;
   };
@@ -63,6 +63,12 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
 
 Expr on_device(Queue& queue, const GemmCase& of, const HostArray& operand, const Dims& shape) {
   const Tensor values = operand.upload(queue, shape);
+  if (of.data == GemmData::reversed_with_gaps) {
+    const Expr gaps = full(detail::with(shape, -1, 2 * shape[-1]), NAN, of.dtype);
+    const Tensor view = queue.eval(gaps).slice(-1, {}, {}, -2);
+    queue.assign(view, values);
+    return view;
+  }
   if (of.data != GemmData::i8_samples) return values;
   if (!is_complex(of.dtype)) return cast(queue.eval(cast(values, DType::i8)), of.dtype);
   const Tensor pairs = queue.eval(cast(stack({real(values), imag(values)}, -1), DType::i8));
@@ -74,8 +80,14 @@ bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfin
 }  // namespace
 
 std::string GemmCase::name() const {
-  constexpr std::array data_names{
-      "", " normal", " positive", " scaled lines", " scaled depth", " not finite", " i8 samples"};
+  constexpr std::array data_names{"",
+                                  " normal",
+                                  " positive",
+                                  " scaled lines",
+                                  " scaled depth",
+                                  " not finite",
+                                  " i8 samples",
+                                  " with gaps"};
   return fmt::format("{} {}x{}x{} {}{}{}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
                      "NTH"[static_cast<int>(op_b)], is_gram ? " gram" : "",
                      batch > 1 ? fmt::format(" batch {}", batch) : "",

@@ -12,7 +12,8 @@ enum class GemmData {
   scaled_lines,  // Rows of A and columns of B run from 1e-15 to 1e15.
   scaled_depth,  // Columns of A do, and the matching rows of B the other way.
   not_finite,
-  i8_samples,  // Stored as such, and in pairs if they are complex.
+  i8_samples,          // Stored as such, and in pairs if they are complex.
+  reversed_with_gaps,  // Uniform, in a view whose rows have a step of -2.
 };
 
 inline const std::map<std::string, Op> op_names{

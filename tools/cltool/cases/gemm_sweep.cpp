@@ -20,6 +20,7 @@ class GemmSweep {
       one.op_b = static_cast<Op>(ops % 3);
       one.has_beta = ops == 4;
     }
+    add("2x67x45x130").data = GemmData::reversed_with_gaps;
     if (!is_cpu_) {
       auto& large = add("2x1500x1601x1555");
       large.op_a = Op::transpose;
@@ -31,6 +32,15 @@ class GemmSweep {
     if (pattern_.backend == GemmBackend::direct_f16 ||
         pattern_.backend == GemmBackend::direct_f64 || pattern_.backend == GemmBackend::ozaki)
       add_wide_shapes();
+  }
+
+  /// Unless they are large and stored as the result is, these are sums of a formula.
+  void add_vectors() {
+    for (const char* size : {"1x1x9001", "300x7x1x5", "1x45x130", "1031x1x2051"}) {
+      add(size).has_beta = true;
+      add(size).data = GemmData::reversed_with_gaps;
+      if (pattern_.dtype != DType::f16) add(size).data = GemmData::i8_samples;
+    }
   }
 
   void add_hard_data() {
@@ -68,6 +78,7 @@ class GemmSweep {
     auto& correlator = add("3x65x65x9001");
     correlator.is_gram = true;
     correlator.data = GemmData::i8_samples;
+    add("5003x15x20").data = GemmData::i8_samples;
   }
 
   /// Whole tiles of aligned rows in each order, and the depths at which the way changes.
@@ -82,8 +93,9 @@ class GemmSweep {
     }
     for (const char* size : {"1", "129x257x9001", "9x9x131071", "9x9x131072"}) add(size);
     for (const char* size : {"777x777x300", "2x136x136x4104"}) add(size).is_gram = true;
-    // So many that a work-group meets tiles on both sides of a diagonal.
-    add("181x257x257x136").is_gram = true;
+    // So many, and an odd number in each, that a work-group meets tiles on both sides of a
+    // diagonal.
+    add("75x513x513x136").is_gram = true;
   }
 
   std::vector<GemmCase>& cases_;
@@ -111,6 +123,7 @@ std::vector<GemmCase> gemm_sweep(detail::Device& device) {
     };
     on(GemmBackend::clblast).add_shapes();
     on(GemmBackend::native).add_shapes();
+    on(GemmBackend::automatic).add_vectors();
     on(GemmBackend::automatic).add_hard_data();
     if (device.capabilities().matrix_instructions == detail::MatrixInstructions::emulated) continue;
     for (const auto backend : backends_with_matrix_instructions(dtype)) {
