@@ -127,7 +127,7 @@ class RadixPasses {
     macros.emplace_back("GROUP", std::to_string(group_));
     // Left alone, a compiler spends on a tile the registers of a whole compute unit.
     return find_kernel(kernel, with_keys(dtype_, std::move(macros)), device_,
-                       fmt::format("{}3", resident_groups_flag));
+                       flag_for_resident_groups(device_.capabilities(), 3));
   }
 
   RadixJob job_for(int shift, std::int64_t tile) const {

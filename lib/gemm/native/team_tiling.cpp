@@ -10,6 +10,7 @@ namespace {
 // then be on their way, slices of the depth fill the device, although adding them takes a launch.
 constexpr std::int64_t enough_items = 512, resident_items = 1024, least_bytes_in_flight = 24 << 10;
 constexpr std::int64_t most_rounds = 1024;  // Longer sums would round worse.
+constexpr std::int64_t loads_at_once = 4;   // By a work-item, from each of its columns.
 
 class TeamTiler {
  public:
@@ -17,12 +18,13 @@ class TeamTiler {
       : device_(device), size_(size), value_bytes_(item_bytes(working_dtype(size.dtype))) {}
 
   Tiling best() const {
-    const auto own =
-        std::min(value_bytes_ == 4 ? 4L : 2L, power_of_two_above(divide_up(size_.n, WARP)));
-    TileShape tile = size_.b_runs_in_depth ? along_columns(own) : across_columns(own, 4);
-    // Narrower tiles give more compute units one each.
+    const std::int64_t most_own = value_bytes_ == 4 ? 4 : 2;  // Columns of a team.
+    const auto own = std::min(most_own, power_of_two_above(divide_up(size_.n, WARP)));
+    TileShape tile =
+        size_.b_runs_in_depth ? along_columns(own) : across_columns(own, loads_at_once);
+    // Narrower tiles give more compute units one each, and have registers for more loads.
     for (auto fewer = own / 2; !size_.b_runs_in_depth && fewer > 0; fewer /= 2) {
-      const TileShape narrow = across_columns(fewer, value_bytes_ == 16 ? 4 : 8);
+      const TileShape narrow = across_columns(fewer, (value_bytes_ == 16 ? 1 : 2) * loads_at_once);
       if (busy_tiles(size_, narrow) <= units_ && fills_memory(narrow)) tile = narrow;
     }
     if (value_bytes_ < 16) tile.resident = resident_items / tile.group_size();
@@ -50,7 +52,7 @@ class TeamTiler {
     const auto team = std::min({std::max<std::int64_t>(wanted_team(own), WARP), kept_busy, group});
     return {.rows = 1,
             .columns = group / team * own,
-            .block_depth = 4 * team,
+            .block_depth = loads_at_once * team,
             .team = team,
             .team_columns = own};
   }

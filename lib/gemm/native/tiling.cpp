@@ -13,7 +13,7 @@ double terms_of(DType dtype, std::int64_t results, std::int64_t depth) {
   return static_cast<double>(results * each) * static_cast<double>(depth);
 }
 
-Tiling tiling_for_vectors(const Device& device, const ProductSize& size) {
+Tiling tiling_for_cpu(const Device& device, const ProductSize& size) {
   const auto strip = 2 * vector_width(device, size.dtype) / parts_of(size.dtype);
   const auto even_tile = [&](std::int64_t side) {
     const auto share = [&](std::int64_t lines) { return divide_up(lines, divide_up(lines, side)); };
@@ -58,7 +58,7 @@ std::int64_t vector_width(const Device& device, DType dtype) {
 
 std::optional<Tiling> choose_tiling(const Device& device, const ProductSize& size,
                                     Arithmetic arithmetic) {
-  if (device.is_cpu() && arithmetic == Arithmetic::plain) return tiling_for_vectors(device, size);
+  if (device.is_cpu() && arithmetic == Arithmetic::plain) return tiling_for_cpu(device, size);
   if (size.m == 1) return tiling_for_teams(device, size);
   return tiling_for_warps(device, size, arithmetic);
 }

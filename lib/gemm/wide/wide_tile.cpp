@@ -18,7 +18,7 @@ ProgramSource wide_source(Stream& stream, const std::string& file, const TileSha
   if (instructions == MatrixInstructions::wgmma &&
       !stream.device().capabilities().writes_tensor_maps) {
     constexpr std::string_view why =
-        "gemm: large products in f16 and f64 are faster with driver 570 or later";
+        "gemm: large products in f16, f64 and c128 are faster with driver 570 or later";
     warn_once("gemm tensor maps", std::string(why));
     fail<Unsupported>("{}", why);
   }
