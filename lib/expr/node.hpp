@@ -71,10 +71,7 @@ struct Reducing {
 ///   scan         Reducing  terms                       The running sum or product along one axis
 ///   sort                   rows                        Each row sorted; argsort gives the order
 ///   select       Dims      rows                        What each sorted row has at those places
-///   stencil      Dims      values, taps                Their valid correlation along those two
-///   axes,
-///                                                      summed over the axes that the result lacks.
-///                                                      Their other lengths are equal
+///   stencil      Dims      values, taps                Their valid correlation along those axes
 ///   transform    its spec  values
 struct Node {
   using Payload = std::variant<std::monostate, Tensor, Scalar, Layout, std::string, Reducing, Dims,

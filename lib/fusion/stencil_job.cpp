@@ -12,10 +12,13 @@ namespace {
 void crop(Stencil& stencil, const Sink& sink) {
   for (int axis = 0; axis < rank_of(sink.start); ++axis) {
     const auto start = sink.start[axis], stop = start + sink.shape()[axis];
-    const bool slides = axis == stencil.row_axis || axis == stencil.column_axis;
-    const auto overlap = slides ? stencil.taps.shape()[axis] - 1 : 0;
-    stencil.values = sliced(stencil.values, axis, start, stop + overlap);
-    if (!slides) stencil.taps = sliced(stencil.taps, axis, start, stop);
+    if (has(stencil.axes, axis)) {
+      stencil.values = sliced(stencil.values, axis, start, stop + stencil.taps.shape()[axis] - 1);
+      continue;
+    }
+    for (Expr* operand : {&stencil.values, &stencil.taps}) {
+      if (operand->shape()[axis] > 1) *operand = sliced(*operand, axis, start, stop);
+    }
   }
 }
 
@@ -31,13 +34,14 @@ void run_stencil(Encoder& encoder, Stencil stencil, Sink sink) {
   crop(stencil, sink);
   stencil.values = hoist_repeated_work(encoder, stencil.values);
   sink.sequel.formula = hoist_repeated_work(encoder, sink.sequel.formula);
-  if (try_one_kernel(encoder, stencil, sink)) return;
-  const Sink sums = copy_into(encoder.empty(sink.shape(), stencil.values.dtype(), "convolve"));
-  if (!try_one_kernel(encoder, stencil, sums)) {
+  if (!fits_a_kernel(stencil, sink.shape())) {
     for (Expr* operand : {&stencil.values, &stencil.taps})
       *operand = in_tensor(encoder, *operand, "convolve");
-    try_one_kernel(encoder, stencil, sums);  // Two tensors always fit.
   }
+  if (try_one_kernel(encoder, stencil, sink)) return;
+  const Sink sums = copy_into(encoder.empty(sink.shape(), stencil.values.dtype(), "convolve"));
+  if (!try_one_kernel(encoder, stencil, sums))
+    fail<Unsupported>("convolve: no kernel takes a filter of shape {}", stencil.taps.shape());
   sink.drain(encoder, sums.out);
 }
 

@@ -84,11 +84,9 @@ class Cutter {
   void run_into(const Node& node, const Sink& sink) {
     const Expr input = Internals::expr(node.arguments[0]);
     if (node.operation == Operation::stencil) {
-      const auto& axes = std::get<Dims>(node.payload);
+      const Expr taps = Internals::expr(node.arguments[1]);
       return run_stencil(
-          builder_,
-          {without_sources(input), without_sources(Internals::expr(node.arguments[1])),
-           static_cast<int>(axes[0]), static_cast<int>(axes[1])},
+          builder_, {without_sources(input), without_sources(taps), std::get<Dims>(node.payload)},
           sink);
     }
     if (!node_of(input).has_sources) return transformer_.run(spec_of(node), input, sink);

@@ -51,6 +51,36 @@ std::int64_t resident_tiles(const Tiling& tiling, DType dtype, std::int64_t grou
       shared_bytes);
 }
 
+/// Tiles span the last two of the stencil's axes. Each other gains an axis at the end, for the
+/// planes that its taps meet.
+Expr in_planes(Expr operand, const Stencil& stencil, Dims shape) {
+  for (const auto number : stencil.axes) {
+    const auto axis = static_cast<int>(number);
+    if (axis >= stencil.axes[-2]) {
+      shape[axis] = operand.shape()[axis];
+    } else {
+      operand = operand.sliding_window(axis, stencil.taps.shape()[axis]);
+      shape.push_back(operand.shape()[-1]);
+    }
+  }
+  return operand.broadcast_to(shape);
+}
+
+/// All with the axes of the planes.
+struct StencilFormulas {
+  StencilFormulas(const Stencil& stencil, const Expr& formula, const Tensor& sums)
+      : values(in_planes(stencil.values, stencil, formula.shape())),
+        taps(in_planes(stencil.taps, stencil, formula.shape())),
+        after(
+            reshaped(formula, concatenate(formula.shape(), filled(rank_of(stencil.axes) - 2, 1)))),
+        all(std::array{FormulaPart{"taps", node_of(taps), taps.shape()},
+                       FormulaPart{"before", node_of(values), values.shape()},
+                       FormulaPart{"after", node_of(after), after.shape(), &sums}}) {}
+
+  Expr values, taps, after;
+  Formula all;
+};
+
 std::uint32_t operands_with_row_steps(const Formula& formula, const Loops& loops) {
   std::uint32_t bits = 0;
   for (std::size_t at = 0; at < formula.operands.size(); ++at)
@@ -78,21 +108,24 @@ BuildOptions constants_of(const Tiling& tiling, DType dtype, std::size_t batch_l
 
 }  // namespace
 
+bool fits_a_kernel(const Stencil& stencil, const Dims& shape) {
+  const Tensor sums = placeholder(contiguous_layout(shape, stencil.values.dtype()));
+  return StencilFormulas(stencil, sums, sums).all.fits();
+}
+
 bool try_stencil(Encoder& encoder, const Stencil& stencil, const Expr& formula, const Tensor& sums,
                  const Tensor& out) {
   auto& device = encoder.device();
-  const auto& [values, taps, row_axis, column_axis] = stencil;
+  const auto row_axis = static_cast<int>(stencil.axes[-2]),
+             column_axis = static_cast<int>(stencil.axes[-1]);
+  StencilFormulas formulas(stencil, formula, sums);
+  const Expr &values = formulas.values, &taps = formulas.taps;
+  Formula& all = formulas.all;
+  if (!all.fits()) return false;
+  const Tensor target = out.reshape(formulas.after.shape());
+  all.operands[0] = operand_of(target, target.shape());
   const Dims plane_axes = axis_range(rank_of(out.shape()), rank_of(values.shape()));
   const Dims planes = pick(taps.shape(), plane_axes);
-  const Dims stored_shape = concatenate(out.shape(), filled(rank_of(planes), 1));
-  const Expr after = reshaped(formula, stored_shape);
-  const Tensor target = out.reshape(stored_shape);
-  const std::array parts{FormulaPart{"taps", node_of(taps), taps.shape()},
-                         FormulaPart{"before", node_of(values), values.shape()},
-                         FormulaPart{"after", node_of(after), stored_shape, &sums}};
-  Formula all(parts);
-  if (!all.fits()) return false;
-  all.operands[0] = operand_of(target, stored_shape);
 
   const Extent image{out.shape()[row_axis], out.shape()[column_axis]};
   const Tiling tiling = choose_tiling(device, values.dtype(),

@@ -1,4 +1,4 @@
-// Sums over a window that slides along two axes, in tiles that local memory holds.
+// Sums over a window that slides along several axes, in tiles that local memory holds.
 #pragma once
 
 #include "expr/node.hpp"
@@ -6,11 +6,14 @@
 
 namespace gpucompute::detail {
 
-/// As Operation::stencil. No formula has sources.
+/// As Operation::stencil. The formulas have one rank, and no sources.
 struct Stencil {
   Expr values, taps;
-  int row_axis, column_axis;
+  Dims axes;  // Two or more, in order. The others broadcast.
 };
+
+/// Whether one kernel could store its sums, which have this shape. It can if both are tensors.
+bool fits_a_kernel(const Stencil& stencil, const Dims& shape);
 
 /// Stores a formula of the sums, which loads them from the placeholder `sums`. Of its operands only
 /// the formula's may overlap `out`, as the same view. False, and no command, if that is too much

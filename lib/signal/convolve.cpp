@@ -125,14 +125,26 @@ class Convolution {
                 .after = with(none, axis, std::max(stop - length, 0L))});
   }
 
+  /// All the values that the result depends on.
+  Expr extended() const {
+    Expr values = x_;
+    for (const auto axis : axes_)
+      values = stretch(values, static_cast<int>(axis), 0, shape_[static_cast<int>(axis)]);
+    return values;
+  }
+
   Expr by_direct_sums() const {
     const int rank = rank_of(shape_);
     check_rank(rank + rank_of(axes_), operation_);
-    Expr windows = x_, taps = flip(filter_, axes_);
+    Expr windows = extended(), taps = flip(filter_, axes_);
+    // Or a formula too long for one kernel would be cut with a copy for every tap.
+    if (product(pick(filter_.shape(), axes_)) > direct_taps_per_trip) {
+      for (Expr* operand : {&windows, &taps}) *operand = in_memory(*operand);
+    }
     for (const auto number : axes_) {
       const auto axis = static_cast<int>(number);
       const auto length = filter_.shape()[axis];
-      windows = stretch(windows, axis, 0, shape_[axis]).sliding_window(axis, length);
+      windows = windows.sliding_window(axis, length);
       taps = taps.sliding_window(axis, length);
     }
     const ReduceOptions over_taps{.axes = axis_range(rank, rank + rank_of(axes_))};
@@ -157,29 +169,11 @@ class Convolution {
            stencil_products_per_trip * trips();
   }
 
-  /// It slides along the last two of the axes. Windows along the others are its planes.
   Expr by_stencil() const {
     const DType wrapping = size_of(dtype_) == 8 ? DType::u64 : DType::u32;
     const DType terms = is_inexact(dtype_) ? x_.dtype() : wrapping;
-    Expr values = x_, taps = flip(filter_, axes_);
-    Dims values_shape = shape_, taps_shape = shape_;
-    for (const auto number : axes_) {
-      const auto axis = static_cast<int>(number);
-      const auto length = filter_.shape()[axis];
-      values = stretch(values, axis, 0, shape_[axis]);
-      if (axis >= axes_[-2]) {
-        values_shape[axis] += length - 1;
-        taps_shape[axis] = length;
-        continue;
-      }
-      values = values.sliding_window(axis, length);
-      taps = taps.sliding_window(axis, length);
-      for (auto* shape : {&values_shape, &taps_shape}) shape->push_back(length);
-    }
     return computed(Operation::stencil, terms, shape_,
-                    {cast(values, terms).broadcast_to(values_shape),
-                     cast(taps, terms).broadcast_to(taps_shape)},
-                    Dims{axes_[-2], axes_[-1]});
+                    {cast(extended(), terms), cast(flip(filter_, axes_), terms)}, axes_);
   }
 
   Expr spectrum_of(const Expr& values, const FftOptions& options) const {

@@ -118,6 +118,20 @@ BOOST_AUTO_TEST_CASE(a_stencil_takes_formulas_too_long_for_one_kernel,
         convolve(values + x, taps, {.mode = ConvolveMode::valid}));
 }
 
+BOOST_AUTO_TEST_CASE(no_operand_is_copied_for_each_tap, *label("slow") * needs_speed()) {
+  const auto check_copies = [&](const Dims& shape, const Dims& taps) {
+    const auto operand = [&](const char* name) { return sample(name, shape, DType::i32); };
+    const Expr values = operand("a") * operand("b") + operand("c") * operand("d");
+    const Expr sums = convolve(values, sample("h", taps, DType::i32));
+    check("signal.convolve(a * b + c * d, h, 'full', 'direct')", sums);
+    const auto result_bytes = static_cast<std::uint64_t>(gc::detail::product(sums.shape())) * 4;
+    for (const auto& kernel : queue.explain(sums))
+      BOOST_CHECK_LE(kernel.bytes_written, 4 * result_bytes);
+  };
+  check_copies({7, 8, 6, 9}, {3, 3, 2, 2});  // A stencil.
+  check_copies({6, 5, 80}, {3, 2, 33});
+}
+
 BOOST_AUTO_TEST_CASE(one_transform, *label("slow") * needs_speed()) {
   const auto x = named("x", random_tensor({14}, DType::c64)),
              h = named("h", random_tensor({21}, DType::c64));
