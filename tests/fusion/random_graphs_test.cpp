@@ -1,5 +1,5 @@
-// Seeded graphs of transforms, formulas, views and reductions, against the same graph with each
-// node in memory. RANDOM_GRAPHS sets how many, and FIRST_GRAPH the first seed.
+// Seeded graphs of transforms, stencils, formulas, views and reductions, against the same graph
+// with each node in memory. RANDOM_GRAPHS sets how many, and FIRST_GRAPH the first seed.
 #include "api/context_state.hpp"
 #include "graph/carrying.hpp"
 #include "support/support.hpp"
@@ -84,6 +84,15 @@ struct RandomGraph : Fixture {
     });
   }
 
+  void add_stencil() {
+    Dims lengths = filled(rank_of(shape()), 1);
+    for (auto& length : lengths) length += below(3);
+    const auto taps = random_tensor(lengths, real_of(stepwise.dtype()));
+    const auto mode = one_of({gc::ConvolveMode::full, gc::ConvolveMode::same});
+    add(fmt::format("convolve {}", lengths),
+        [&](const Expr& x) { return convolve(x, taps, {.mode = mode}); });
+  }
+
   void add_reduction() {
     gc::ReduceOptions options{.axes = {any_axis()}, .keepdims = true};
     if (const int axis = any_axis(); below(2) == 0 && axis != options.axes[0])
@@ -115,7 +124,10 @@ struct RandomGraph : Fixture {
     story = fmt::format("seed {}: {}", seed, stepwise.dtype());
     if (below(3) == 0 && !is_long) add_view();
     if (below(2) == 0) add_formula();
+    const bool has_stencils = seed % 3 == 0 && lengths.size() > 1;
+    if (has_stencils && !is_long) add_stencil();
     add_transform(long_axis);
+    if (has_stencils) add_stencil();
     if (below(2) == 0) add_view();
     if (below(2) == 0) add_formula();
     if (below(5) == 0 && !is_long) add_transform(-1);
