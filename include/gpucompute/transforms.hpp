@@ -61,8 +61,8 @@ Expr idst(const Expr& x, const DstOptions& options = {});
 std::int64_t next_fast_len(std::int64_t n);
 
 /// As scipy.signal.convolve, with zeros outside `x`. The operand with fewer axes gains leading
-/// ones, and the dtypes promote. Integers, booleans and small filters take direct sums. Otherwise
-/// transforms do it, and an infinity or NaN spreads further than the filter reaches.
+/// ones, and the dtypes promote. Integers, booleans and most small filters take direct sums.
+/// Otherwise transforms do it, and an infinity or NaN spreads further than the filter reaches.
 ///
 /// Throws InvalidArgument for an axis that is out of range, named twice or empty, for other axes
 /// that do not broadcast, and under ConvolveMode::valid unless one operand is the longer on all the

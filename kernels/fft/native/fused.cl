@@ -76,7 +76,8 @@ INLINE Target target_at(const Formulas* formulas, Spot spot, Position at, uint n
   return target;
 }
 
-// Whether a work-item takes its part of a line from the front to the back.
+// Whether a work-item takes its part of a line from the front to the back, as the first of equal
+// values must win. A CPU's always does. On a GPU, several butterflies or untangled bins interleave.
 #define WRITES_IN_ORDER \
   (VECTOR_WIDTH > 1 ||  \
    (LAST_STAGE_WRITES ? WRITERS * LAST_RADIX >= WORK_POINTS : TURNS || INPUT_VALUES != PAIRS))

@@ -205,6 +205,7 @@ INLINE void read_lines(global const T* input, const Line* first_line, Lines line
 
 #if LAST_STAGE_WRITES
 // Butterflies are taken in the order of their bins, so that neighbours write side by side.
+// WRITES_IN_ORDER in fused.cl depends on the order of the writes in either function.
 INLINE void write_lines(global T* output, const Line* first_line, Lines lines) {
   const uint step = (ENDS_IN_ORDER ? WORK_POINTS : ROW_POINTS) / LAST_RADIX;
   const uint butterflies = WORK_POINTS / LAST_RADIX;

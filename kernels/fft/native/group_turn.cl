@@ -1,5 +1,8 @@
 // The middle of a round trip on a GPU. group_pass.cl includes this.
 #include "fft/native/turn.cl"
+#if USES_BLUESTEIN
+#error "nothing here pads the way back with zeros"
+#endif
 
 INLINE Complex through_formula(const Share* share, uint k, Complex bin) {
   const Formulas* formulas = share->line.formulas;
