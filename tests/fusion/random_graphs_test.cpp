@@ -86,7 +86,7 @@ struct RandomGraph : Fixture {
 
   void add_stencil() {
     Dims lengths = filled(rank_of(shape()), 1);
-    for (auto& length : lengths) length += below(3);
+    for (int axis = 0; axis < rank_of(lengths); ++axis) lengths[axis] += below(3);
     const auto taps = random_tensor(lengths, real_of(stepwise.dtype()));
     const auto mode = one_of({gc::ConvolveMode::full, gc::ConvolveMode::same});
     add(fmt::format("convolve {}", lengths),
