@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(no_operand_is_copied_for_each_tap, *label("slow") * needs_s
     const Expr values = operand("a") * operand("b") + operand("c") * operand("d");
     const Expr sums = convolve(values, sample("h", taps, DType::i32));
     check("signal.convolve(a * b + c * d, h, 'full', 'direct')", sums);
-    const auto result_bytes = static_cast<std::uint64_t>(gc::detail::product(sums.shape())) * 4;
+    const auto result_bytes = static_cast<std::uint64_t>(4 * queue.eval(sums).size());
     for (const auto& kernel : queue.explain(sums))
       BOOST_CHECK_LE(kernel.bytes_written, 4 * result_bytes);
   };
