@@ -203,5 +203,6 @@ class Bench(Case):
         self.assertIn("2 passed", self.cltool("verify fft --dct 2 --range 5 6 --precision single "
                                               "--ndim 1 --inplace").stdout)
         self.assertIn(" 0 failed", self.cltool("verify gemm --dtype f32").stdout)
+        self.assertIn("27 passed, 0 failed", self.cltool("verify gemm --integers").stdout)
         self.assertIn("stored", self.cltool("tune gemm --dtype f32 --size 64 --seconds 1",
                                             GPUCOMPUTE_CACHE_DIR=self.dir / "tuned").stdout)

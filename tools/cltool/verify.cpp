@@ -1,5 +1,8 @@
+#include <variant>
+
 #include "bench/gemm_bench.hpp"
 #include "cases/gemm_sweep.hpp"
+#include "cases/integer_product.hpp"
 #include "commands.hpp"
 #include "peers/peers.hpp"
 #include "support/progress.hpp"
@@ -134,6 +137,33 @@ void add_verify_fft(CLI::App& verify) {
   });
 }
 
+struct AnyProduct : std::variant<GemmCase, IntegerProduct> {
+  using variant::variant;
+  std::string name() const {
+    return std::visit([](const auto& product) { return product.name(); }, *this);
+  }
+};
+
+Finding check_product(Rig& rig, const GemmCase& one) {
+  const auto operands = one.operands();
+  OurGemm engine(rig, one, operands);
+  engine.multiply();
+  if (one.has_beta) engine.blend();
+  Finding finding{one.error_of(operands, engine.result()), one.error_bound(),
+                  fmt::format(", {}", detail::to_string(engine.backend_used()))};
+  // Tensor cores must do as well as the vendor's f32.
+  if (Row peer; one.backend == GemmBackend::tensor_cores && one.dtype != DType::f16 &&
+                gemm_peer(peer, rig, one, operands, BlasRoutine::gemm)) {
+    finding.allowed = std::max(2 * peer.peer_error, one.k < 64 ? 1e-6 : 0);
+    finding.remark += fmt::format(", {} {:.1e}", peer.peer, peer.peer_error);
+  }
+  return finding;
+}
+
+Finding check_product(Rig& rig, const IntegerProduct& one) {
+  return {static_cast<double>(one.count_wrong(rig.queue())), 0, ", counting wrong results"};
+}
+
 void add_verify_gemm(CLI::App& verify) {
   const auto context = std::make_shared<ContextOptions>();
   const auto dtype = std::make_shared<DType>();
@@ -141,27 +171,20 @@ void add_verify_gemm(CLI::App& verify) {
       "gemm", "Check products entry by entry, on data that is hard to multiply");
   add_device_options(command, *context);
   add_dtype_option(command, *dtype);
-  command.get_option("--dtype")->description("Default: all");
+  command.get_option("--dtype")->description("Default: all, and integers");
+  const auto only_integers = std::make_shared<bool>();
+  command.add_flag("--integers", *only_integers, "Only integers and booleans")->excludes("--dtype");
   command.callback([=] {
     Rig rig(*context);
     auto cases = gemm_sweep(rig.device());
     std::erase_if(cases, [&](const GemmCase& one) {
-      return detail::is_inexact(*dtype) && one.dtype != *dtype;
+      return *only_integers || (detail::is_inexact(*dtype) && one.dtype != *dtype);
     });
-    verify_all<GemmCase>(cases, [&](const GemmCase& one) {
-      const auto operands = one.operands();
-      OurGemm engine(rig, one, operands);
-      engine.multiply();
-      if (one.has_beta) engine.blend();
-      Finding finding{one.error_of(operands, engine.result()), one.error_bound(),
-                      fmt::format(", {}", detail::to_string(engine.backend_used()))};
-      // Tensor cores must do as well as the vendor's f32.
-      if (Row peer; one.backend == GemmBackend::tensor_cores && one.dtype != DType::f16 &&
-                    gemm_peer(peer, rig, one, operands, BlasRoutine::gemm)) {
-        finding.allowed = std::max(2 * peer.peer_error, one.k < 64 ? 1e-6 : 0);
-        finding.remark += fmt::format(", {} {:.1e}", peer.peer, peer.peer_error);
-      }
-      return finding;
+    std::vector<AnyProduct> products(cases.begin(), cases.end());
+    if (!detail::is_inexact(*dtype))
+      std::ranges::copy(integer_products(), std::back_inserter(products));
+    verify_all<AnyProduct>(products, [&](const AnyProduct& one) {
+      return std::visit([&](const auto& product) { return check_product(rig, product); }, one);
     });
   });
 }
