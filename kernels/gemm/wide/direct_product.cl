@@ -91,16 +91,23 @@ INLINE void store_chunks(global Stored* c, long row_stride, int2 size, float alp
 }
 #endif
 
+INLINE void feed_tiles(Pipeline* pipeline, const NativeJob job, global const int* unless) {
+  EACH_TILE(number, job, job.slices) {
+    const Tile tile = nth_tile(job, number, unless);
+    feed_tile(pipeline, tile, layers_of(job, tile));
+  }
+}
+
 WIDE_KERNEL product(global const Stored* a, global const Stored* b, RESULT_PARAMETERS,
                     global uchar* maps) {
   DECLARE_STAGES;
   Pipeline pipeline = open_pipeline(&stages, maps, operand_of(a, job, job.a, A_RUNS_IN_DEPTH),
                                     operand_of(b, job, job.b, B_RUNS_IN_DEPTH));
+  PART_FROM_FEEDERS(feed_tiles(&pipeline, job, unless));
   EACH_TILE(number, job, job.slices) {
     const Tile tile = nth_tile(job, number, unless);
-    const int2 layers = (int2)(matrix_of(job.a, tile.batch), matrix_of(job.b, tile.batch));
     Sum sums[SUMS];
-    if (!multiply_tile(sums, &pipeline, tile, layers)) continue;
+    if (!multiply_tile(sums, &pipeline, tile, layers_of(job, tile))) continue;
     global Stored* first =
         c + job.offset + tile.batch * job.batch_stride + tile.row * job.row_stride + tile.column;
     const int2 size = (int2)(lines_from(job.a, tile.row), lines_from(job.b, tile.column));

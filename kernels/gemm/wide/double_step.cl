@@ -29,13 +29,19 @@ static void multiply_step(Sum sums[SUMS], local const uint4* a, local const uint
 INLINE void multiply_step(Sum sums[SUMS], local const uint4* a, local const uint4* b, uint step) {
   const uint g = get_local_id(0) % WARP / 4, t = get_local_id(0) % 4;
   // Lines that are 8 apart have the same swizzle. The instruction wants these in another order, and
-  // there are no registers to sort them in, so each has a load of its own.
-  volatile local const double* own = (local const double*)(a + place_of(ROW_OF(0), 2 * t + step));
-  const double rows[4] = {own[0], own[8 * 16], own[1], own[8 * 16 + 1]};
-  EACH_SUM(i, 4) {
-    const double2 terms = terms_of(b + 2 * i * 8, g, t, step);
+  // a load for each is faster than sorting them.
+  double rows[CELLS_DOWN][4];
+  UNROLLED(int cell = 0; cell < CELLS_DOWN; ++cell) {
+    volatile local const double* own =
+        (local const double*)(a + place_of(ROW_OF(0), 2 * t + step) + cell * 16 * 8);
+    UNROLLED(int i = 0; i < 4; ++i) rows[cell][i] = own[i % 2 * 8 * 16 + i / 2];
+  }
+  b += WARP_COLUMN * 8;
+  EACH_SUM(i, 4 * CELLS_DOWN) {
+    const double2 terms = terms_of(b + i / (4 * CELLS_DOWN) * 8 * 8, g, t, step);
     const double column[2] = {terms.x, terms.y};
-    multiply_doubles(sums + i, rows, column);
+    UNROLLED(int cell = 0; cell < CELLS_DOWN; ++cell)
+    multiply_doubles(sums + i + 4 * cell, rows[cell], column);
   }
 }
 

@@ -70,6 +70,9 @@ INLINE void fetch_blocks(const Pipeline* pipeline, const Tile tile, int2 layers,
   COMMIT_FETCHES();
 }
 
+#define PART_FROM_FEEDERS(feeding)
+INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {}
+
 INLINE bool multiply_tile(Sum sums[SUMS], Pipeline* pipeline, const Tile tile, int2 layers) {
   EACH_SUM(i, 1) sums[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);  // The last tile has left the stages.

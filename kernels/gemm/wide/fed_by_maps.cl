@@ -1,9 +1,9 @@
-// A wide tile on Hopper. One more warp has the copy engine fill each stage as soon as the others
+// A wide tile on Hopper. A feeder has the copy engine fill each stage as soon as the others
 // have left it, and so is well into the next tile while they store their results.
 #pragma once
 #include "gemm/wide/tensor_maps.cl"
 
-#define GROUP (WIDE_GROUP + WARP)
+#define GROUP (WIDE_GROUP + FEEDERS)
 
 typedef struct {
   uint4 blocks[STAGES][STAGE];
@@ -25,7 +25,7 @@ INLINE Pipeline open_pipeline(local Stages* stages, global uchar* all_maps, cons
     open_barrier(stages->left + get_local_id(0), WIDE_GROUP / WARP);
     PUBLISH_FETCHES();
   }
-  if (get_local_id(0) >= WIDE_GROUP) {
+  if (get_local_id(0) / WARP == WIDE_GROUP / WARP) {
     write_map(maps, stages->drafts, a, A_RUNS_IN_DEPTH, WIDE_ROWS);
     write_map(maps + 1, stages->drafts + 1, b, B_RUNS_IN_DEPTH, TILE_COLUMNS);
     acquire_map(maps);
@@ -46,7 +46,18 @@ INLINE void fetch_block(local uint4* to, global const TensorMap* map, const Corn
     fetch_box(to + line * 8, map, corner.line + line, corner.depth, corner.layer, filled);
 }
 
+// The feeders hand most of their registers to the others, which only four whole warps can do. The
+// assembler holds all code that follows to the smaller share, unless the two ways never meet again.
+#define PART_FROM_FEEDERS(feeding)                              \
+  if (get_local_id(0) >= WIDE_GROUP) {                          \
+    asm volatile(HOPPER "setmaxnreg.dec.sync.aligned.u32 56;"); \
+    feeding;                                                    \
+    return;                                                     \
+  }                                                             \
+  asm volatile(HOPPER "setmaxnreg.inc.sync.aligned.u32 224;")
+
 INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
+  if (get_local_id(0) != WIDE_GROUP) return;
   local Stages* stages = pipeline->stages;
   KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(pipeline)) {
     local uint4* stage = stages->blocks[pipeline->stage];
@@ -61,8 +72,7 @@ INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
 }
 
 INLINE bool multiply_tile(Sum sums[SUMS], Pipeline* pipeline, const Tile tile, int2 layers) {
-  if (get_local_id(0) == WIDE_GROUP) feed_tile(pipeline, tile, layers);
-  if (get_local_id(0) >= WIDE_GROUP || !tile.is_needed) return false;
+  if (!tile.is_needed) return false;
   local Stages* stages = pipeline->stages;
   const bool speaks_for_warp = get_local_id(0) % WARP == 0;
   EACH_SUM(i, 1) sums[i] = 0;

@@ -94,11 +94,21 @@ INLINE WideOperand planes_of(global const uchar* packed, const NativeJob job,
                        factor.lines, job.depth, (PLANE_COUNT + 1) * matrices_in(job, factor)};
 }
 
+INLINE int2 layers_in(const NativeJob job, const Tile tile, int plane) {
+  return plane * (int2)(matrices_in(job, job.a), matrices_in(job, job.b)) + layers_of(job, tile);
+}
+
 INLINE bool multiply_plane(Sum sums[SUMS], Pipeline* pipeline, const NativeJob job, const Tile tile,
                            int plane) {
-  return multiply_tile(sums, pipeline, tile,
-                       (int2)(plane * matrices_in(job, job.a) + matrix_of(job.a, tile.batch),
-                              plane * matrices_in(job, job.b) + matrix_of(job.b, tile.batch)));
+  return multiply_tile(sums, pipeline, tile, layers_in(job, tile, plane));
+}
+
+INLINE void feed_planes(Pipeline* pipeline, const NativeJob job, int first, int count) {
+  EACH_TILE(number, job, count) {
+    const int plane = number / tiles_in_slice(job);
+    const Tile tile = nth_tile(job, number - plane * tiles_in_slice(job), 0);
+    feed_tile(pipeline, tile, layers_in(job, tile, first + plane));
+  }
 }
 
 WIDE_KERNEL check(global const uchar* a, global const uchar* b, global int* verdict,
@@ -106,6 +116,7 @@ WIDE_KERNEL check(global const uchar* a, global const uchar* b, global int* verd
   DECLARE_STAGES;
   Pipeline pipeline =
       open_pipeline(&stages, maps, planes_of(a, job, job.a), planes_of(b, job, job.b));
+  PART_FROM_FEEDERS(feed_planes(&pipeline, job, PLANE_COUNT, 1));
   EACH_TILE(number, job, 1) {
     const Tile tile = nth_tile(job, number, 0);
     Sum sums[SUMS];
@@ -128,6 +139,7 @@ WIDE_KERNEL product(global const uchar* a, global const uchar* b, global const i
   Pipeline pipeline =
       open_pipeline(&stages, maps, planes_of(a, job, job.a), planes_of(b, job, job.b));
   const int plane_count = verdict[OZAKI_IS_REFUSED] ? 0 : PLANE_COUNT;
+  PART_FROM_FEEDERS(feed_planes(&pipeline, job, 0, plane_count));
   EACH_TILE(number, job, plane_count) {
     const int plane = number / tiles_in_slice(job);
     const long in_plane = number - plane * tiles_in_slice(job);

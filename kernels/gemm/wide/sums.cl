@@ -5,8 +5,8 @@
 // A block in local memory is an array of rows of 8 chunks. If the operand runs in depth, a row is
 // a line. If not, a row is one depth of 64 lines, and the next 64 lines lie 64 rows further on.
 //
-// Work-item t has rows 16 (t / 32) + t % 32 / 4 + 8 h and columns 8 j + 2 (t % 4) + c of the tile,
-// as sums[4 j + 2 h + c].
+// A warp holds cells of 16 x 8 sums, column by column. Lane 4 g + t has rows g + 8 h and columns
+// 2 t + c of cell j, as sums[4 j + 2 h + c].
 #pragma once
 #include "gemm/native/tiles.cl"
 #include "gemm/pipeline.cl"
@@ -21,9 +21,16 @@
 
 #define TILE_COLUMNS (ELEMENT_BYTES == 8 ? WIDE_DOUBLE_COLUMNS : WIDE_COLUMNS)
 #define SUMS (WIDE_ROWS * TILE_COLUMNS / WIDE_GROUP)
+
+// wgmma wants one row of cells. In f64, two take fewer loads.
+#define CELLS_DOWN (ELEMENT_BYTES == 8 ? 2 : 1)
+#define OWN_WARP ((uint)get_local_id(0) / WARP)
+#define WARP_ROW (OWN_WARP / CELLS_DOWN * CELLS_DOWN * 16)
+#define WARP_COLUMN (OWN_WARP % CELLS_DOWN * (TILE_COLUMNS / CELLS_DOWN))
 #define ROW_OF(i) \
-  ((uint)get_local_id(0) / 32 * 16 + (uint)get_local_id(0) % 32 / 4 + (i) / 2 % 2 * 8)
-#define COLUMN_OF(i) ((i) / 4 * 8 + (uint)get_local_id(0) % 4 * 2 + (i) % 2)
+  (WARP_ROW + (i) / 4 % CELLS_DOWN * 16 + (uint)get_local_id(0) % WARP / 4 + (i) / 2 % 2 * 8)
+#define COLUMN_OF(i) \
+  (WARP_COLUMN + (i) / 4 / CELLS_DOWN * 8 + (uint)get_local_id(0) % 4 * 2 + (i) % 2)
 
 // A card keeps the sums in registers, which only constants can index.
 #if GENERATION == 0

@@ -1,6 +1,7 @@
 // Hopper's copy engine. It finds a box of an array through a tensor map, fills what lies outside
 // with zeros, swizzles it as wgmma wants it, and reports its bytes to a barrier in local memory.
 #pragma once
+#include "gemm/phases.cl"
 #include "gemm/wide/wide_operand.cl"
 
 typedef struct __attribute__((aligned(TENSOR_MAP_BYTES))) {
@@ -61,34 +62,6 @@ INLINE void acquire_map(global const TensorMap* map) {
   asm volatile(HOPPER
                "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
                "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(map)
-               : "memory");
-}
-
-// A barrier goes on to its next phase after so many arrivals, and all the bytes that they announce.
-INLINE void open_barrier(local ulong* barrier, uint arrivals) {
-  asm volatile(HOPPER "mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(ADDRESS(barrier)),
-               "r"(arrivals)
-               : "memory");
-}
-
-INLINE void arrive(local ulong* barrier) {
-  asm volatile(HOPPER "mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(ADDRESS(barrier))
-               : "memory");
-}
-
-INLINE void announce(local ulong* barrier, uint bytes) {
-  asm volatile(HOPPER
-               "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(ADDRESS(barrier)),
-               "r"(bytes)
-               : "memory");
-}
-
-// Until that phase is over. It is the current one or the one before.
-INLINE void await_phase(local ulong* barrier, uint phase) {
-  asm volatile(HOPPER
-               "{.reg .pred over; again: mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1;"
-               "@!over bra again;}" ::"r"(ADDRESS(barrier)),
-               "r"(phase % 2)
                : "memory");
 }
 

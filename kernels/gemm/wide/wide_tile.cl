@@ -1,8 +1,9 @@
 // Products of 128 x 256 results, or half as many in f64, with the next blocks of both operands on
 // their way.
 //
-// A work-group calls `open_pipeline` once, and then `multiply_tile` for each of its tiles, with the
-// layers of A and B. That tells a work-item whether it has sums to store.
+// A work-group calls `open_pipeline` once, and then `PART_FROM_FEEDERS` with code that calls
+// `feed_tile` for each of its tiles and their layers of A and B. Then it calls `multiply_tile` for
+// the same, which tells a work-item whether it has sums to store.
 #pragma once
 #include "gemm/pipeline.cl"
 #if GENERATION == 90
@@ -24,6 +25,9 @@ INLINE long tiles_in_slice(const NativeJob job) { return job.batches * job.a.til
 // A matrix that the whole batch shares is one layer.
 INLINE int matrix_of(const NativeFactor factor, long batch) {
   return factor.batch_stride != 0 ? batch : 0;
+}
+INLINE int2 layers_of(const NativeJob job, const Tile tile) {
+  return (int2)(matrix_of(job.a, tile.batch), matrix_of(job.b, tile.batch));
 }
 INLINE int matrices_in(const NativeJob job, const NativeFactor factor) {
   return matrix_of(factor, job.batches - 1) + 1;

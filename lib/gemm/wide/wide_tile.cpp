@@ -33,7 +33,7 @@ ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t sl
   const auto groups =
       std::min(slices * tiles_in_slice(job), for_each_unit * stream.device().info().compute_units);
   if (instructions != MatrixInstructions::wgmma) return {linear_range(groups, WIDE_GROUP), {}};
-  return {linear_range(groups, std::int64_t{WIDE_GROUP} + WARP),
+  return {linear_range(groups, std::int64_t{WIDE_GROUP} + FEEDERS),
           stream.empty({groups, 2, int{TENSOR_MAP_BYTES}}, DType::u8, "gemm")};
 }
 

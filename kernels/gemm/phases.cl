@@ -1,0 +1,31 @@
+// Hopper's barriers in local memory, which count both work-items and the copy engine's bytes.
+#pragma once
+#include "gemm/pipeline.cl"
+
+// A barrier goes on to its next phase after so many arrivals, and all the bytes that they announce.
+static inline void open_barrier(local ulong* barrier, uint arrivals) {
+  asm volatile(HOPPER "mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(ADDRESS(barrier)),
+               "r"(arrivals)
+               : "memory");
+}
+
+static inline void arrive(local ulong* barrier) {
+  asm volatile(HOPPER "mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(ADDRESS(barrier))
+               : "memory");
+}
+
+static inline void announce(local ulong* barrier, uint bytes) {
+  asm volatile(HOPPER
+               "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(ADDRESS(barrier)),
+               "r"(bytes)
+               : "memory");
+}
+
+// Until that phase is over. It is the current one or the one before.
+static inline void await_phase(local ulong* barrier, uint phase) {
+  asm volatile(HOPPER
+               "{.reg .pred over; again: mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1;"
+               "@!over bra again;}" ::"r"(ADDRESS(barrier)),
+               "r"(phase % 2)
+               : "memory");
+}
