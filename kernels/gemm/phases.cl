@@ -1,4 +1,5 @@
-// Hopper's barriers in local memory, which count both work-items and the copy engine's bytes.
+// On Hopper, warps of their own feed the others. They meet at barriers in local memory, which count
+// both work-items and the copy engine's bytes.
 #pragma once
 #include "gemm/pipeline.cl"
 
@@ -29,3 +30,14 @@ static inline void await_phase(local ulong* barrier, uint phase) {
                "r"(phase % 2)
                : "memory");
 }
+
+// Sends the four warps after `workers` off to do `feeding`, and has them hand over all but
+// `feeder_registers`, so that the others have `worker_registers`. The assembler holds all code that
+// follows to the smaller number, unless the two ways never meet again.
+#define SEND_OFF_FEEDERS(workers, worker_registers, feeder_registers, feeding)     \
+  if (get_local_id(0) >= workers) {                                                \
+    asm volatile(HOPPER "setmaxnreg.dec.sync.aligned.u32 " #feeder_registers ";"); \
+    feeding;                                                                       \
+    return;                                                                        \
+  }                                                                                \
+  asm volatile(HOPPER "setmaxnreg.inc.sync.aligned.u32 " #worker_registers ";")

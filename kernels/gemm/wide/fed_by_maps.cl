@@ -46,15 +46,7 @@ INLINE void fetch_block(local uint4* to, global const TensorMap* map, const Corn
     fetch_box(to + line * 8, map, corner.line + line, corner.depth, corner.layer, filled);
 }
 
-// The feeders hand most of their registers to the others, which only four whole warps can do. The
-// assembler holds all code that follows to the smaller share, unless the two ways never meet again.
-#define PART_FROM_FEEDERS(feeding)                              \
-  if (get_local_id(0) >= WIDE_GROUP) {                          \
-    asm volatile(HOPPER "setmaxnreg.dec.sync.aligned.u32 56;"); \
-    feeding;                                                    \
-    return;                                                     \
-  }                                                             \
-  asm volatile(HOPPER "setmaxnreg.inc.sync.aligned.u32 224;")
+#define PART_FROM_FEEDERS(feeding) SEND_OFF_FEEDERS(WIDE_GROUP, 224, 56, feeding)
 
 INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
   if (get_local_id(0) != WIDE_GROUP) return;
