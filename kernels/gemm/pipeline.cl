@@ -36,12 +36,16 @@
 #define AWAIT_PRODUCTS(pending, sums) \
   asm volatile(HOPPER "wgmma.wait_group.sync.aligned " #pending ";" : sums::"memory")
 
+// The compiler moves arithmetic down to where it is needed. This has it done by here.
+#define SETTLE(...) asm volatile("" : __VA_ARGS__)
+
 #else
 
 #define PUBLISH_FETCHES()
 #define BEGIN_PRODUCTS()
 #define COMMIT_PRODUCTS()
 #define AWAIT_PRODUCTS(pending, sums)
+#define SETTLE(...)
 
 #endif
 

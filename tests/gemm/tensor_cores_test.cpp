@@ -57,6 +57,17 @@ BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views, *label("slow")) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(whole_rows_are_stored_in_pairs_unless_they_are_odd) {
+  for (const auto dtype : {DType::c64, DType::f32}) {
+    const auto a = random_tensor({19, 9}, dtype), b = random_tensor({9, 128}, dtype);
+    for (const int pitch : {130, 131}) {
+      const auto out = random_tensor({19, pitch}, dtype).slice(1, 2, 130);
+      BOOST_CHECK_LT(gemm_error(a, b, {.alpha = -3, .beta = 0.5, .out = out, .backend = forced}),
+                     4e-7);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(wide_ranges_keep_the_accuracy_of_f32, *label("slow")) {
   BOOST_CHECK_LT(gemm_error(scaled({20, 70}, 15, 0), scaled({70, 20}, 0, 15), {.backend = forced}),
                  4e-7);

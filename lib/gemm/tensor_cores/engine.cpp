@@ -19,7 +19,7 @@ bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
   const auto parts = parts_of(dtype);
   // A whole tile that goes once round all the stages, and a depth that work-groups share.
   const std::array<SampleProduct, 2> samples{
-      {{1, 128, 128 / parts, 224 / parts}, {1, 5, 7, 300 / parts}}};
+      {{1, 128 / parts, 128, 224 / parts}, {1, 5, 7, 300 / parts}}};
   return gives_known_answer(stream.device(), dtype, samples,
                             key_of(split_product_source(stream, dtype, instructions).manifest).hex,
                             std::bind_front(multiply_with, instructions));

@@ -9,6 +9,8 @@
 namespace gpucompute::detail {
 namespace {
 
+std::int64_t tile_rows(DType dtype) { return SPLIT_TILE / parts_of(dtype); }
+
 class SplitProduct {
  public:
   SplitProduct(Stream& stream, const Product& product, MatrixInstructions instructions)
@@ -20,8 +22,7 @@ class SplitProduct {
         blocks_(divide_up(product.k() * parts_, BLOCK_DEPTH)) {
     std::int64_t statistics = SUMMARY_SIZE;
     std::int64_t packed = 0;
-    const auto describe = [&](const Tensor& matrices, bool is_conjugated,
-                              std::int64_t real_lines_each) {
+    const auto describe = [&](const Tensor& matrices, bool is_conjugated, std::int64_t tile_lines) {
       const Dims shape = distinct_matrices(matrices).shape();
       const Dims strides = matrices.strides();
       Factor factor{};
@@ -31,26 +32,26 @@ class SplitProduct {
       std::tie(factor.batches, factor.lines, factor.depth) =
           std::tuple(shape[0], shape[1], shape[2]);
       factor.is_conjugated = is_conjugated ? 1 : 0;
-      factor = with_groups(factor, SPLIT_TILE / real_lines_each);
+      factor.padded_lines = round_up(factor.lines, tile_lines);
       const auto reserve = [](std::int64_t& used, std::int64_t count) {
         return std::exchange(used, used + count);
       };
       factor.exponents = reserve(statistics, factor.batches * factor.lines);
       factor.counts = reserve(statistics, 2 * factor.batches * factor.lines);
       factor.depth_exponents = reserve(statistics, factor.depth);
-      factor.packed = reserve(packed, factor.batches * factor.padded_lines * real_lines_each *
-                                          blocks_ * (splits_ ? 8 : 4));
+      factor.packed =
+          reserve(packed, factor.batches * factor.padded_lines * blocks_ * (splits_ ? 8 : 4));
       return factor;
     };
-    factors_.a = describe(product.a, product.conjugates_a, 1);
-    factors_.b = describe(transposed(product.b), product.conjugates_b, parts_);
+    factors_.a = describe(product.a, product.conjugates_a, tile_rows(product.c.dtype()));
+    factors_.b = describe(transposed(product.b), product.conjugates_b, SPLIT_TILE);
     statistics_ = stream.empty({statistics}, DType::i32, "gemm");
     packed_ = stream.empty({packed, 16}, DType::u8, "gemm");
   }
 
   bool run() {
     if (!splits_) {
-      over_operands("pack", factors_, as_output(packed_));
+      pack();
       multiply();
       return true;
     }
@@ -77,17 +78,16 @@ class SplitProduct {
  private:
   void scan_and_pack(bool balances) {
     stream_.zero(statistics_);
-    if (balances)
-      over_operands("scan", {along_depth(factors_.a), along_depth(factors_.b), 0}, by_value(1));
+    if (balances) scan({along_depth(factors_.a), along_depth(factors_.b), 0}, true);
     factors_.balances = balances ? 1 : 0;
-    over_operands("scan", factors_, by_value(0));
-    over_operands("pack", factors_, as_output(packed_));
+    scan(factors_, false);
+    pack();
   }
 
   void multiply() {
     const auto& c = product_.c;
-    const auto tiles = product_.batch() * (factors_.a.padded_lines / SPLIT_TILE) *
-                       (factors_.b.padded_lines * parts_ / SPLIT_TILE);
+    const auto tiles = product_.batch() * (factors_.a.padded_lines / tile_rows(c.dtype())) *
+                       (factors_.b.padded_lines / SPLIT_TILE);
     // Idle compute units take a slice of the depth each, which also shortens the sums.
     const auto wanted = std::max<std::int64_t>(
         std::min(stream_.device().info().compute_units / tiles, blocks_ / 4), 1);
@@ -104,45 +104,52 @@ class SplitProduct {
                          blocks_per_slice,
                          {alpha.real(), alpha.imag()},
                          {beta.real(), beta.imag()}};
-    const auto pairs = product_.batch() * product_.m() * divide_up(product_.n() * parts_, 2);
     const auto partial =
-        stream_.empty({job.slices > 1 ? job.slices * pairs : 0}, DType::c64, "gemm");
-    launch("product", tiles * job.slices,
+        stream_.empty({job.slices > 1 ? job.slices * c.size() * parts_ : 0}, DType::f32, "gemm");
+    const int feeders = instructions_ == MatrixInstructions::wgmma ? SPLIT_FEEDERS : 0;
+    launch("product", linear_range(tiles * job.slices, SPLIT_GROUP + feeders),
            {as_input(packed_), as_output(statistics_), as_output(c), as_output(partial),
             by_value(job)});
     if (job.slices == 1) return;
-    launch("add_slices", divide_up(pairs, SPLIT_GROUP),
+    launch("add_slices", linear_range(divide_up(c.size(), SPLIT_GROUP), SPLIT_GROUP),
            {as_input(partial), as_input(statistics_), as_output(c), by_value(job)});
   }
 
-  Factor with_groups(Factor factor, std::int64_t line_multiple) const {
-    factor.padded_lines = round_up(factor.lines, line_multiple);
+  Factor with_groups(Factor factor, std::int64_t slab_multiple) const {
     const auto bands = factor.batches * (factor.padded_lines / BAND_LINES);
     const auto blocks = divide_up(factor.depth * parts_, BLOCK_DEPTH);
     // Long slabs need fewer atomics, but there must be work-groups enough to fill the device.
-    factor.slab =
-        std::clamp<std::int64_t>(bands * blocks / 4 / stream_.device().info().compute_units, 1, 8);
+    const auto slab = bands * blocks / 4 / stream_.device().info().compute_units;
+    factor.slab = round_up(std::clamp<std::int64_t>(slab, 1, 8), slab_multiple);
     factor.groups = bands * divide_up(blocks, factor.slab);
     return factor;
   }
 
   /// A factor whose scan gives an exponent for each k.
-  Factor along_depth(Factor factor) const {
+  static Factor along_depth(Factor factor) {
     std::swap(factor.lines, factor.depth);
     std::swap(factor.line_stride, factor.depth_stride);
     factor.exponents = factor.depth_exponents;
-    return with_groups(factor, BAND_LINES);
+    factor.padded_lines = round_up(factor.lines, BAND_LINES);
+    return factor;
   }
 
-  void over_operands(std::string_view name, const Factors& factors, const Binding& last) {
-    launch(name, factors.a.groups + factors.b.groups,
+  void scan(const Factors& factors, bool pools_batches) {
+    over_operands("scan", factors, SCAN_SLAB, by_value(pools_batches ? 1 : 0));
+  }
+
+  void pack() { over_operands("pack", factors_, 1, as_output(packed_)); }
+
+  void over_operands(std::string_view name, Factors factors, std::int64_t slab_multiple,
+                     const Binding& last) {
+    for (auto* factor : {&factors.a, &factors.b}) *factor = with_groups(*factor, slab_multiple);
+    launch(name, linear_range(factors.a.groups + factors.b.groups, SPLIT_GROUP),
            {as_input(product_.a), as_input(product_.b), as_output(statistics_), by_value(factors),
             last});
   }
 
-  void launch(std::string_view name, std::int64_t groups, std::initializer_list<Binding> bindings) {
-    stream_.launch(kernel(name), linear_range(groups, SPLIT_GROUP), bindings,
-                   fmt::format("gemm {}", name));
+  void launch(std::string_view name, const Range& range, std::initializer_list<Binding> bindings) {
+    stream_.launch(kernel(name), range, bindings, fmt::format("gemm {}", name));
   }
 
   std::shared_ptr<CompiledKernel> kernel(std::string_view name) const {
@@ -169,7 +176,8 @@ class SplitProduct {
 
 ProgramSource split_product_source(Stream& stream, DType dtype, MatrixInstructions instructions) {
   const bool splits = dtype != DType::f16;
-  const auto stage_bytes = std::uint64_t{2} * SPLIT_TILE * BLOCK_DEPTH * (splits ? 4U : 2U);
+  const auto stage_bytes =
+      static_cast<std::uint64_t>(tile_rows(dtype) + SPLIT_TILE) * BLOCK_DEPTH * (splits ? 4U : 2U);
   const auto stages = std::min<std::uint64_t>(usable_local_memory(stream) / stage_bytes, 6);
   if (stages < 3 || stream.device().limits().group_size < SPLIT_GROUP) {
     fail<Unsupported>(
@@ -186,10 +194,14 @@ ProgramSource split_product_source(Stream& stream, DType dtype, MatrixInstructio
 
 Microseconds estimate_split_product(const Device& device, const ProductSize& size) {
   const auto parts = parts_of(size.dtype);
-  const auto rows = static_cast<double>(round_up(size.m, SPLIT_TILE));
-  const auto columns = static_cast<double>(round_up(size.n * parts, SPLIT_TILE));
-  const auto depths = static_cast<double>(size.batch * round_up(size.k * parts, BLOCK_DEPTH));
-  return Microseconds(40 + depths * (rows * columns / 500e3 + (rows + columns) / 1.2e3) /
+  const auto rows = static_cast<double>(round_up(size.m, tile_rows(size.dtype)));
+  const auto columns = static_cast<double>(round_up(size.n, SPLIT_TILE));
+  const auto depth = static_cast<double>(round_up(size.k * parts, BLOCK_DEPTH));
+  constexpr double start_and_end = 6 * BLOCK_DEPTH;  // Of a tile, as more depth.
+  const double multiplying =
+      static_cast<double>(parts) * rows * columns * (depth + start_and_end) / 1050e3;
+  const double packing = (rows + columns) * depth / 2.1e3;
+  return Microseconds(25 + static_cast<double>(size.batch) * (multiplying + packing) /
                                device.info().compute_units);
 }
 

@@ -29,6 +29,7 @@ class GemmSweep {
     if (pattern_.backend == GemmBackend::native ||
         pattern_.backend == GemmBackend::native_tensor_cores)
       add_narrow_shapes();
+    if (pattern_.backend == GemmBackend::tensor_cores) add_packed_shapes();
     if (pattern_.backend == GemmBackend::direct_f16 ||
         pattern_.backend == GemmBackend::direct_f64 || pattern_.backend == GemmBackend::ozaki)
       add_wide_shapes();
@@ -79,6 +80,15 @@ class GemmSweep {
     correlator.is_gram = true;
     correlator.data = GemmData::i8_samples;
     add("5003x15x20").data = GemmData::i8_samples;
+  }
+
+  /// Whole and ragged tiles, with rows that are aligned and not, and then a shared depth.
+  void add_packed_shapes() {
+    for (const char* size : {"3x256x384x40", "2x193x258x33", "3x129x385x70", "2x65x129x9001"}) {
+      add(size);
+      add(size).has_beta = true;
+    }
+    add("1");
   }
 
   /// Whole tiles of aligned rows in each order, and the depths at which the way changes.

@@ -1,0 +1,134 @@
+// Brings a tile's blocks to local memory ahead of their use.
+//   STAGES  pairs of blocks that local memory holds, at least 3
+//
+// A work-group calls `open_feed` and `PART_FROM_FEEDERS`. Then `await_block` gives the stage of
+// each block in turn, and may be called once more. After it only wgmma may still read the stage
+// before, until `leave_stage`.
+#pragma once
+#include "gemm/pipeline.cl"
+#include "gemm/tensor_cores/packed.cl"
+#ifndef STAGES
+#define STAGES 3
+#endif
+
+typedef struct {
+  uint4 a[BLOCK(ROWS)], b[BLOCK(COLUMNS)];
+} Stage;
+
+typedef struct {
+  Stage blocks[STAGES];
+#if GENERATION == 90
+  ulong filled[STAGES], left[STAGES];  // Barriers, with a phase for each round of the stages.
+#endif
+} Stages;
+
+typedef struct {
+  uint stage, round;
+} Turn;
+
+INLINE void advance(Turn* turn) {
+  if (++turn->stage == STAGES) turn->stage = 0, ++turn->round;
+}
+
+typedef struct {
+  local Stages* stages;
+  global const uint4 *a, *b;
+  int blocks;  // That are still to be fetched, or where there are feeders, to be awaited.
+  Turn fetching, reading;
+} Feed;
+
+INLINE void pass_block(Feed* feed) {
+  --feed->blocks;
+  feed->a += BLOCK(ROWS);
+  feed->b += BLOCK(COLUMNS);
+  advance(&feed->fetching);
+}
+
+#if GENERATION == 90
+#include "gemm/phases.cl"
+
+#define GROUP (SPLIT_GROUP + SPLIT_FEEDERS)
+#define PART_FROM_FEEDERS(feed) SEND_OFF_FEEDERS(SPLIT_GROUP, 240, 24, fetch_all(feed))
+
+INLINE void fetch(local uint4* to, global const uint4* from, uint chunks, local ulong* filled) {
+  asm volatile(HOPPER
+               "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+               "[%0], [%1], %2, [%3];" ::"r"(ADDRESS(to)),
+               "l"(from), "r"(chunks * 16), "r"(ADDRESS(filled))
+               : "memory");
+}
+
+INLINE void fetch_all(Feed* feed) {
+  if (get_local_id(0) != SPLIT_GROUP) return;
+  _Pragma("unroll 1") for (; feed->blocks > 0; pass_block(feed)) {
+    const Turn turn = feed->fetching;
+    local ulong* filled = feed->stages->filled + turn.stage;
+    await_phase(feed->stages->left + turn.stage, turn.round - 1);
+    announce(filled, sizeof(Stage));
+    fetch(feed->stages->blocks[turn.stage].a, feed->a, BLOCK(ROWS), filled);
+    fetch(feed->stages->blocks[turn.stage].b, feed->b, BLOCK(COLUMNS), filled);
+  }
+}
+
+INLINE void open_feed(Feed* feed) {
+  if (get_local_id(0) < STAGES) {
+    open_barrier(feed->stages->filled + get_local_id(0), 1);
+    open_barrier(feed->stages->left + get_local_id(0), SPLIT_GROUP / 32);
+    PUBLISH_FETCHES();
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE uint await_block(Feed* feed) {
+  const Turn turn = feed->reading;
+  if (feed->blocks-- > 0) await_phase(feed->stages->filled + turn.stage, turn.round);
+  advance(&feed->reading);
+  return turn.stage;
+}
+
+INLINE void leave_stage(const Feed* feed, uint stage) {
+  if (get_local_id(0) % 32 == 0) arrive(feed->stages->left + stage);
+}
+
+#else
+
+#define GROUP SPLIT_GROUP
+#define PART_FROM_FEEDERS(feed)
+
+INLINE void fetch(local uint4* to, global const uint4* from, uint chunks) {
+  UNROLLED(uint first = 0; first < chunks; first += GROUP) {
+    const uint i = first + get_local_id(0);
+#if GENERATION == 0
+    to[i] = from[i];
+#else
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(ADDRESS(to + i)), "l"(from + i)
+                 : "memory");
+#endif
+  }
+}
+
+INLINE void fetch_next(Feed* feed) {
+  if (feed->blocks > 0) {
+    fetch(feed->stages->blocks[feed->fetching.stage].a, feed->a, BLOCK(ROWS));
+    fetch(feed->stages->blocks[feed->fetching.stage].b, feed->b, BLOCK(COLUMNS));
+  }
+  COMMIT_FETCHES();
+  pass_block(feed);
+}
+
+INLINE void open_feed(Feed* feed) {
+  for (int block = 0; block < STAGES - 1; ++block) fetch_next(feed);
+}
+
+INLINE uint await_block(Feed* feed) {
+  const uint stage = feed->reading.stage;
+  AWAIT_FETCHES(STAGES - 2);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  fetch_next(feed);
+  advance(&feed->reading);
+  return stage;
+}
+
+INLINE void leave_stage(const Feed* feed, uint stage) {}
+
+#endif
