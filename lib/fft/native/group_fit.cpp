@@ -24,6 +24,7 @@ constexpr double narrow_cost = 6;       // Stretches of 64 bytes; each halving m
 constexpr double few_warps_cost = 8;    // Each halving of the warps on a compute unit.
 constexpr double lone_group_cost = 10;  // Nothing computes while the only group loads columns.
 constexpr double lone_rows_cost = 4;    // Rows are prefetched, which hides it all only in f32.
+constexpr double barrier_cost = 25;     // Of a round trip in a lone group. Other groups hide it.
 constexpr double small_cache_cost = 9;  // Local memory leaves little L1 for the loads in flight.
 constexpr double tile_cost = 3;    // Each 64 KiB: a small batch spreads better in small groups.
 constexpr double ticket_cost = 3;  // A chain's group of 16 KiB; larger ones draw fewer.
@@ -41,8 +42,9 @@ std::int64_t largest_radix(const LinePlan& line) {
 std::vector<LinePlan> line_plans(const LineDemand& demand, Machine machine) {
   std::vector<LinePlan> plans;
   if (demand.points > machine.longest_line) return plans;
-  const auto most = machine.largest_radix;
-  for (const std::int64_t bound : {32, 25, 20, 16, 12, 10, 8}) {
+  // A round trip pays for each stage twice, so it gains from a butterfly of 5 x 7.
+  const auto most = demand.turns_rows && machine.largest_radix == 32 ? 35 : machine.largest_radix;
+  for (const std::int64_t bound : {35, 32, 25, 20, 16, 12, 10, 8}) {
     machine.largest_radix = std::min(bound, most);
     auto plan = demand.rows == 1 ? plan_line(demand.points, machine)
                                  : plan_image(demand.rows, demand.points / demand.rows, machine);
@@ -63,7 +65,7 @@ std::int64_t pitch_for(const LinePlan& line, std::int64_t lanes, const Machine& 
   return pitch * lanes <= machine.local_values ? pitch : line.pitch();
 }
 
-double cost_of_stages(const LinePlan& line, const GroupShape& group) {
+double cost_of_stages(const LineDemand& demand, const LinePlan& line, const GroupShape& group) {
   const auto stages = real(std::ssize(line.radices));
   double cost = 0;
   for (const auto radix : line.radices) {
@@ -74,6 +76,7 @@ double cost_of_stages(const LinePlan& line, const GroupShape& group) {
     cost += stage_cost + (round_cost * real(extra_rounds) - idle_cost * std::log2(busy)) / stages;
     if (radix > 7 && smallest_factor(radix) == radix) cost += prime_cost * real(radix - 7);
   }
+  if (demand.turns_rows) cost += stage_cost * (stages - 1);
   return line.uses_bluestein() ? 2 * cost * real(line.work_points) / real(line.points) : cost;
 }
 
@@ -129,7 +132,7 @@ std::vector<Filling> list_fillings(const LineDemand& demand, const std::vector<L
       const GroupShape group{lanes, size, pitch_for(line, lanes, machine)};
       if (lanes <= size && lanes * (group.pitch + demand.kept_values) <= machine.local_values)
         fillings.push_back({&line, group,
-                            cost_of_formulas(demand, line) + cost_of_stages(line, group) +
+                            cost_of_formulas(demand, line) + cost_of_stages(demand, line, group) +
                                 cost_of_access(demand, line, group, machine),
                             demand});
     }
@@ -165,6 +168,7 @@ std::optional<Occupancy> occupancy(const Filling& first, const Filling& second,
   } else if (groups == 1 && machine.is_double()) {
     cost += lone_rows_cost;
   }
+  if (first.demand.turns_rows || second.demand.turns_rows) cost += barrier_cost / real(groups);
   if (7 * groups * values > 6 * machine.local_values) cost += small_cache_cost;
   return Occupancy{groups, cost};
 }

@@ -17,6 +17,7 @@ struct LineDemand {
   std::int64_t kept_values = 0;  // More local memory for each line.
   bool has_formulas = false;
   bool has_totals = false;  // Of arrays. That of a line takes next to no registers.
+  bool turns_rows = false;  // It runs the stages there and back, and never crosses memory.
 };
 
 struct GroupShape {

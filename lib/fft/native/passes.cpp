@@ -156,7 +156,8 @@ LineDemand Pass::demand(const Machine& machine) const {
               divide_up((output.count * (output.values == Values::pairs ? 2 : 1) | 1) * total_bytes,
                         machine.value_bytes),
           .has_formulas = is_fused(),
-          .has_totals = totals == Fusion::Totals::of_arrays};
+          .has_totals = totals == Fusion::Totals::of_arrays,
+          .turns_rows = turns && !goes_across};
 }
 
 // Work-items that each took a whole contiguous line would not read or write side by side.
