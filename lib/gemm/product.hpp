@@ -37,7 +37,7 @@ struct ProductSize {
   std::int64_t batch, m, n, k;
   bool is_gram = false;              // b is the transpose of a, in the same memory.
   std::int64_t narrow_elements = 0;  // What a back end that cannot read them has to widen first.
-  bool b_runs_in_depth = true;
+  bool b_runs_in_depth = true, a_runs_in_depth = true;
 };
 
 /// How far the imaginary parts of narrow values lie from the real ones, if they have any.
@@ -75,7 +75,8 @@ struct Product {
             k(),
             is_gram(),
             narrow(a) + (is_gram() ? 0 : narrow(b)),
-            is_by_rows(transposed(b))};
+            is_by_rows(transposed(b)),
+            is_by_rows(a)};
   }
 };
 

@@ -65,8 +65,11 @@ Tiling sliced_tiling(const Device& device, const ProductSize& size, std::int64_t
   // A byte of f64 takes about twice as long as one of f16.
   auto time =
       time_of_wide_tiles(device, slices * busy_tiles(size, tile), depth * (is_half ? 2 : 15));
-  if (!is_half && !size.b_runs_in_depth)  // To read B and write it the other way round.
-    time += 2 * time_of_memory(device, {size.dtype, size.batch, size.k, size.n, 0});
+  if (!is_half) {  // To read an operand and write it the other way round.
+    const auto lines =
+        (size.a_runs_in_depth ? 0 : size.m) + (size.b_runs_in_depth || size.is_gram ? 0 : size.n);
+    time += 2 * time_of_memory(device, {size.dtype, size.batch, size.k, lines, 0});
+  }
   if (slices > 1) {
     const ProductSize shares{working_dtype(size.dtype), slices * size.batch, size.m, size.n, 0};
     time += Microseconds(10) + 6 * time_of_memory(device, shares);  // They are stored one by one.
