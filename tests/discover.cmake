@@ -93,7 +93,8 @@ endif()
 
 if(first_device STREQUAL "gpu")
   foreach(options IN ITEMS "fft" "fft;--backend;native" "fft;--c2c;--lengths;30030;100000;262147;--ndim;1;--outofplace"
-          "gemm;--dtype;c64" "gemm;--dtype;f32" "gemm;--dtype;f16" "gemm;--dtype;f64" "gemm;--dtype;c128")
+          "gemm;--dtype;c64" "gemm;--dtype;f32" "gemm;--dtype;f16" "gemm;--dtype;f64" "gemm;--dtype;c128"
+          "gemm;--integers")
     string(REGEX REPLACE "[;-]+" "_" name "${options}")
     add_isolated_test(gpu/verify/${name} gpu gpu ${BUILD_DIR}/cltool verify ${options})
   endforeach()

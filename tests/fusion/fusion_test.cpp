@@ -60,6 +60,12 @@ BOOST_AUTO_TEST_CASE(real_round_trips, *label("slow")) {
   }
 }
 
+// A GPU takes it with a butterfly of 35, which no plain transform has.
+BOOST_AUTO_TEST_CASE(a_round_trip_of_the_primes_five_and_seven, *label("slow") * needs_speed()) {
+  const auto x = dense("x", {3, 1225}), h = dense("h", {1225});
+  check_launches("np.fft.ifft(np.fft.fft(x) * h)", ifft(fft(x) * h), 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_round_trip_of_a_prime_length, *label("slow") * needs_speed()) {
   const auto x = dense("x", {3, 67}, DType::c128), h = dense("h", {67}, DType::f64);
   check_launches("np.fft.fft(np.fft.ifft(x, norm='forward') * h, norm='ortho')",

@@ -77,6 +77,13 @@ BOOST_AUTO_TEST_CASE(wide_ranges_keep_the_accuracy_of_f32, *label("slow")) {
   BOOST_CHECK_LT(gemm_error(positive, positive, {.op_b = Op::transpose, .backend = forced}), 6e-7);
 }
 
+BOOST_AUTO_TEST_CASE(lines_are_scaled_across_the_whole_range_of_f32) {
+  const auto a = queue.upload(std::array{0x3p-140F, 0x5p-140F, 0x3p120F, 0x1p120F}, {2, 2});
+  const auto b = queue.upload(std::array{0x1p100F, 0x1p-130F, 0x1p100F, 0x1p-129F}, {2, 2});
+  CHECK_VALUES(queue.download<float>(queue.gemm(a, b, {.backend = forced})),
+               {0x1p-37F, 0, INFINITY, 0x5p-10F});
+}
+
 BOOST_AUTO_TEST_CASE(what_splitting_cannot_hold_is_refused_with_out_untouched) {
   const auto identity = queue.upload(std::array{1.F, 0.F, 0.F, 1.F}, {2, 2});
   const auto out = queue.eval(identity);
