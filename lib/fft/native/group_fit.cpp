@@ -43,11 +43,14 @@ std::vector<LinePlan> line_plans(const LineDemand& demand, Machine machine) {
   std::vector<LinePlan> plans;
   if (demand.points > machine.longest_line) return plans;
   // A round trip pays for each stage twice, so it gains from a butterfly of 5 x 7.
-  const auto most = demand.turns_rows && machine.largest_radix == 32 ? 35 : machine.largest_radix;
+  const bool takes_35 = demand.turns_rows && !machine.is_double() && machine.largest_radix == 32;
+  const auto most = takes_35 ? 35 : machine.largest_radix;
   for (const std::int64_t bound : {35, 32, 25, 20, 16, 12, 10, 8}) {
     machine.largest_radix = std::min(bound, most);
     auto plan = demand.rows == 1 ? plan_line(demand.points, machine)
                                  : plan_image(demand.rows, demand.points / demand.rows, machine);
+    const auto is_unwanted = [](std::int64_t radix) { return radix == 33 || radix == 34; };
+    if (plan && std::ranges::any_of(plan->radices, is_unwanted)) continue;
     // A short real row gains from a small first radix, with its long span.
     if (plan && demand.is_real && demand.lane_bytes == 0 && demand.points < 128)
       std::ranges::reverse(plan->radices);
