@@ -66,6 +66,12 @@ BOOST_AUTO_TEST_CASE(a_round_trip_of_the_primes_five_and_seven, *label("slow") *
   check_launches("np.fft.ifft(np.fft.fft(x) * h)", ifft(fft(x) * h), 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_round_trip_of_two_stages_is_averaged_over_a_batch, *needs_speed()) {
+  const auto x = dense("x", {70, 400}), h = dense("h", {400});
+  check_close("abs(np.fft.ifft(np.fft.fft(x) * h)).mean(0)",
+              mean(abs(ifft(fft(x) * h)), {.axes = {0}}));
+}
+
 BOOST_AUTO_TEST_CASE(a_round_trip_of_a_prime_length, *label("slow") * needs_speed()) {
   const auto x = dense("x", {3, 67}, DType::c128), h = dense("h", {67}, DType::f64);
   check_launches("np.fft.fft(np.fft.ifft(x, norm='forward') * h, norm='ortho')",

@@ -287,6 +287,9 @@ INLINE void write_totals(const Line* first_line, Lines lines) {
 INLINE void finish_lines(global T* output, const Line* line, Lines lines) {
   run_stages(line);
 #if TURNS
+#if TOTALS && TOTALS == TOTALS_OF_ARRAYS
+  barrier(CLK_LOCAL_MEM_FENCE);  // Without it, PoCL skips a turn that directly follows the reads.
+#endif
   turn_lines(line, lines);
   AWAIT_READS;
   run_stages_back(line);
