@@ -33,6 +33,11 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
   auto values = HostArray::random(of.dtype, of.batch * lines.count * lines.depth,
                                   static_cast<std::uint64_t>(side));
   if (of.data == GemmData::uniform || of.data == GemmData::reversed_with_gaps) return values;
+  if (of.data == GemmData::shared_b) {
+    const auto each = lines.count * lines.depth;
+    for (auto at = each; side == 1 && at < values.size(); ++at) values.set(at, values[at - each]);
+    return values;
+  }
   const auto decades = [](std::int64_t at, std::int64_t count) {
     return count == 1 ? 0 : 30.0 * static_cast<double>(at) / static_cast<double>(count - 1) - 15;
   };
@@ -87,7 +92,8 @@ std::string GemmCase::name() const {
                                   " scaled depth",
                                   " not finite",
                                   " i8 samples",
-                                  " with gaps"};
+                                  " with gaps",
+                                  " with one B"};
   return fmt::format("{} {}x{}x{} {}{}{}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
                      "NTH"[static_cast<int>(op_b)], is_gram ? " gram" : "",
                      batch > 1 ? fmt::format(" batch {}", batch) : "",
@@ -188,7 +194,9 @@ OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands
       options_{.op_a = of_case.op_a,
                .op_b = of_case.op_b,
                .out = queue_.zeros({of_case.batch, of_case.m, of_case.n}, of_case.dtype),
-               .backend = of_case.backend} {}
+               .backend = of_case.backend} {
+  if (of_case.data == GemmData::shared_b) b_ = b_.slice(0, 0, 1);
+}
 
 void OurGemm::multiply() {
   used_ = detail::state_of(queue_.context())

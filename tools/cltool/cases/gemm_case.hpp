@@ -14,6 +14,7 @@ enum class GemmData {
   not_finite,
   i8_samples,          // Stored as such, and in pairs if they are complex.
   reversed_with_gaps,  // Uniform, in a view whose rows have a step of -2.
+  shared_b,            // Uniform, with one B for the whole batch.
 };
 
 inline const std::map<std::string, Op> op_names{

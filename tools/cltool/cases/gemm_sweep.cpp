@@ -21,6 +21,7 @@ class GemmSweep {
       one.has_beta = ops == 4;
     }
     add("2x67x45x130").data = GemmData::reversed_with_gaps;
+    add("3x67x145x130").data = GemmData::shared_b;
     if (!is_cpu_) {
       auto& large = add("2x1500x1601x1555");
       large.op_a = Op::transpose;
