@@ -1,7 +1,9 @@
 // On Hopper, warps of their own feed the others. They meet at barriers in local memory, which count
 // both work-items and the copy engine's bytes.
 #pragma once
+#include "gemm/feeders.h"
 #include "gemm/pipeline.cl"
+#if GENERATION == 90
 
 // A barrier goes on to its next phase after so many arrivals, and all the bytes that they announce.
 static inline void open_barrier(local ulong* barrier, uint arrivals) {
@@ -31,9 +33,10 @@ static inline void await_phase(local ulong* barrier, uint phase) {
                : "memory");
 }
 
-// Sends the four warps after `workers` off to do `feeding`, and has them hand over all but
-// `feeder_registers`, so that the others have `worker_registers`. The assembler holds all code that
-// follows to the smaller number, unless the two ways never meet again.
+// Sends the FEEDERS after 256 `workers` off to do `feeding`. Of the 168 registers that each
+// work-item starts with, they hand over all but `feeder_registers`. The workers would wait for ever
+// for more than that leaves. The assembler holds all code that follows to the smaller number,
+// unless the two ways never meet again.
 #define SEND_OFF_FEEDERS(workers, worker_registers, feeder_registers, feeding)     \
   if (get_local_id(0) >= workers) {                                                \
     asm volatile(HOPPER "setmaxnreg.dec.sync.aligned.u32 " #feeder_registers ";"); \
@@ -41,3 +44,5 @@ static inline void await_phase(local ulong* barrier, uint phase) {
     return;                                                                        \
   }                                                                                \
   asm volatile(HOPPER "setmaxnreg.inc.sync.aligned.u32 " #worker_registers ";")
+
+#endif

@@ -116,14 +116,17 @@ BOOST_AUTO_TEST_CASE(the_instructions_of_older_cards_work_on_newer_ones) {
   auto& stream = gc::detail::Internals::stream(queue);
   const auto generation = std::min(stream.device().capabilities().matrix_instructions,
                                    gc::detail::MatrixInstructions::mma_sync);
-  const auto a = random_tensor({1, 140, 200}, DType::c64);
-  const auto b = random_tensor({1, 200, 70}, DType::c64);
-  const auto multiply = [&] {
-    auto c = queue.empty({1, 140, 70}, DType::c64);
-    BOOST_CHECK(multiply_on_tensor_cores(stream, {a, b, c, false, false, 1, 0}, generation));
-    return c;
-  };
-  BOOST_CHECK_LT(gemm_error(a, b, {}, multiply), 4e-7);
+  for (const auto dtype : {DType::c64, DType::f32, DType::f16}) {
+    if (dtype != DType::c64 && generation == gc::detail::MatrixInstructions::emulated) continue;
+    const auto a = random_tensor({1, 140, 200}, dtype);
+    const auto b = random_tensor({1, 200, 170}, dtype);
+    const auto multiply = [&] {
+      auto c = queue.empty({1, 140, 170}, dtype);
+      BOOST_CHECK(multiply_on_tensor_cores(stream, {a, b, c, false, false, 1, 0}, generation));
+      return c;
+    };
+    BOOST_CHECK_LT(gemm_error(a, b, {}, multiply), dtype == DType::f16 ? 5e-4 : 4e-7);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *label("slow")) {

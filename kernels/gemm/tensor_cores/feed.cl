@@ -1,7 +1,7 @@
 // Brings a tile's blocks to local memory ahead of their use.
 //   STAGES  pairs of blocks that local memory holds, at least 3
 //
-// A work-group calls `open_feed` and `PART_FROM_FEEDERS`. Then `await_block` gives the stage of
+// A work-group calls `open_feed` and `START_FEEDERS`. Then `await_block` gives the stage of
 // each block in turn, and may be called once more. After it only wgmma may still read the stage
 // before, until `leave_stage`.
 #pragma once
@@ -33,12 +33,12 @@ INLINE void advance(Turn* turn) {
 typedef struct {
   local Stages* stages;
   global const uint4 *a, *b;
-  int blocks;  // That are still to be fetched, or where there are feeders, to be awaited.
+  int unfetched, unread;  // Blocks.
   Turn fetching, reading;
 } Feed;
 
 INLINE void pass_block(Feed* feed) {
-  --feed->blocks;
+  --feed->unfetched;
   feed->a += BLOCK(ROWS);
   feed->b += BLOCK(COLUMNS);
   advance(&feed->fetching);
@@ -47,8 +47,8 @@ INLINE void pass_block(Feed* feed) {
 #if GENERATION == 90
 #include "gemm/phases.cl"
 
-#define GROUP (SPLIT_GROUP + SPLIT_FEEDERS)
-#define PART_FROM_FEEDERS(feed) SEND_OFF_FEEDERS(SPLIT_GROUP, 240, 24, fetch_all(feed))
+#define GROUP (SPLIT_GROUP + FEEDERS)
+#define START_FEEDERS(feed) SEND_OFF_FEEDERS(SPLIT_GROUP, 240, 24, fetch_all(feed))
 
 INLINE void fetch(local uint4* to, global const uint4* from, uint chunks, local ulong* filled) {
   asm volatile(HOPPER
@@ -60,7 +60,7 @@ INLINE void fetch(local uint4* to, global const uint4* from, uint chunks, local 
 
 INLINE void fetch_all(Feed* feed) {
   if (get_local_id(0) != SPLIT_GROUP) return;
-  _Pragma("unroll 1") for (; feed->blocks > 0; pass_block(feed)) {
+  _Pragma("unroll 1") for (; feed->unfetched > 0; pass_block(feed)) {
     const Turn turn = feed->fetching;
     local ulong* filled = feed->stages->filled + turn.stage;
     await_phase(feed->stages->left + turn.stage, turn.round - 1);
@@ -81,7 +81,7 @@ INLINE void open_feed(Feed* feed) {
 
 INLINE uint await_block(Feed* feed) {
   const Turn turn = feed->reading;
-  if (feed->blocks-- > 0) await_phase(feed->stages->filled + turn.stage, turn.round);
+  if (feed->unread-- > 0) await_phase(feed->stages->filled + turn.stage, turn.round);
   advance(&feed->reading);
   return turn.stage;
 }
@@ -93,7 +93,7 @@ INLINE void leave_stage(const Feed* feed, uint stage) {
 #else
 
 #define GROUP SPLIT_GROUP
-#define PART_FROM_FEEDERS(feed)
+#define START_FEEDERS(feed)
 
 INLINE void fetch(local uint4* to, global const uint4* from, uint chunks) {
   UNROLLED(uint first = 0; first < chunks; first += GROUP) {
@@ -108,7 +108,7 @@ INLINE void fetch(local uint4* to, global const uint4* from, uint chunks) {
 }
 
 INLINE void fetch_next(Feed* feed) {
-  if (feed->blocks > 0) {
+  if (feed->unfetched > 0) {
     fetch(feed->stages->blocks[feed->fetching.stage].a, feed->a, BLOCK(ROWS));
     fetch(feed->stages->blocks[feed->fetching.stage].b, feed->b, BLOCK(COLUMNS));
   }

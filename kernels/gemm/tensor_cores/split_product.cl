@@ -11,6 +11,7 @@
 
 // Tensor cores add by truncating. The small corrections can bear that over the whole depth, but
 // the leading products are moved to `sums` after each block, while the corrections still run.
+// A result in f16 can bear it too, so there all products go the way of the corrections.
 INLINE void multiply_tile(float sums[64], Feed* feed, int blocks) {
   float leading[64], corrections[64];
   EACH_SUM sums[i] = leading[i] = corrections[i] = 0;
@@ -18,28 +19,33 @@ INLINE void multiply_tile(float sums[64], Feed* feed, int blocks) {
   for (int block = 0; block < blocks; ++block) {
     local const Stage* stage = feed->stages->blocks + current;
     const Columns columns = COLUMNS_AT(stage->b);
-    Rows high[STEPS], low[STEPS];
+    Rows high[STEPS];
     load_rows(high, stage->a);
-    load_rows(low, stage->a + SPLITS * PLANE(ROWS));
+#if SPLITS
+    Rows low[STEPS];
+    load_rows(low, stage->a + PLANE(ROWS));
     BEGIN_PRODUCTS();
     EACH_STEP multiply(leading, high[step], columns + 2 * step * COLUMNS, step > 0);
     COMMIT_PRODUCTS();
-#if SPLITS
     EACH_STEP {
       multiply(corrections, low[step], columns + 2 * step * COLUMNS, true);
       multiply(corrections, high[step], columns + 2 * step * COLUMNS + PLANE(COLUMNS), true);
     }
-#endif
     COMMIT_PRODUCTS();
     AWAIT_PRODUCTS(1, ALL(leading));
     EACH_SUM sums[i] += leading[i];
     SETTLE(ALL(sums));
+#else
+    BEGIN_PRODUCTS();
+    EACH_STEP multiply(corrections, high[step], columns + 2 * step * COLUMNS, true);
+    COMMIT_PRODUCTS();
+#endif
     const uint next = await_block(feed);
     AWAIT_PRODUCTS(0, ALL(corrections));
     leave_stage(feed, current);
     current = next;
   }
-  EACH_SUM sums[i] += corrections[i] / LOW_SCALE;
+  EACH_SUM sums[i] = SPLITS ? sums[i] + corrections[i] / LOW_SCALE : corrections[i];
 }
 
 INLINE long first_block_of(const Factor factor, int tile_lines, long batch, long tile) {
@@ -67,9 +73,9 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
       packed + job.a.packed + (first_block_of(job.a, ROWS, batch, tile.x) + first) * BLOCK(ROWS),
       packed + job.b.packed +
           (first_block_of(job.b, COLUMNS, batch, tile.y) + first) * BLOCK(COLUMNS),
-      blocks};
+      blocks, blocks};
   open_feed(&feed);
-  PART_FROM_FEEDERS(&feed);
+  START_FEEDERS(&feed);
   float sums[64];
   multiply_tile(sums, &feed, blocks);
 

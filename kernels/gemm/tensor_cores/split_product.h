@@ -11,12 +11,11 @@ namespace gpucompute::detail {
 #endif
 
 enum {
-  SPLIT_GROUP = 256,    // Work-items in a work-group, of every kernel.
-  SPLIT_FEEDERS = 128,  // More of them in `product` on Hopper, which see to its operands.
-  SPLIT_TILE = 128,     // Columns of one work-group's results, and rows, counted in reals.
-  BLOCK_DEPTH = 32,     // Real values of a line that are multiplied at a time.
-  BAND_LINES = 64,      // Lines that one work-group scans or packs.
-  SCAN_SLAB = 4,        // Blocks of them that it scans, or a multiple.
+  SPLIT_GROUP = 256,  // Work-items in a work-group, of every kernel, apart from feeders.
+  SPLIT_TILE = 128,   // Columns of one work-group's results, and rows, counted in reals.
+  BLOCK_DEPTH = 32,   // Real values of a line that are multiplied at a time.
+  BAND_LINES = 64,    // Lines that one work-group scans or packs.
+  SCAN_SLAB = 4,      // Blocks of them that it scans, or a multiple.
 };
 
 // A or B. A line is a row of A or a column of B.

@@ -76,8 +76,9 @@ INLINE void store_results(global Stored* c, global const int* statistics, const 
     if (row + 8 * h >= job.a.lines) continue;
     const int of_row = exponent_of(statistics, job.a, batch, row + 8 * h);
     float2 results[32];
-    UNROLLED(int i = 0; i < 32; ++i)
-    results[i] = unscaled(own_sum(sums, h, i), of_row + exponents[i], job);
+    UNROLLED(int i = 0; i < 32; ++i) {
+      results[i] = unscaled(own_sum(sums, h, i), of_row + exponents[i], job);
+    }
     store_row(c + place_in_c(job, batch, row + 8 * h, column), job, columns, results);
   }
 }

@@ -40,8 +40,9 @@ INLINE void multiply_step(Sum sums[SUMS], local const uint4* a, local const uint
   EACH_SUM(i, 4 * CELLS_DOWN) {
     const double2 terms = terms_of(b + i / (4 * CELLS_DOWN) * 8 * 8, g, t, step);
     const double column[2] = {terms.x, terms.y};
-    UNROLLED(int cell = 0; cell < CELLS_DOWN; ++cell)
-    multiply_doubles(sums + i + 4 * cell, rows[cell], column);
+    UNROLLED(int cell = 0; cell < CELLS_DOWN; ++cell) {
+      multiply_doubles(sums + i + 4 * cell, rows[cell], column);
+    }
   }
 }
 

@@ -10,7 +10,6 @@ enum {
   WIDE_COLUMNS = 256,         // Likewise.
   WIDE_DOUBLE_COLUMNS = 128,  // In f64, whose sums take twice the registers.
   WIDE_GROUP = 256,           // Work-items that hold its sums.
-  FEEDERS = 128,              // More work-items, on Hopper, that see to its operands.
   COMBINERS = 8,              // Work-groups that rebuild them from residues.
   TENSOR_MAP_BYTES = 128,
   CHUNK_BYTES = 16,   // Of one copy to local memory, which must be aligned to that.

@@ -1,6 +1,7 @@
 // The host side of kernels/gemm/tensor_cores/split_product.cl.
 #include "gemm/tensor_cores/split_product.hpp"
 
+#include "gemm/feeders.h"
 #include "gemm/instructions.hpp"
 #include "gemm/tensor_cores/split_product.h"
 #include "runtime/host_copy.hpp"
@@ -106,7 +107,7 @@ class SplitProduct {
                          {beta.real(), beta.imag()}};
     const auto partial =
         stream_.empty({job.slices > 1 ? job.slices * c.size() * parts_ : 0}, DType::f32, "gemm");
-    const int feeders = instructions_ == MatrixInstructions::wgmma ? SPLIT_FEEDERS : 0;
+    const int feeders = instructions_ == MatrixInstructions::wgmma ? FEEDERS : 0;
     launch("product", linear_range(tiles * job.slices, SPLIT_GROUP + feeders),
            {as_input(packed_), as_output(statistics_), as_output(c), as_output(partial),
             by_value(job)});

@@ -1,5 +1,6 @@
 #include "gemm/wide/wide_tile.hpp"
 
+#include "gemm/feeders.h"
 #include "gemm/instructions.hpp"
 #include "runtime/local_memory.hpp"
 

@@ -39,8 +39,10 @@ std::int64_t IntegerProduct::count_wrong(Queue& queue) const {
   const Words results = queue.download<std::uint64_t>(queue.eval(cast(c, DType::u64)));
   const auto unused_bits = 64 - 8 * size_of(dtype);
   std::int64_t wrong = 0;
-  for (std::int64_t at = 0; const auto result : results)
-    wrong += (result ^ exact_result(*this, a, b, at++)) << unused_bits != 0 ? 1 : 0;
+  for (std::int64_t at = 0; const auto result : results) {
+    const auto difference = result ^ exact_result(*this, a, b, at++);
+    if ((difference << unused_bits) != 0) ++wrong;
+  }
   return wrong;
 }
 
