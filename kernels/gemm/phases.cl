@@ -3,6 +3,16 @@
 #pragma once
 #include "gemm/feeders.h"
 #include "gemm/pipeline.cl"
+
+// A place in a ring of stages, and how often the ring has been gone round.
+typedef struct {
+  uint stage, round;
+} Turn;
+
+static inline void advance(Turn* turn, uint stages) {
+  if (++turn->stage == stages) turn->stage = 0, ++turn->round;
+}
+
 #if GENERATION == 90
 
 // A barrier goes on to its next phase after so many arrivals, and all the bytes that they announce.
@@ -10,6 +20,15 @@ static inline void open_barrier(local ulong* barrier, uint arrivals) {
   asm volatile(HOPPER "mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(ADDRESS(barrier)),
                "r"(arrivals)
                : "memory");
+}
+
+// One feeder fills each stage, and each warp of the `workers` leaves it. A barrier must follow.
+static inline void open_stages(local ulong* filled, local ulong* left, uint stages, uint workers) {
+  if (get_local_id(0) < stages) {
+    open_barrier(filled + get_local_id(0), 1);
+    open_barrier(left + get_local_id(0), workers / 32);
+    PUBLISH_FETCHES();
+  }
 }
 
 static inline void arrive(local ulong* barrier) {

@@ -5,7 +5,7 @@
 // each block in turn, and may be called once more. After it only wgmma may still read the stage
 // before, until `leave_stage`.
 #pragma once
-#include "gemm/pipeline.cl"
+#include "gemm/phases.cl"
 #include "gemm/tensor_cores/packed.cl"
 #ifndef STAGES
 #define STAGES 3
@@ -23,14 +23,6 @@ typedef struct {
 } Stages;
 
 typedef struct {
-  uint stage, round;
-} Turn;
-
-INLINE void advance(Turn* turn) {
-  if (++turn->stage == STAGES) turn->stage = 0, ++turn->round;
-}
-
-typedef struct {
   local Stages* stages;
   global const uint4 *a, *b;
   int unfetched, unread;  // Blocks.
@@ -41,11 +33,10 @@ INLINE void pass_block(Feed* feed) {
   --feed->unfetched;
   feed->a += BLOCK(ROWS);
   feed->b += BLOCK(COLUMNS);
-  advance(&feed->fetching);
+  advance(&feed->fetching, STAGES);
 }
 
 #if GENERATION == 90
-#include "gemm/phases.cl"
 
 #define GROUP (SPLIT_GROUP + FEEDERS)
 #define START_FEEDERS(feed) SEND_OFF_FEEDERS(SPLIT_GROUP, 240, 24, fetch_all(feed))
@@ -71,18 +62,14 @@ INLINE void fetch_all(Feed* feed) {
 }
 
 INLINE void open_feed(Feed* feed) {
-  if (get_local_id(0) < STAGES) {
-    open_barrier(feed->stages->filled + get_local_id(0), 1);
-    open_barrier(feed->stages->left + get_local_id(0), SPLIT_GROUP / 32);
-    PUBLISH_FETCHES();
-  }
+  open_stages(feed->stages->filled, feed->stages->left, STAGES, SPLIT_GROUP);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 INLINE uint await_block(Feed* feed) {
   const Turn turn = feed->reading;
   if (feed->unread-- > 0) await_phase(feed->stages->filled + turn.stage, turn.round);
-  advance(&feed->reading);
+  advance(&feed->reading, STAGES);
   return turn.stage;
 }
 
@@ -125,7 +112,7 @@ INLINE uint await_block(Feed* feed) {
   AWAIT_FETCHES(STAGES - 2);
   barrier(CLK_LOCAL_MEM_FENCE);
   fetch_next(feed);
-  advance(&feed->reading);
+  advance(&feed->reading, STAGES);
   return stage;
 }
 

@@ -14,17 +14,13 @@ typedef struct {
 typedef struct {
   local Stages* stages;
   global const TensorMap* maps;
-  uint stage, round;  // Of the next blocks.
+  Turn turn;  // Of the next blocks.
 } Pipeline;
 
 INLINE Pipeline open_pipeline(local Stages* stages, global uchar* all_maps, const WideOperand a,
                               const WideOperand b) {
   global TensorMap* maps = (global TensorMap*)all_maps + 2 * get_group_id(0);
-  if (get_local_id(0) < STAGES) {
-    open_barrier(stages->filled + get_local_id(0), 1);
-    open_barrier(stages->left + get_local_id(0), WIDE_GROUP / WARP);
-    PUBLISH_FETCHES();
-  }
+  open_stages(stages->filled, stages->left, STAGES, WIDE_GROUP);
   if (get_local_id(0) / WARP == WIDE_GROUP / WARP) {
     write_map(maps, stages->drafts, a, A_RUNS_IN_DEPTH, WIDE_ROWS);
     write_map(maps + 1, stages->drafts + 1, b, B_RUNS_IN_DEPTH, TILE_COLUMNS);
@@ -32,11 +28,7 @@ INLINE Pipeline open_pipeline(local Stages* stages, global uchar* all_maps, cons
     acquire_map(maps + 1);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  return (Pipeline){stages, maps, 0, 0};
-}
-
-INLINE void advance(Pipeline* pipeline) {
-  if (++pipeline->stage == STAGES) pipeline->stage = 0, ++pipeline->round;
+  return (Pipeline){stages, maps, {0, 0}};
 }
 
 INLINE void fetch_block(local uint4* to, global const TensorMap* map, const Corner corner,
@@ -51,10 +43,11 @@ INLINE void fetch_block(local uint4* to, global const TensorMap* map, const Corn
 INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
   if (get_local_id(0) != WIDE_GROUP) return;
   local Stages* stages = pipeline->stages;
-  KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(pipeline)) {
-    local uint4* stage = stages->blocks[pipeline->stage];
-    local ulong* filled = stages->filled + pipeline->stage;
-    await_phase(stages->left + pipeline->stage, pipeline->round - 1);
+  Turn* turn = &pipeline->turn;
+  KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(turn, STAGES)) {
+    local uint4* stage = stages->blocks[turn->stage];
+    local ulong* filled = stages->filled + turn->stage;
+    await_phase(stages->left + turn->stage, turn->round - 1);
     announce(filled, STAGE * CHUNK_BYTES);
     fetch_block(stage, pipeline->maps, corner_of(tile, layers.x, tile.row, block), A_RUNS_IN_DEPTH,
                 WIDE_ROWS, filled);
@@ -66,21 +59,22 @@ INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
 INLINE bool multiply_tile(Sum sums[SUMS], Pipeline* pipeline, const Tile tile, int2 layers) {
   if (!tile.is_needed) return false;
   local Stages* stages = pipeline->stages;
+  Turn* turn = &pipeline->turn;
   const bool speaks_for_warp = get_local_id(0) % WARP == 0;
   EACH_SUM(i, 1) sums[i] = 0;
   uint last_stage = 0;
-  KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(pipeline)) {
-    await_phase(stages->filled + pipeline->stage, pipeline->round);
+  KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(turn, STAGES)) {
+    await_phase(stages->filled + turn->stage, turn->round);
 #if ELEMENT_BYTES == 8
-    multiply_blocks(sums, stages->blocks[pipeline->stage]);
+    multiply_blocks(sums, stages->blocks[turn->stage]);
 #else
     BEGIN_PRODUCTS();
-    multiply_blocks(sums, stages->blocks[pipeline->stage]);
+    multiply_blocks(sums, stages->blocks[turn->stage]);
     COMMIT_PRODUCTS();
     AWAIT_PRODUCTS(1, );
 #endif
     if (block > 0 && speaks_for_warp) arrive(stages->left + last_stage);
-    last_stage = pipeline->stage;
+    last_stage = turn->stage;
   }
 #if ELEMENT_BYTES != 8
   AWAIT_PRODUCTS(0, ALL_SUMS(sums));
