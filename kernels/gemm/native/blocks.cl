@@ -116,14 +116,15 @@ INLINE void skip_blocks(Source* source, const BlockShape shape, long blocks) {
   source->from = moved_by(source->from, blocks * BLOCK_DEPTH * stride);
 }
 
-// Copies it if `index` is under `count`, and else reads nothing and writes zero.
+// Copies it if `index` is under `count`, and else reads nothing and writes zero. The L2 cache
+// takes the whole line, whose rest is in the next block.
 INLINE void copy_value(Local to, const Operand from, int index, int count) {
 #if GENERATION == 0
   *VALUES_AT(to) = index < count ? value_at(from, 0) : 0;
 #else
   asm volatile(
       "{.reg .pred outside; setp.ge.s32 outside, %2, %3;"
-      "cp.async.ca.shared.global [%0], [%1], %4, outside;}" ::"r"(to),
+      "cp.async.ca.shared.global.L2::128B [%0], [%1], %4, outside;}" ::"r"(to),
       "l"(from.at), "r"(index), "r"(count), "n"(BYTES(1))
       : "memory");
 #endif
