@@ -131,14 +131,13 @@ INLINE void store_sum(global Stored* c, global Value* partial, const NativeJob j
   }
 }
 
-// Every `step`th slice of one result, from `first` on.
-INLINE Value sum_of_slices(global const Value* partial, long count, long first, long step,
-                           long stop) {
+// Of `count` values that lie `step` apart. Sixteen are on their way at a time.
+INLINE Value sum_of_slices(global const Value* at, long step, int count) {
   Value total = 0;
-  while (first < stop) {
-    Value some = 0;
-    UNROLLED(int i = 0; i < 16; ++i, first += step)
-    some += first < stop ? partial[first * count] : 0;
+  KEEP_LOOP for (; count > 0; count -= 16) {
+    Value loaded[16], some = 0;
+    UNROLLED(int i = 0; i < 16; ++i, at += step) loaded[i] = i < count ? *at : 0;
+    UNROLLED(int i = 0; i < 16; ++i) some += loaded[i];
     total += some;
   }
   return total;
@@ -151,18 +150,20 @@ kernel void add_slices(RESULT_PARAMETERS) {
   const uint width = get_local_size(0), sharers = get_local_size(1), sharer = get_local_id(1);
   const long count = job.batches * job.a.lines * job.b.lines;
   const long stop = unless && *unless != 0 ? 0 : count;
+  const int own_slices = ((uint)job.slices + sharers - 1 - sharer) / sharers;
   for (long first = get_group_id(0) * width; first < stop; first += get_global_size(0)) {
     const long item = first + get_local_id(0);
-    const long column = item % job.b.lines, row = item / job.b.lines % job.a.lines;
+    const long line = quotient(item, job.b.lines), batch = quotient(line, job.a.lines);
+    const long column = item - line * job.b.lines, row = line - batch * job.a.lines;
     const bool exists = item < count && is_computed(job, row, column);
     shares[sharer * width + get_local_id(0)] =
-        sum_of_slices(partial + item, count, sharer, sharers, exists ? job.slices : 0);
+        sum_of_slices(partial + sharer * count + item, sharers * count, exists ? own_slices : 0);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (exists && sharer == 0) {
       Value total = 0;
       for (uint other = 0; other < sharers; ++other)
         total += shares[other * width + get_local_id(0)];
-      store_result(c, job, alpha, beta, item / job.b.lines / job.a.lines, row, column, total);
+      store_result(c, job, alpha, beta, batch, row, column, total);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
