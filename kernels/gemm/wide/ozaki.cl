@@ -35,10 +35,14 @@ INLINE double energy_of(Value energies) {
 // Outside this range some squares were lost.
 INLINE bool is_in_range(double energy) { return energy >= 0x1p-900 && energy <= 0x1p900; }
 
-// Of the largest power of two that the line may be scaled by.
+// For a normal result. It takes none of the branches of `ldexp`.
+INLINE double two_to_the(int exponent) { return as_double((long)(exponent + 1023) << 52); }
+
+// Of the largest power of two that the line may be scaled by. It lies within 512 of 0.
 INLINE int exponent_for(Value energies) {
   const double energy = energy_of(energies);
-  return is_in_range(energy) ? -((ilogb(energy * (1 / LARGEST_ENERGY)) + 2) >> 1) : 0;
+  const int of_share = (int)(as_long(energy * (1 / LARGEST_ENERGY)) >> 52) - 1023;
+  return is_in_range(energy) ? -((of_share + 2) >> 1) : 0;
 }
 
 // A plane has the shape (matrices, lines, whole blocks), and so `words` char4. Work-items go
@@ -56,7 +60,7 @@ kernel void pack(global const Value* from, global const Value* line_energies, gl
     global const Value* start =
         from + factor.offset + matrix * factor.batch_stride + line * factor.line_stride;
     const Value energies = line_energies[matrix * factor.lines + line];
-    const double energy = energy_of(energies), scale = ldexp(1.0, exponent_for(energies));
+    const double energy = energy_of(energies), scale = two_to_the(exponent_for(energies));
 
     double reals[PARTS][4];
     UNROLLED(int i = 0; i < 4; ++i) {
@@ -154,8 +158,9 @@ WIDE_KERNEL product(global const uchar* a, global const uchar* b, global const i
   }
 }
 
-INLINE int exponent_of(global const Value* energies, const NativeFactor factor, long line) {
-  return exponent_for(energies[min(line, factor.lines - 1)]);
+// What undoes the scaling of a line.
+INLINE double unit_of(global const Value* energies, const NativeFactor factor, long line) {
+  return two_to_the(-exponent_for(energies[min(line, factor.lines - 1)]));
 }
 
 kernel __attribute__((reqd_work_group_size(WIDE_GROUP, 1, 1))) void combine(
@@ -168,16 +173,16 @@ kernel __attribute__((reqd_work_group_size(WIDE_GROUP, 1, 1))) void combine(
   if (get_global_id(0) == 0) verdict[OZAKI_IS_DONE] = 1;
   a_energies += matrix_of(job.a, tile.batch) * job.a.lines;
   b_energies += matrix_of(job.b, tile.batch) * job.b.lines;
-  int row_exponents[2];
+  double row_units[2];
   UNROLLED(int i = 0; i < 2; ++i)
-  row_exponents[i] = exponent_of(a_energies, job.a, tile.row + ROW_OF(2 * i));
+  row_units[i] = unit_of(a_energies, job.a, tile.row + ROW_OF(2 * i));
   const uint start = get_group_id(0) % COMBINERS * (SUMS / COMBINERS);
   KEEP_LOOP for (uint first = start; first < start + SUMS / COMBINERS; first += 4) {
     if (tile.row + ROW_OF(first) >= job.a.lines || tile.column + COLUMN_OF(first) >= job.b.lines)
       break;
-    int column_exponents[2];
+    double column_units[2];
     UNROLLED(int i = 0; i < 2; ++i)
-    column_exponents[i] = exponent_of(b_energies, job.b, tile.column + COLUMN_OF(first + i));
+    column_units[i] = unit_of(b_energies, job.b, tile.column + COLUMN_OF(first + i));
     FourRemainders totals[PARTS] = {0};
     UNROLLED(int plane = 0; plane < PLANE_COUNT; ++plane) {
       const uchar4 four = residues[first_residues(job, plane, number) + first / 4 * WIDE_GROUP];
@@ -191,7 +196,7 @@ kernel __attribute__((reqd_work_group_size(WIDE_GROUP, 1, 1))) void combine(
       if (!is_computed(job, row, column)) continue;
       const Value sum = VALUE_OF(integers[0][i], integers[PARTS - 1][i]);
       store_result(c, job, alpha, beta, tile.batch, row, column,
-                   ldexp(sum, -row_exponents[i / 2] - column_exponents[i % 2]));
+                   sum * row_units[i / 2] * column_units[i % 2]);
     }
   }
 }

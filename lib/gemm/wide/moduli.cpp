@@ -31,6 +31,8 @@ constexpr double largest_energy(bool is_complex) {
 // What the bound in ozaki.cl rests on, squared.
 static_assert(4 / largest_energy(false) < 0.49 * 0x1p-106 &&
               8 / largest_energy(true) < 0.49 * 0x1p-106);
+// It reads the exponent of 2^-900 over this, which must be a normal number.
+static_assert(std::max(largest_energy(false), largest_energy(true)) < 0x1p122);
 
 /// The least x for which `times(x)` is `wanted` modulo `modulus`.
 template <class Times>
