@@ -1,37 +1,64 @@
 // A row times a matrix, on a GPU. Memory is the bound, so the matrix goes straight to registers,
 // with many loads in flight. A team of work-items shares the depth of some columns.
-//   TEAM             work-items in a team, a power of two
-//   TEAMS            in a work-group
-//   TEAM_COLUMNS     which share one load of the row
-//   AT_ONCE          depths that a work-item loads before it adds any
-//   B_RUNS_IN_DEPTH  whether a column's elements are the nearest
-#include "gemm/native/operand.cl"
+//   TEAM                    work-items in a team, a power of two
+//   TEAMS                   in a work-group
+//   TEAM_COLUMNS            which share one load of the row
+//   AT_ONCE                 depths that a work-item loads before it adds any
+//   B_RUNS_IN_DEPTH         whether a column's elements are the nearest
+//   A_IS_DENSE, B_IS_DENSE  whether the nearest elements are contiguous
+#include "gemm/native/loads.cl"
 #ifndef TEAM
 #define TEAM 32
 #define TEAMS 8
 #define TEAM_COLUMNS 4
 #define AT_ONCE 4
 #define B_RUNS_IN_DEPTH 1
+#define A_IS_DENSE 0
+#define B_IS_DENSE 1
 #endif
 
 #define GROUP (TEAM * TEAMS)
+#define COLUMNS (TEAMS * TEAM_COLUMNS)
 #define EACH_COLUMN UNROLLED(int own = 0; own < TEAM_COLUMNS; ++own)
 #define EACH_DEPTH UNROLLED(int at = 0; at < AT_ONCE; ++at)
 
-// Those of the next AT_ONCE depths that lie within `left`. It steps the operands past them.
-INLINE void add_terms(Value sums[TEAM_COLUMNS], const NativeJob job, Operand* row,
-                      Operand columns[TEAM_COLUMNS], int left) {
+#define ADDERS (TEAM < 8 ? TEAM : 8)  // Work-items that share the sum of a team's members.
+#define SHARES_PITCH (COLUMNS | B_RUNS_IN_DEPTH)  // Neighbours write to different banks.
+
+// A work-item's way through an operand. A stride that is known to be 1 costs no instruction.
+typedef struct {
+  Operand place;
+  long line_stride, depth_stride;
+} Walk;
+
+INLINE Walk walk_from(Operand start, const NativeFactor factor, bool is_dense, bool runs_in_depth,
+                      int line, int depth) {
+  Walk walk = {start, is_dense && !runs_in_depth ? 1 : factor.line_stride,
+               is_dense && runs_in_depth ? 1 : factor.depth_stride};
+  walk.place = moved_by(start, line * walk.line_stride + depth * walk.depth_stride);
+  return walk;
+}
+
+INLINE void to_next_depth(Walk* walk, bool is_contiguous) {
+  const long distance = TEAM * walk->depth_stride;
+  walk->place = is_contiguous ? moved_by(walk->place, distance) : stepped(walk->place, distance);
+}
+
+// Those of the next AT_ONCE depths that lie within the depths and the columns that are left.
+INLINE void add_terms(Value sums[TEAM_COLUMNS], Walk* row, Walk* matrix, bool conjugates_row,
+                      int depths, int columns) {
   Value x[AT_ONCE], y[TEAM_COLUMNS][AT_ONCE];
   EACH_DEPTH {
-    x[at] = at * TEAM < left ? value_at(*row, 0) : 0;
-    *row = stepped(*row, TEAM * job.a.depth_stride);
     EACH_COLUMN {
-      y[own][at] = at * TEAM < left ? value_at(columns[own], 0) : 0;
-      columns[own] = stepped(columns[own], TEAM * job.b.depth_stride);
+      const Operand from = moved_by(matrix->place, own * TEAMS * matrix->line_stride);
+      y[own][at] = load_or_zero(from, at * TEAM, own * TEAMS < columns ? depths : 0, true);
     }
+    to_next_depth(matrix, B_IS_DENSE && B_RUNS_IN_DEPTH);
   }
-  // B is never conjugated here, as A conj(B) is conj(conj(A) B).
-  EACH_DEPTH x[at] = conjugate_if(job.a.is_conjugated != job.b.is_conjugated, x[at]);
+  EACH_DEPTH {
+    x[at] = conjugate_if(conjugates_row, load_or_zero(row->place, at * TEAM, depths, false));
+    to_next_depth(row, A_IS_DENSE);
+  }
   EACH_COLUMN {
     Value some = 0;
     EACH_DEPTH {
@@ -42,36 +69,46 @@ INLINE void add_terms(Value sums[TEAM_COLUMNS], const NativeJob job, Operand* ro
   }
 }
 
+// Of `count` members' shares in one column, `step` members apart.
+INLINE Value sum_of_shares(local const Value* first, int count, int step) {
+  Value total = 0;
+#pragma unroll 8
+  for (int nth = 0; nth < count; ++nth) total += first[nth * step * SHARES_PITCH];
+  return total;
+}
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global const uchar* a_buffer,
                                                                        global const uchar* b_buffer,
                                                                        RESULT_PARAMETERS) {
   const Tile tile = tile_of_group(job, unless);
+  const int columns = tile.is_needed ? min(job.b.lines - tile.column, (long)COLUMNS) : 0;
   // Neighbouring work-items take neighbours in the matrix.
-  const uint item = get_local_id(0), to_next_member = B_RUNS_IN_DEPTH ? 1 : TEAMS;
-  const int member = item / to_next_member % TEAM,
-            team = B_RUNS_IN_DEPTH ? item / TEAM : item % TEAMS;
+  const uint item = get_local_id(0);
+  const int member = B_RUNS_IN_DEPTH ? item % TEAM : item / TEAMS;
+  const int team = B_RUNS_IN_DEPTH ? item / TEAM : item % TEAMS;
 
-  Operand row = moved_by(rows_of(a_buffer, job, tile), member * job.a.depth_stride);
-  Operand columns[TEAM_COLUMNS];
+  Walk row = walk_from(rows_of(a_buffer, job, tile), job.a, A_IS_DENSE, true, 0, member);
+  Walk matrix =
+      walk_from(columns_of(b_buffer, job, tile), job.b, B_IS_DENSE, B_RUNS_IN_DEPTH, team, member);
+  // B is conjugated only with the results, as A conj(B) is conj(conj(A) B).
+  const bool conjugates_row = job.a.is_conjugated != job.b.is_conjugated;
   Value sums[TEAM_COLUMNS];
-  EACH_COLUMN {
-    const long column = min((long)team + own * TEAMS, job.b.lines - 1 - tile.column);
-    columns[own] = moved_by(columns_of(b_buffer, job, tile),
-                            column * job.b.line_stride + member * job.b.depth_stride);
-    sums[own] = 0;
-  }
-  KEEP_LOOP for (int left = tile.steps - member; left > 0; left -= AT_ONCE * TEAM)
-      add_terms(sums, job, &row, columns, left);
+  EACH_COLUMN sums[own] = 0;
+  KEEP_LOOP for (int depths = tile.steps - member; depths > 0; depths -= AT_ONCE * TEAM)
+      add_terms(sums, &row, &matrix, conjugates_row, depths, columns - team);
 
-  local Value shares[TEAM_COLUMNS][GROUP];
-  for (int gap = TEAM / 2; gap > 0; gap /= 2) {
-    EACH_COLUMN if (member >= gap && member < 2 * gap) shares[own][item] = sums[own];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_COLUMN if (member < gap) sums[own] += shares[own][item + gap * to_next_member];
+  local Value shares[TEAM * SHARES_PITCH];
+  EACH_COLUMN shares[member * SHARES_PITCH + team + own * TEAMS] = sums[own];
+  barrier(CLK_LOCAL_MEM_FENCE);
+#if TEAM > ADDERS
+  for (uint at = item; at < ADDERS * COLUMNS; at += GROUP) {
+    local Value* first = shares + at / COLUMNS * SHARES_PITCH + at % COLUMNS;
+    *first = sum_of_shares(first, TEAM / ADDERS, ADDERS);
   }
-  EACH_COLUMN {
-    if (member == 0 && tile.is_needed)
-      store_sum(c, partial, job, alpha, beta, tile, 0, tile.column + team + own * TEAMS,
-                conjugate_if(job.b.is_conjugated, sums[own]));
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+  for (int column = item; column < columns; column += GROUP) {
+    store_sum(c, partial, job, alpha, beta, tile, 0, tile.column + column,
+              conjugate_if(job.b.is_conjugated, sum_of_shares(shares + column, ADDERS, 1)));
   }
 }

@@ -37,7 +37,7 @@ NativeVariant::Operand as_seen_by(const TileShape& tile, const Tensor& lines,
   const bool runs_in_depth = tile.is_for_cpu() || is_by_rows(lines);
   const int nearest = runs_in_depth ? 2 : 1;
   const bool is_dense = lines.strides()[nearest] == 1 || lines.shape()[nearest] == 1;
-  return {{lines.dtype(), imaginary.has_value()}, runs_in_depth, tile.has_warps() && is_dense};
+  return {{lines.dtype(), imaginary.has_value()}, runs_in_depth, !tile.is_for_cpu() && is_dense};
 }
 
 /// Many slices mean few results, so several work-items share each.
@@ -110,6 +110,8 @@ ProgramSource NativeVariant::source(const Device& device) const {
     define("TEAMS", tile.columns / tile.team_columns);
     define("TEAM_COLUMNS", tile.team_columns);
     define("AT_ONCE", tile.block_depth / tile.team);
+    define("A_IS_DENSE", a.is_dense);
+    define("B_IS_DENSE", b.is_dense);
     return library_source("gemm/native/team_product.cl", options);
   }
   define("TILE_ROWS", tile.rows);
