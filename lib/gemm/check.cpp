@@ -48,9 +48,10 @@ HostMatrices random_matrices(Stream& stream, DType result, const Dims& shape,
                              double first_scale = 1) {
   const auto [dtype, has_imaginary] = operand.format.value_or(StoredFormat{result});
   const Dims order = storage_order(operand.is_by_columns);
-  const auto stored =
-      stream.empty(concatenate({has_imaginary ? 2 : 1}, pick(shape, order)), dtype, "gemm");
-  HostMatrices matrices{stored.slice(0, 0, 1).squeeze(0).transpose(order)};
+  const std::int64_t step = operand.has_gaps ? 2 : 1;
+  const Dims part = with(pick(shape, order), -1, step * shape[static_cast<int>(order[2])]);
+  const auto stored = stream.empty(concatenate({has_imaginary ? 2 : 1}, part), dtype, "gemm");
+  HostMatrices matrices{stored.slice(0, 0, 1).squeeze(0).slice(2, {}, {}, step).transpose(order)};
   const double largest = largest_value(matrices);
   std::uniform_real_distribution<double> uniform(
       kind_of(dtype) == Kind::unsigned_integer ? 0 : -largest, largest);
@@ -64,9 +65,9 @@ HostMatrices random_matrices(Stream& stream, DType result, const Dims& shape,
   }
   copy_to_device(stream, stored, bytes.data());
 
-  if (has_imaginary) matrices.imaginary = product(shape);
-  for (auto value = values.begin(); value != values.begin() + product(shape); ++value) {
-    if (has_imaginary) value->imag(value[product(shape)].real());
+  if (has_imaginary) matrices.imaginary = product(part);
+  for (auto value = values.begin(); value != values.begin() + product(part); ++value) {
+    if (has_imaginary) value->imag(value[product(part)].real());
     if (operand.is_conjugated) *value = std::conj(*value);
   }
   return matrices;
@@ -79,10 +80,7 @@ HostMatrices gram_partner(HostMatrices matrices, bool conjugates) {
 }
 
 /// Over |A| |B|. Without the low halves, f32 on tensor cores would be off by ten times this.
-double tolerance_of(DType dtype) {
-  if (dtype == DType::f16) return 1e-3;
-  return is_double(dtype) ? 1e-13 : 2e-6;
-}
+double tolerance_of(DType dtype) { return is_double(dtype) ? 1e-13 : 2e-6; }
 
 bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample,
                         const Multiply& multiply) {
@@ -110,12 +108,14 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
   const double moduli =
       static_cast<double>(k) * largest_value(a) * largest_value(b) / 4;  // Roughly.
   const double tolerance = tolerance_of(dtype) * moduli;
+  const double rounding = dtype == DType::f16 ? 0x1p-10 : 0;  // Of a sum that was made in f32.
   for (std::int64_t at = 0; at < result.size(); at += distance) {
     const auto [matrix, row, column] = std::array{at / (m * n), at / n % m, at % n};
     std::complex<double> expected = 0;
     for (std::int64_t step = 0; step < k; ++step)
       expected += a(matrix, row, step) * b(matrix, step, column);
-    if (!(std::abs(c(matrix, row, column) - expected) <= tolerance)) return false;
+    const double error = std::abs(c(matrix, row, column) - expected);
+    if (!(error <= tolerance + rounding * std::abs(expected))) return false;
   }
   return true;
 }

@@ -11,6 +11,7 @@ struct SampleProduct {
   struct Operand {
     bool is_by_columns = false, is_conjugated = false;
     std::optional<StoredFormat> format = {};  // Otherwise that of the result.
+    bool has_gaps = false;                    // Between its nearest elements.
   };
   std::int64_t batch, m, n, k;
   Operand a = {}, b = {};

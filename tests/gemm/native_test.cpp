@@ -1,4 +1,5 @@
 #include "api/context_state.hpp"
+#include "gemm/check.hpp"
 #include "gemm/native/engine.hpp"
 #include "support/gemm_oracle.hpp"
 
@@ -84,6 +85,38 @@ BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector, *label("slow") * needs_speed()) {
             tolerance_of(dtype));
       }
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector_in_each_kind_of_tile, *label("slow") * needs_speed()) {
+  const auto check = [&](const Dims& shape, Op op_a) {
+    const auto a = random_tensor(shape, DType::f32);
+    const auto x = random_tensor({shape[op_a == Op::none ? 1 : 0], 1}, DType::f32);
+    BOOST_TEST_CONTEXT(shape[0] << " x " << shape[1]) {
+      BOOST_CHECK_LT(gemm_error(a, x, {.op_a = op_a, .backend = GemmBackend::native}), 5e-7);
+    }
+  };
+  for (const std::int64_t depth : {37, 101, 1601, 40'009}) check({3, depth}, Op::none);
+  const std::int64_t units = detail::device_of(context).info().compute_units;
+  for (const int per_unit : {29, 61, 127, 131}) check({149, per_unit * units}, Op::transpose);
+  check({9001, 37}, Op::transpose);
+}
+
+BOOST_AUTO_TEST_CASE(teams_add_nothing_from_outside_a_view) {
+  constexpr detail::TileShape tile{
+      .rows = 1, .columns = 4, .block_depth = 64, .team = 16, .team_columns = 2};
+  const auto among_nans = [&](std::int64_t rows, std::int64_t columns) {
+    const auto all = queue.eval(gc::full({1, rows + 2, columns + 2}, NAN, DType::f32));
+    const Tensor view = all.slice(1, 1, -1).slice(2, 1, -1);
+    queue.assign(view, random_tensor(view.shape(), DType::f32));
+    return view;
+  };
+  const auto row = among_nans(1, 75);
+  for (const auto& b : {among_nans(75, 7), among_nans(7, 75).transpose({0, 2, 1})}) {
+    const auto c = queue.empty({1, 1, 7}, DType::f32);
+    run_with({row, b, c, false, false, 1, 0}, {.tile = tile, .slice_depth = 128},
+             detail::Arithmetic::plain);
+    BOOST_CHECK_LT(gemm_error(row, b, {}, [&] { return Tensor(c); }), 5e-7);
   }
 }
 
@@ -211,6 +244,21 @@ BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *needs
   const auto a = random_tensor({4, 4}, DType::f32);
   CHECK_FAILS(Unsupported, "wrong answer", queue.gemm(a, a, {.backend = GemmBackend::native}));
   BOOST_CHECK_LT(gemm_error(a, a), 5e-7);
+}
+
+BOOST_AUTO_TEST_CASE(the_check_notices_a_few_terms_missing_from_a_long_sum_in_f16, *needs_speed()) {
+  const detail::SampleProduct sample{.batch = 1, .m = 1, .n = 5, .k = 8195};
+  const auto passes_with = [&](std::int64_t terms) {
+    return detail::gives_known_answer(
+        detail::device_of(context), DType::f16, {&sample, 1}, "terms " + std::to_string(terms),
+        [&](detail::Stream& stream, detail::Product product) {
+          product.a = product.a.slice(2, 0, terms);
+          product.b = product.b.slice(1, 0, terms);
+          detail::NativeGemmEngine(detail::Arithmetic::plain).prepare(stream, product).run();
+        });
+  };
+  BOOST_CHECK(passes_with(sample.k));
+  BOOST_CHECK(!passes_with(sample.k - 3));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -9,24 +9,31 @@ bool are_right(Device& device, const NativeVariant& variant, const NativeKernels
   const TileShape& tile = variant.tile;
   const auto depth = tile.is_for_cpu() ? 128 : tile.block_depth;
   const bool conjugates = is_complex(variant.dtype);
+  const auto stored_as = [&](const NativeVariant::Operand& one, bool is_by_columns,
+                             bool is_conjugated) {
+    return SampleProduct::Operand{is_by_columns, is_conjugated, one.format,
+                                  !one.is_dense && !tile.is_for_cpu()};
+  };
   // All lanes, and enough blocks to fill a stage again.
   const SampleProduct whole{
       .batch = 1,
       .m = tile.is_for_cpu() ? std::min<std::int64_t>(tile.rows, 7) : tile.rows,
       .n = tile.is_for_cpu() ? 35 : tile.columns,
       .k = 2 * depth + 3,
-      .a = {!variant.a.runs_in_depth, conjugates, variant.a.format},
-      .b = {variant.b.runs_in_depth, false, variant.b.format}};
+      .a = stored_as(variant.a, !variant.a.runs_in_depth, conjugates),
+      .b = stored_as(variant.b, variant.b.runs_in_depth, false)};
   // A Gram matrix if the kernel may meet one, and on a CPU the other order.
   const SampleProduct sliced{
       .batch = 2,
       .m = std::min<std::int64_t>(tile.rows, 5),
       .n = 5,
       .k = 3 * depth + 1,
-      .a = {whole.a.is_by_columns != tile.is_for_cpu(), false, variant.a.format},
-      .b = {whole.b.is_by_columns != tile.is_for_cpu(), conjugates, variant.b.format},
+      .a = stored_as(variant.a, whole.a.is_by_columns != tile.is_for_cpu(), false),
+      .b = stored_as(variant.b, whole.b.is_by_columns != tile.is_for_cpu(), conjugates),
       .is_gram = tile.rows > 1 && variant.a == variant.b};
-  std::vector samples{whole, sliced};
+  // A slice for each term, so that all adders load more than once.
+  const SampleProduct scattered{.batch = 1, .m = 1, .n = 3, .k = 271, .a = whole.a, .b = whole.b};
+  std::vector samples{whole, sliced, scattered};
   if (tile.has_warps()) {
     // Ragged tiles that store their own results, the first of them after starting again.
     auto& ragged = samples.emplace_back(sliced);
@@ -35,11 +42,11 @@ bool are_right(Device& device, const NativeVariant& variant, const NativeKernels
     ragged.k = 5;
     ragged.has_tiny_value = true;
   }
+  const auto multiply = [&](Stream& stream, const Product& sample) {
+    NativeProduct(stream, sample, {tile, sample.k() == scattered.k ? 1 : 3 * depth}, kernels).run();
+  };
   return gives_known_answer(device, variant.dtype, samples,
-                            key_of(variant.source(device).manifest).hex,
-                            [&](Stream& stream, const Product& sample) {
-                              NativeProduct(stream, sample, {tile, 3 * depth}, kernels).run();
-                            });
+                            key_of(variant.source(device).manifest).hex, multiply);
 }
 
 std::variant<NativeKernels, std::string> build_and_check(Device& device,
