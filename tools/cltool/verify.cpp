@@ -149,7 +149,8 @@ Finding check_product(Rig& rig, const GemmCase& one) {
   OurGemm engine(rig, one, operands);
   engine.multiply();
   if (one.has_beta) engine.blend();
-  Finding finding{one.error_of(operands, engine.result()), one.error_bound(),
+  Finding finding{one.error_of(operands, engine.result(), one.rounding_of_result()),
+                  one.error_of_sums(),
                   fmt::format(", {}", detail::to_string(engine.backend_used()))};
   // Tensor cores must do as well as the vendor's f32.
   if (Row peer; one.backend == GemmBackend::tensor_cores && one.dtype != DType::f16 &&

@@ -56,7 +56,8 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
         value *= std::pow(10, decades(line % lines.count, lines.count));
       if (of.data == GemmData::scaled_depth)
         value *= std::pow(10, (side == 0 ? 1 : -1) * decades(k, lines.depth));
-      if (of.data == GemmData::not_finite && line == 0 && k == 0)
+      // NaN in a vector would hide all else.
+      if (of.data == GemmData::not_finite && line == 0 && k == 0 && (side == 0 || of.n > 1))
         value = side == 0 ? INFINITY : NAN;
       if (of.data == GemmData::i8_samples)
         value = {std::floor(128 * value.real()), std::floor(128 * value.imag())};
@@ -66,11 +67,20 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
   return values;
 }
 
+Tensor reversed_among_nans(Queue& queue, const Dims& shape, DType dtype) {
+  return queue.eval(full(detail::with(shape, -1, 2 * shape[-1]), NAN, dtype)).slice(-1, {}, {}, -2);
+}
+
+Tensor place_for_result(Queue& queue, const GemmCase& of) {
+  const Dims shape{of.batch, of.m, of.n};
+  return of.data == GemmData::reversed_with_gaps ? reversed_among_nans(queue, shape, of.dtype)
+                                                 : queue.zeros(shape, of.dtype);
+}
+
 Expr on_device(Queue& queue, const GemmCase& of, const HostArray& operand, const Dims& shape) {
   const Tensor values = operand.upload(queue, shape);
   if (of.data == GemmData::reversed_with_gaps) {
-    const Expr gaps = full(detail::with(shape, -1, 2 * shape[-1]), NAN, of.dtype);
-    const Tensor view = queue.eval(gaps).slice(-1, {}, {}, -2);
+    const Tensor view = reversed_among_nans(queue, shape, of.dtype);
     queue.assign(view, values);
     return view;
   }
@@ -154,7 +164,7 @@ GemmOperands GemmCase::operands() const {
           make_operand(*this, lines_of_b(*this), is_gram ? 0 : 1)};
 }
 
-double GemmCase::error_of(const GemmOperands& given, const HostArray& c) const {
+double GemmCase::error_of(const GemmOperands& given, const HostArray& c, double forgiven) const {
   const auto entries = sample(c.size(), std::clamp<std::int64_t>((16 << 20) / k, 1000, 1 << 16));
   const Lines rows = lines_of_a(*this);
   const Lines columns = lines_of_b(*this);
@@ -176,15 +186,16 @@ double GemmCase::error_of(const GemmOperands& given, const HostArray& c) const {
                             : expected.real() == c[at].real() ||
                                   (std::isnan(expected.real()) && std::isnan(c[at].real()));
     const double special_error = agrees ? 0 : INFINITY;
-    worst = std::max(worst, is_special ? special_error : std::abs(c[at] - expected) / bound);
+    constexpr double least_normal_f16 = 0x1p-14;
+    const double excess =
+        std::abs(c[at] - expected) - forgiven * std::max(std::abs(expected), least_normal_f16);
+    worst = std::max(worst, is_special ? special_error : excess / bound);
   }
   return worst;
 }
 
-double GemmCase::error_bound() const {
-  const double rounding = is_double(dtype) ? 0x1p-53 : 0x1p-24;
-  return rounding * (8 + 3 * std::sqrt(static_cast<double>(k))) +
-         (dtype == DType::f16 ? 0x1p-10 : 0);
+double GemmCase::error_of_sums() const {
+  return (is_double(dtype) ? 0x1p-53 : 0x1p-24) * (8 + 3 * std::sqrt(static_cast<double>(k)));
 }
 
 OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands)
@@ -193,7 +204,7 @@ OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands
       b_(of_case.is_gram ? a_ : on_device(queue_, of_case, operands.b, of_case.b_shape())),
       options_{.op_a = of_case.op_a,
                .op_b = of_case.op_b,
-               .out = queue_.zeros({of_case.batch, of_case.m, of_case.n}, of_case.dtype),
+               .out = place_for_result(queue_, of_case),
                .backend = of_case.backend} {
   if (of_case.data == GemmData::shared_b) b_ = b_.slice(0, 0, 1);
 }
@@ -204,10 +215,18 @@ void OurGemm::multiply() {
               .backend;
 }
 
+HostArray OurGemm::result() {
+  const Tensor& out = options_.out;
+  return HostArray::download(queue_, out.is_contiguous() ? out : queue_.eval(out));
+}
+
 void OurGemm::blend() {
+  const Tensor& out = options_.out;
+  const bool has_two_parts = is_complex(out.dtype());
+  queue_.assign(out, has_two_parts ? out * std::complex(0.F, 1.F) : -out);
   GemmOptions blending = options_;
-  blending.alpha = 0.25;
-  blending.beta = 0.75;
+  blending.alpha = has_two_parts ? Complex(0.5, 0.25) : 0.75;
+  blending.beta = Complex(-0.25, has_two_parts ? -0.5 : 0);
   queue_.gemm(a_, b_, blending);
 }
 

@@ -13,7 +13,7 @@ enum class GemmData {
   scaled_depth,  // Columns of A do, and the matching rows of B the other way.
   not_finite,
   i8_samples,          // Stored as such, and in pairs if they are complex.
-  reversed_with_gaps,  // Uniform, in a view whose rows have a step of -2.
+  reversed_with_gaps,  // Uniform. The rows of the operands and the result have a step of -2.
   shared_b,            // Uniform, with one B for the whole batch.
 };
 
@@ -53,10 +53,12 @@ struct GemmCase {
 
   GemmOperands operands() const;
   /// The largest |C - exact| / (|A| |B|) among a sample of entries. Infinite where C and the exact
-  /// product are not both finite, or both not.
-  double error_of(const GemmOperands& given, const HostArray& c) const;
-  /// What any sound implementation stays under.
-  double error_bound() const;
+  /// product are not both finite, or both not. That share of an entry is `forgiven`.
+  double error_of(const GemmOperands& given, const HostArray& c, double forgiven = 0) const;
+  /// What any sound implementation stays under. f16 is summed in f32, and then rounded.
+  double error_bound() const { return error_of_sums() + rounding_of_result(); }
+  double error_of_sums() const;
+  double rounding_of_result() const { return dtype == DType::f16 ? 0x1p-10 : 0; }
 };
 
 class GemmLibrary {
@@ -71,10 +73,10 @@ class OurGemm : public GemmLibrary {
  public:
   OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands);
   void multiply() override;
-  /// Mixes the last result with a new product by alpha and beta, which should leave it as it is.
+  /// Turns the last result by i or -1. A product with the right alpha and beta then restores it.
   void blend();
   void finish() override { queue_.finish(); }
-  HostArray result() override { return HostArray::download(queue_, options_.out); }
+  HostArray result() override;
   GemmBackend backend_used() const { return used_; }
 
  private:

@@ -28,8 +28,10 @@ class GemmSweep {
       large.op_b = Op::none;
     }
     if (pattern_.backend == GemmBackend::native ||
-        pattern_.backend == GemmBackend::native_tensor_cores)
+        pattern_.backend == GemmBackend::native_tensor_cores) {
       add_narrow_shapes();
+      add_tiles_for_vectors();
+    }
     if (pattern_.backend == GemmBackend::tensor_cores) add_packed_shapes();
     if (pattern_.backend == GemmBackend::direct_f16 ||
         pattern_.backend == GemmBackend::direct_f64 || pattern_.backend == GemmBackend::ozaki)
@@ -67,13 +69,6 @@ class GemmSweep {
     for (const char* size : {"1", "301x7x9x5", "100x33x31x17", "5003x15x20", "17x5003x33",
                              "47x49x20011", "3x1x2051x1031", "1031x1x2051"})
       add(size);
-    for (const Op op_a : {Op::none, Op::adjoint}) {
-      for (const char* size : {"4001x1x1033", "37x1x70001", "2x9001x1x35"}) {
-        auto& times_vector = add(size);
-        times_vector.op_a = op_a;
-        times_vector.has_beta = times_vector.batch > 1;
-      }
-    }
     for (const char* size : {"50x13x13x9", "65x65x9001", "401x401x70"}) add(size).is_gram = true;
     add("47x49x20011").has_beta = true;
     if (pattern_.dtype == DType::f16) return;  // It would overflow.
@@ -81,6 +76,26 @@ class GemmSweep {
     correlator.is_gram = true;
     correlator.data = GemmData::i8_samples;
     add("5003x15x20").data = GemmData::i8_samples;
+  }
+
+  /// Each width of tile and length of team, and a shared depth.
+  void add_tiles_for_vectors() {
+    for (const Op op_a : {Op::none, Op::adjoint}) {
+      for (const char* size :
+           {"4001x1x1033", "7001x1x101", "13001x1x419", "37x1x70001", "32x1x9001", "2x9001x1x35",
+            "301x1x301", "301x1x2053", "150x1x4099"}) {
+        auto& times_vector = add(size);
+        times_vector.op_a = op_a;
+        times_vector.has_beta = times_vector.batch > 1;
+      }
+      for (const auto data :
+           {GemmData::reversed_with_gaps, GemmData::not_finite, GemmData::i8_samples}) {
+        if (data == GemmData::i8_samples && pattern_.dtype == DType::f16) continue;
+        auto& odd_one = add("301x1x1033");
+        odd_one.op_a = op_a;
+        odd_one.data = data;
+      }
+    }
   }
 
   /// Whole and ragged tiles, with rows that are aligned and not, and then a shared depth.
