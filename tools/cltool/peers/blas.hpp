@@ -25,12 +25,16 @@ HostArray second_operand(BlasRoutine routine, const GemmCase& of_case,
 HostArray whole_result(BlasRoutine routine, const GemmCase& of_case, HostArray computed);
 
 /// Alpha 1 and beta 0 of the dtype's precision, for functions that take them by address.
-struct UnitScalars {
+class UnitScalars {
+ public:
   explicit UnitScalars(DType dtype)
-      : one(detail::convert(detail::Scalar(1), detail::complex_of(dtype))) {}
-  const void* alpha() const { return one.bytes.data(); }
-  const void* beta() const { return zero.bytes.data(); }
-  detail::Scalar one, zero;
+      : one_(detail::convert(detail::Scalar(1), detail::complex_of(dtype)).bytes) {}
+  const void* alpha() const { return one_.data(); }
+  const void* beta() const { return zero_.data(); }
+
+ private:
+  // As cuDoubleComplex is. cuBLAS reads one with an instruction that faults otherwise.
+  alignas(16) std::array<std::byte, 16> one_, zero_ = {};
 };
 
 }  // namespace cltool
