@@ -199,6 +199,14 @@ class Bench(Case):
             self.assertTrue(all(1e6 <= math.prod(shape) * element_bytes <= 2e7 for shape in shapes))
             self.assertEqual(sum(210 ** 64 % math.prod(shape[1:]) != 0 for shape in shapes), 30)
 
+    def test_verify_notices_a_product_that_ignores_alpha_and_beta(self):
+        # At one depth only, or the library's own check would refuse the kernel.
+        store = "update(c + row * job.row_stride + column * job.column_stride, sum, alpha, beta);"
+        spoilt = f"if (job.depth == 20011) c[row * job.row_stride + column * job.column_stride] = sum; else {store}"
+        report = self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY, SPY_REPLACE=store,
+                             SPY_WITH=spoilt, GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
+        self.assertIn(" 1 failed", report)
+
     def test_verify_and_tune(self):
         self.assertIn("2 passed", self.cltool("verify fft --dct 2 --range 5 6 --precision single "
                                               "--ndim 1 --inplace").stdout)

@@ -221,13 +221,20 @@ HostArray OurGemm::result() {
 }
 
 void OurGemm::blend() {
+  const auto multiply_with = [&](Complex alpha, Complex beta) {
+    GemmOptions options = options_;
+    std::tie(options.alpha, options.beta) = std::pair(alpha, beta);
+    queue_.gemm(a_, b_, options);
+  };
   const Tensor& out = options_.out;
-  const bool has_two_parts = is_complex(out.dtype());
-  queue_.assign(out, has_two_parts ? out * std::complex(0.F, 1.F) : -out);
-  GemmOptions blending = options_;
-  blending.alpha = has_two_parts ? Complex(0.5, 0.25) : 0.75;
-  blending.beta = Complex(-0.25, has_two_parts ? -0.5 : 0);
-  queue_.gemm(a_, b_, blending);
+  multiply_with(-2, 0);
+  if (is_complex(out.dtype())) {
+    multiply_with({0.25, 0.5}, {0.125, -0.25});
+    queue_.assign(out, out * std::complex(0.F, -1.F));
+  } else {
+    multiply_with(-0.75, 0.125);
+    queue_.assign(out, -out);
+  }
 }
 
 }  // namespace cltool

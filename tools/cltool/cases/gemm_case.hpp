@@ -73,7 +73,7 @@ class OurGemm : public GemmLibrary {
  public:
   OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands);
   void multiply() override;
-  /// Turns the last result by i or -1. A product with the right alpha and beta then restores it.
+  /// Reaches i or -1 times the product, by an alpha alone and then with a beta, and turns it back.
   void blend();
   void finish() override { queue_.finish(); }
   HostArray result() override;
