@@ -9,6 +9,9 @@
 namespace gpucompute::detail {
 namespace {
 
+/// Raise it when the check grows stricter. Kernels are then checked again, but not compiled.
+constexpr auto check_version = "2";
+
 /// A view of a contiguous tensor, and the values in that tensor's memory.
 struct HostMatrices {
   Tensor view;
@@ -82,7 +85,17 @@ HostMatrices gram_partner(HostMatrices matrices, bool conjugates) {
 /// Over |A| |B|. Without the low halves, f32 on tensor cores would be off by ten times this.
 double tolerance_of(DType dtype) { return is_double(dtype) ? 1e-13 : 2e-6; }
 
-bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample,
+struct Scalars {
+  std::complex<double> alpha, beta;
+};
+
+/// Kernels store their results in one way for a real alpha alone, and in another for the rest.
+std::array<Scalars, 2> scalars_to_try(DType dtype) {
+  const double imaginary = is_complex(dtype) ? 0.5 : 0;
+  return {{{-1, 0}, {{0.75, imaginary}, {-0.5, imaginary}}}};
+}
+
+bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample, Scalars scalars,
                         const Multiply& multiply) {
   const auto [batch, m, n, k] = std::array{sample.batch, sample.m, sample.n, sample.k};
   std::mt19937 random(1);
@@ -90,16 +103,15 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
                                  sample.has_tiny_value ? 1e-30 : 1);
   const auto b = sample.is_gram ? gram_partner(a, sample.a.is_conjugated != sample.b.is_conjugated)
                                 : random_matrices(stream, dtype, {batch, k, n}, sample.b, random);
-  const Dims order = storage_order(sample.c_is_by_columns);
-  const auto result = stream.empty(pick({batch, m, n}, order), dtype, "gemm");
-  stream.zero(result);  // Memory from the pool may hold an earlier check's right answer.
+  const auto old = random_matrices(stream, dtype, {batch, m, n}, {sample.c_is_by_columns}, random);
   try {
-    multiply(stream, {a.view, b.view, result.transpose(order), sample.a.is_conjugated,
-                      sample.b.is_conjugated, 1, 0, a.imaginary, b.imaginary});
+    multiply(stream, {a.view, b.view, old.view, sample.a.is_conjugated, sample.b.is_conjugated,
+                      scalars.alpha, scalars.beta, a.imaginary, b.imaginary});
   } catch (const Declined&) {
     return false;  // These values are in any engine's range.
   }
-  const HostMatrices c{result.transpose(order), download(stream, result)};
+  const Tensor result = old.view.transpose(storage_order(sample.c_is_by_columns));
+  const HostMatrices c{old.view, download(stream, result)};
 
   // Of a large sample, the host takes results at a distance that visits all rows and columns.
   constexpr std::int64_t most_terms = 1 << 22;
@@ -111,9 +123,10 @@ bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample
   const double rounding = dtype == DType::f16 ? 0x1p-10 : 0;  // Of a sum that was made in f32.
   for (std::int64_t at = 0; at < result.size(); at += distance) {
     const auto [matrix, row, column] = std::array{at / (m * n), at / n % m, at % n};
-    std::complex<double> expected = 0;
+    std::complex<double> sum = 0;
     for (std::int64_t step = 0; step < k; ++step)
-      expected += a(matrix, row, step) * b(matrix, step, column);
+      sum += a(matrix, row, step) * b(matrix, step, column);
+    const auto expected = scalars.alpha * sum + scalars.beta * old(matrix, row, column);
     const double error = std::abs(c(matrix, row, column) - expected);
     if (!(error <= tolerance + rounding * std::abs(expected))) return false;
   }
@@ -126,13 +139,15 @@ bool gives_known_answer(Device& device, DType dtype, std::span<const SampleProdu
                         const std::string& code, const Multiply& multiply) {
   const auto check = [&] {
     Stream stream(device.shared_from_this(), false);
-    const auto is_right = [&](const SampleProduct& sample) {
-      return multiplies_rightly(stream, dtype, sample, multiply);
-    };
-    return std::ranges::all_of(samples, is_right) ? "right" : "wrong";
+    for (const auto& sample : samples) {
+      for (const auto scalars : scalars_to_try(dtype)) {
+        if (!multiplies_rightly(stream, dtype, sample, scalars, multiply)) return "wrong";
+      }
+    }
+    return "right";
   };
-  return device.programs().verdict(fmt::format("known answer of gemm {}", dtype), {{"code", code}},
-                                   check) == "right";
+  return device.programs().verdict(fmt::format("known answer of gemm {}", dtype),
+                                   {{"code", code}, {"check", check_version}}, check) == "right";
 }
 
 }  // namespace gpucompute::detail

@@ -9,8 +9,8 @@ namespace gpucompute::detail {
 namespace {
 
 /// Part of every key. Raise it when the same source, flags and driver should give another entry
-/// than before: after a fix to Driver::better_binaries, to the reading of signatures, or to how a
-/// verdict is reached. Everything then compiles once more; tuning results stay.
+/// than before: after a fix to Driver::better_binaries, to the reading of signatures, or to a check
+/// that has no version. Everything then compiles once more; tuning results stay.
 constexpr int epoch = 1;
 
 /// Only a compile would tell whether the preprocessor reaches these.

@@ -261,4 +261,24 @@ BOOST_AUTO_TEST_CASE(the_check_notices_a_few_terms_missing_from_a_long_sum_in_f1
   BOOST_CHECK(!passes_with(sample.k - 3));
 }
 
+BOOST_AUTO_TEST_CASE(the_check_notices_a_wrong_alpha_or_beta, *needs_speed()) {
+  using detail::Product;
+  const detail::SampleProduct sample{.batch = 2, .m = 3, .n = 5, .k = 7, .c_is_by_columns = true};
+  const auto passes_with = [&](const std::string& fault, void (*spoil)(Product&)) {
+    return detail::gives_known_answer(
+        detail::device_of(context), DType::c64, {&sample, 1}, fault,
+        [&](detail::Stream& stream, Product product) {
+          spoil(product);
+          detail::NativeGemmEngine(detail::Arithmetic::plain).prepare(stream, product).run();
+        });
+  };
+  BOOST_CHECK(passes_with("none", [](Product&) {}));
+  BOOST_CHECK(!passes_with("no beta", [](Product& of) { of.beta = 0; }));
+  BOOST_CHECK(!passes_with("real beta", [](Product& of) { of.beta.imag(0); }));
+  BOOST_CHECK(!passes_with("real alpha", [](Product& of) { of.alpha.imag(0); }));
+  BOOST_CHECK(!passes_with("alpha only with beta", [](Product& of) {
+    if (of.beta == 0.0) of.alpha = 1;
+  }));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
