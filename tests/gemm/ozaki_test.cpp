@@ -106,6 +106,20 @@ BOOST_AUTO_TEST_CASE(lines_may_have_any_scale_or_be_zero) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(norms_pass_up_to_the_ends_of_their_range) {
+  // Each line has 64 values of one size, so its norm is 8 times that.
+  const auto error_at = [&](double exponent) {
+    const auto a = changed({3, 64}, DType::f64, [&](cdouble value, const Dims&) {
+      return std::copysign(std::exp2(exponent - 3), value.real());
+    });
+    return error_of_residues(a, queue.eval(a.transpose()));
+  };
+  for (const double sign : {-1, 1}) {
+    BOOST_CHECK_LT(error_at(sign * 449.9).value_or(1), tolerance);
+    BOOST_CHECK(!error_at(sign * 450.1));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(what_residues_would_round_too_much_takes_plain_arithmetic, *label("slow")) {
   for (const auto dtype : doubles) {
     const auto graded = [&](double base) {
