@@ -23,7 +23,8 @@
 #define EACH_DEPTH UNROLLED(int at = 0; at < AT_ONCE; ++at)
 
 #define ADDERS (TEAM < 8 ? TEAM : 8)  // Work-items that share the sum of a team's members.
-#define SHARES_PITCH (COLUMNS | B_RUNS_IN_DEPTH)  // Neighbours write to different banks.
+// It is made odd where neighbours are members of one team, so that they write to different banks.
+#define SHARES_PITCH (COLUMNS | B_RUNS_IN_DEPTH)
 
 // A work-item's way through an operand. A stride that is known to be 1 costs no instruction.
 typedef struct {

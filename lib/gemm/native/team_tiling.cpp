@@ -50,10 +50,11 @@ class TeamTiler {
   /// A team finishes its column in a few rounds, so the device goes through memory in order. Short
   /// columns are taken several at a time.
   TileShape along_columns() const {
-    const auto wanted = std::max(power_of_two_above(size_.k / (3 * loads_)), 16L);
-    const auto team = std::min(wanted, device_.group_size_up_to(256));
+    constexpr std::int64_t rounds = 3, least_team = 16, most_team = 256, least_group = 128;
+    const auto wanted = std::max(power_of_two_above(size_.k / (rounds * loads_)), least_team);
+    const auto team = std::min(wanted, device_.group_size_up_to(most_team));
     const auto at_once = std::clamp(power_of_two_above(divide_up(size_.k, team)), 4L, loads_);
-    const auto teams = std::max(device_.group_size_up_to(128) / team, 1L);
+    const auto teams = std::max(device_.group_size_up_to(least_group) / team, 1L);
     return tile_of({team, at_once < loads_ ? most_columns_ : 1}, teams, at_once);
   }
 
