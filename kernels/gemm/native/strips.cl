@@ -24,10 +24,21 @@ typedef union {
 #define STORE_VECTOR(vector, nth, at) JOIN(vstore, WIDTH)(vector, nth, (global Real*)(at))
 #endif
 
-INLINE Strip load_strip(global const Stored* at) {
-  const Vector x = LOAD_VECTOR(0, at), y = LOAD_VECTOR(1, at);
+// Of two vectors as they lie in memory.
+INLINE Strip strip_of(const Vector x, const Vector y) {
   if (PARTS == 1) return (Strip){{x, y}};
   return (Strip){{(Vector)(x.even, y.even), (Vector)(x.odd, y.odd)}};
+}
+
+INLINE Strip load_strip(global const Stored* at) {
+  return strip_of(LOAD_VECTOR(0, at), LOAD_VECTOR(1, at));
+}
+
+// Left as a loop, it becomes masked loads.
+INLINE Strip load_short_strip(global const Real* at, int count) {
+  Strip stored;
+  KEEP_LOOP for (int i = 0; i < 2 * WIDTH; ++i) stored.reals[i] = i < count * PARTS ? at[i] : 0;
+  return strip_of(stored.halves[0], stored.halves[1]);
 }
 
 INLINE void store_strip(global Stored* at, const Strip strip) {
@@ -62,6 +73,8 @@ INLINE Value element_of(const Strip* strip, int nth) {
 INLINE Strip gather_strip(const Operand from, long stride, int count) {
   if (from.kind == WIDE && stride == 1 && count >= STRIP_COLUMNS)
     return load_strip((global const Stored*)from.at);
+  if (from.kind == WIDE && stride == 1 && !IS_HALF)
+    return load_short_strip((global const Real*)from.at, count);
   Strip strip;
   UNROLLED(int nth = 0; nth < STRIP_COLUMNS; ++nth) {
     const Value value = value_at(from, min(nth, count - 1) * stride);
