@@ -88,6 +88,27 @@ BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector, *label("slow") * needs_speed()) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(long_lines_times_a_vector, *label("slow") * needs_speed()) {
+  // Past a CPU's tile and its block of depth, in fewer lines than it has runs, and in more.
+  for (const auto dtype : {DType::f16, DType::f32, DType::c128}) {
+    for (const std::int64_t lines : {3, 8, 43}) {
+      const auto all = queue.eval(gc::full({2, lines + 2, 4201}, NAN, dtype));
+      const Tensor a = all.slice(1, 1, -1).slice(2, 1, -1);
+      queue.assign(a, random_tensor(a.shape(), dtype));
+      for (const auto op_a : {Op::none, Op::adjoint}) {
+        const auto x = random_tensor({a.shape()[op_a == Op::none ? -1 : -2], 1}, dtype);
+        BOOST_CHECK_LT(gemm_error(a, x, {.op_a = op_a, .backend = GemmBackend::native}),
+                       tolerance_of(dtype));
+      }
+    }
+  }
+  // A batch that leaves the depth in one slice.
+  const auto x = random_tensor({8200, 1}, DType::f32);
+  for (const auto& a : {random_tensor({16, 37, 8200}, DType::f32),
+                        random_tensor({16, 8200, 37}, DType::f32).transpose({0, 2, 1})})
+    BOOST_CHECK_LT(gemm_error(a, x, {.backend = GemmBackend::native}), 5e-7);
+}
+
 BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector_in_each_kind_of_tile, *label("slow") * needs_speed()) {
   const auto check = [&](const Dims& shape, Op op_a) {
     const auto a = random_tensor(shape, DType::f32);

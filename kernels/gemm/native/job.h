@@ -11,7 +11,7 @@ enum {
   STRIP_ROWS = 6,      // A CPU keeps this many rows of two vectors in its registers.
   MOST_LINES = 192,    // Of each operand, in a CPU's tile.
   MOST_ADDERS = 256,   // In a work-group that adds slices.
-  LONGEST_ROW = 1024,  // Of a CPU's tile that is a single row.
+  LONGEST_ROW = 4096,  // Of a CPU's tile that is a single row.
 };
 
 // A or B. A line is a row of A or a column of B.

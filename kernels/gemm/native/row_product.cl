@@ -1,58 +1,94 @@
 // A row times a matrix, on a CPU. Each element of the matrix is used once, so it is not copied.
+// A core reads memory fastest in several streams, so the matrix's lines are cut into runs, and one
+// line of each run is read at a time.
 #include "gemm/native/strips.cl"
 
-#define BLOCK_DEPTH 1024
-#define LINES_AT_ONCE 8  // Of the matrix. They share one load and one store of their sums.
+#define BLOCK_DEPTH 4096
+#define RUNS 8
+#define LONG_COLUMN 4096  // In bytes.
+#define EACH_RUN UNROLLED(int run = 0; run < RUNS; ++run)
 
-INLINE Strip strip_product(const Strip x, const Strip y) {
-  if (PARTS == 1) return (Strip){{x.halves[0] * y.halves[0], x.halves[1] * y.halves[1]}};
-  return (Strip){{x.halves[0] * y.halves[0] - x.halves[1] * y.halves[1],
-                  x.halves[0] * y.halves[1] + x.halves[1] * y.halves[0]}};
+INLINE Strip plus_product(const Strip sum, const Strip x, const Strip y) {
+  const Vector a = x.halves[0], b = x.halves[1], c = y.halves[0], d = y.halves[1];
+  if (PARTS == 1) return (Strip){{sum.halves[0] + a * c, sum.halves[1] + b * d}};
+  return (Strip){{sum.halves[0] + a * c - b * d, sum.halves[1] + a * d + b * c}};
 }
 
-INLINE Real sum_of_lanes(const Vector vector) {
-  Strip lanes = {{vector}};
-  UNROLLED(int level = 0; level < 4; ++level) {
-    const int gap = WIDTH / 2 >> level;
-    UNROLLED(int i = 0; i < WIDTH / 2; ++i) if (i < gap) lanes.reals[i] += lanes.reals[i + gap];
-  }
-  return lanes.reals[0];
+#define SUM_OF_2(vector) ((vector).lo + (vector).hi)
+#define SUM_OF_4(vector) SUM_OF_2(SUM_OF_2(vector))
+#define SUM_OF_8(vector) SUM_OF_4(SUM_OF_2(vector))
+#define SUM_OF_16(vector) SUM_OF_8(SUM_OF_2(vector))
+INLINE Real sum_of_lanes(const Vector vector) { return JOIN(SUM_OF_, WIDTH)(vector); }
+
+// How many of a line's `count` elements lie in strips that are loaded whole. Only that loop is
+// unrolled, as the rest would take PoCL seconds to compile.
+INLINE int in_whole_strips(const Operand from, long stride, int count) {
+  return from.kind == WIDE && stride == 1 ? count - count % STRIP_COLUMNS : 0;
 }
 
-// For a matrix whose columns are the nearest in memory. Each gives a dot product.
-INLINE void multiply_columns(Strip sums[], const Strip row[], Operand from, const NativeFactor b,
-                             int columns, int depth) {
-  for (int column = 0; column < columns; ++column, from = moved_by(from, b.line_stride)) {
-    Strip sum = {{0, 0}};
-    for (int k = 0; k < depth; k += STRIP_COLUMNS) {
-      const Strip values =
-          gather_strip(moved_by(from, k * b.depth_stride), b.depth_stride, depth - k);
-      sum = strip_plus(sum, strip_product(row[k / STRIP_COLUMNS], values));
+// For a matrix whose columns are the nearest in memory. Each gives a dot product. Short ones are
+// faster in order, so a single turn takes them all.
+INLINE void multiply_columns(Strip sums[], const Strip row[], const Operand from,
+                             const NativeFactor b, int columns, int depth) {
+  const bool is_long = depth * sizeof(Stored) >= LONG_COLUMN;
+  const int whole = is_long ? in_whole_strips(from, b.depth_stride, depth) : 0;
+  const int length = whole > 0 ? DIVIDE_UP(columns, RUNS) : 1;
+  for (int turn = 0; turn < length; ++turn) {
+    Strip dots[RUNS];
+    EACH_RUN dots[run] = (Strip){{0, 0}};
+    for (int k = 0; k < whole; k += STRIP_COLUMNS) {
+      EACH_RUN {
+        const long start = min(run * length + turn, columns - 1) * b.line_stride;
+        dots[run] = plus_product(dots[run], row[k / STRIP_COLUMNS],
+                                 load_strip((global const Stored*)from.at + start + k));
+      }
     }
-    if (PARTS == 1) sum.halves[0] += sum.halves[1];
-    UNROLLED(int part = 0; part < PARTS; ++part) {
-      sums[column / STRIP_COLUMNS].reals[part * WIDTH + column % STRIP_COLUMNS] =
-          sum_of_lanes(sum.halves[part]);
+    KEEP_LOOP for (uint run = 0, column = turn; column < columns; ++run, column += length) {
+      Strip dot = whole > 0 ? dots[run] : (Strip){{0, 0}};
+      for (int k = whole; k < depth; k += STRIP_COLUMNS) {
+        const Operand at = moved_by(from, column * b.line_stride + k * b.depth_stride);
+        dot =
+            plus_product(dot, row[k / STRIP_COLUMNS], gather_strip(at, b.depth_stride, depth - k));
+      }
+      if (PARTS == 1) dot.halves[0] += dot.halves[1];
+      UNROLLED(int part = 0; part < PARTS; ++part) {
+        sums[column / STRIP_COLUMNS].reals[part * WIDTH + column % STRIP_COLUMNS] =
+            sum_of_lanes(dot.halves[part]);
+      }
     }
   }
 }
 
-// For a matrix whose rows are the nearest. A multiple of each is added.
-INLINE void multiply_rows(Strip sums[], const Strip row[], Operand from, const NativeFactor b,
+INLINE Strip in_every_lane(const Strip row[], uint k) {
+  const Value x = element_of(row + k / STRIP_COLUMNS, k % STRIP_COLUMNS);
+  return (Strip){{(Vector)PART(x, 0), (Vector)PART(x, 1)}};
+}
+
+// For a matrix whose rows are the nearest. A multiple of each is added. The last turn takes those
+// that the runs leave over.
+INLINE void multiply_rows(Strip sums[], const Strip row[], const Operand from, const NativeFactor b,
                           int columns, int depth) {
-  for (int first = 0; first < depth; first += LINES_AT_ONCE) {
-    const int lines = min(depth - first, LINES_AT_ONCE);
-    Strip factors[LINES_AT_ONCE];
-    for (int i = 0; i < lines; ++i) {
-      const Value x = element_of(row + (first + i) / STRIP_COLUMNS, (first + i) % STRIP_COLUMNS);
-      factors[i] = (Strip){{(Vector)PART(x, 0), (Vector)PART(x, 1)}};
-    }
-    for (int column = 0; column < columns; column += STRIP_COLUMNS) {
-      Operand at = moved_by(from, first * b.depth_stride + column * b.line_stride);
+  const int length = depth / RUNS;
+  for (int turn = 0; turn < DIVIDE_UP(depth, RUNS); ++turn) {
+    const bool is_full = turn < length;
+    const int first = is_full ? turn : RUNS * length, distance = is_full ? length : 1;
+    const int count = is_full ? RUNS : depth % RUNS;
+    const int whole = is_full ? in_whole_strips(from, b.line_stride, columns) : 0;
+    for (int column = 0; column < whole; column += STRIP_COLUMNS) {
       Strip sum = {{0, 0}};
-      for (int i = 0; i < lines; ++i, at = moved_by(at, b.depth_stride)) {
-        const Strip values = gather_strip(at, b.line_stride, columns - column);
-        sum = strip_plus(sum, strip_product(factors[i], values));
+      EACH_RUN {
+        const int k = first + run * distance;
+        sum = plus_product(sum, in_every_lane(row, k),
+                           load_strip((global const Stored*)from.at + k * b.depth_stride + column));
+      }
+      sums[column / STRIP_COLUMNS] = strip_plus(sums[column / STRIP_COLUMNS], sum);
+    }
+    for (int column = whole; column < columns; column += STRIP_COLUMNS) {
+      Strip sum = {{0, 0}};
+      KEEP_LOOP for (int run = 0, k = first; run < count; ++run, k += distance) {
+        const Operand at = moved_by(from, k * b.depth_stride + column * b.line_stride);
+        sum = plus_product(sum, in_every_lane(row, k),
+                           gather_strip(at, b.line_stride, columns - column));
       }
       sums[column / STRIP_COLUMNS] = strip_plus(sums[column / STRIP_COLUMNS], sum);
     }
@@ -67,7 +103,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const 
   const Tile tile = tile_of_group(job, unless);
   if (!tile.is_needed) return;
   const int columns = min(job.b.tile_lines, job.b.lines - tile.column);
-  const int strips = (columns + STRIP_COLUMNS - 1) / STRIP_COLUMNS;
+  const int strips = DIVIDE_UP(columns, STRIP_COLUMNS);
   const bool runs_in_depth = columns == 1 || abs(job.b.depth_stride) < abs(job.b.line_stride);
   const Operand a = rows_of(a_buffer, job, tile), b = columns_of(b_buffer, job, tile);
 

@@ -7,7 +7,9 @@ namespace {
 
 bool are_right(Device& device, const NativeVariant& variant, const NativeKernels& kernels) {
   const TileShape& tile = variant.tile;
-  const auto depth = tile.is_for_cpu() ? 128 : tile.block_depth;
+  // That kernel has loops that only long lines reach.
+  const bool is_row_on_cpu = tile.is_for_cpu() && tile.rows == 1;
+  const auto depth = is_row_on_cpu ? 1024 : tile.is_for_cpu() ? 128 : tile.block_depth;
   const bool conjugates = is_complex(variant.dtype);
   const auto stored_as = [&](const NativeVariant::Operand& one, bool is_by_columns,
                              bool is_conjugated) {
@@ -26,7 +28,7 @@ bool are_right(Device& device, const NativeVariant& variant, const NativeKernels
   const SampleProduct sliced{
       .batch = 2,
       .m = std::min<std::int64_t>(tile.rows, 5),
-      .n = 5,
+      .n = is_row_on_cpu ? whole.n : 5,
       .k = 3 * depth + 1,
       .a = stored_as(variant.a, whole.a.is_by_columns != tile.is_for_cpu(), false),
       .b = stored_as(variant.b, whole.b.is_by_columns != tile.is_for_cpu(), conjugates),
