@@ -229,12 +229,12 @@ void OurGemm::blend() {
   const Tensor& out = options_.out;
   multiply_with(-2, 0);
   if (is_complex(out.dtype())) {
-    multiply_with({0.25, 0.5}, {0.125, -0.25});
-    queue_.assign(out, out * std::complex(0.F, -1.F));
+    queue_.assign(out, out * std::complex(0.F, 1.F));  // So that no like parts cancel.
+    multiply_with({-0.5, 0.25}, {0.125, -0.25});
   } else {
     multiply_with(-0.75, 0.125);
-    queue_.assign(out, -out);
   }
+  queue_.assign(out, -out);
 }
 
 }  // namespace cltool

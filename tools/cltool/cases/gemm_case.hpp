@@ -73,7 +73,7 @@ class OurGemm : public GemmLibrary {
  public:
   OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands);
   void multiply() override;
-  /// Reaches i or -1 times the product, by an alpha alone and then with a beta, and turns it back.
+  /// Reaches the product's negative, by an alpha alone and then with a beta, and negates that.
   void blend();
   void finish() override { queue_.finish(); }
   HostArray result() override;
