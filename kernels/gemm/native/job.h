@@ -12,6 +12,7 @@ enum {
   MOST_LINES = 192,    // Of each operand, in a CPU's tile.
   MOST_ADDERS = 256,   // In a work-group that adds slices.
   LONGEST_ROW = 4096,  // Of a CPU's tile that is a single row.
+  LONG_COLUMN = 4096,  // Bytes. A CPU reads several columns at a time if they have as many.
 };
 
 // A or B. A line is a row of A or a column of B.

@@ -3,9 +3,10 @@
 // line of each run is read at a time.
 #include "gemm/native/strips.cl"
 
-#define BLOCK_DEPTH 4096
 #define RUNS 8
-#define LONG_COLUMN 4096  // In bytes.
+// Each block is summed from zero. A column's sum is spread over lanes, and so may be deeper.
+#define BLOCK_OF_COLUMNS 4096
+#define BLOCK_OF_ROWS (128 * RUNS)
 #define EACH_RUN UNROLLED(int run = 0; run < RUNS; ++run)
 
 INLINE Strip plus_product(const Strip sum, const Strip x, const Strip y) {
@@ -32,18 +33,18 @@ INLINE void multiply_columns(Strip sums[], const Strip row[], const Operand from
                              const NativeFactor b, int columns, int depth) {
   const bool is_long = depth * sizeof(Stored) >= LONG_COLUMN;
   const int whole = is_long ? in_whole_strips(from, b.depth_stride, depth) : 0;
-  const int length = whole > 0 ? DIVIDE_UP(columns, RUNS) : 1;
-  for (int turn = 0; turn < length; ++turn) {
+  const int turns = whole > 0 ? DIVIDE_UP(columns, RUNS) : 1;
+  for (int turn = 0; turn < turns; ++turn) {
     Strip dots[RUNS];
     EACH_RUN dots[run] = (Strip){{0, 0}};
     for (int k = 0; k < whole; k += STRIP_COLUMNS) {
-      EACH_RUN {
-        const long start = min(run * length + turn, columns - 1) * b.line_stride;
+      EACH_RUN {  // A run that has ended repeats the last column.
+        const long start = min(run * turns + turn, columns - 1) * b.line_stride;
         dots[run] = plus_product(dots[run], row[k / STRIP_COLUMNS],
                                  load_strip((global const Stored*)from.at + start + k));
       }
     }
-    KEEP_LOOP for (uint run = 0, column = turn; column < columns; ++run, column += length) {
+    KEEP_LOOP for (uint run = 0, column = turn; column < columns; ++run, column += turns) {
       Strip dot = whole > 0 ? dots[run] : (Strip){{0, 0}};
       for (int k = whole; k < depth; k += STRIP_COLUMNS) {
         const Operand at = moved_by(from, column * b.line_stride + k * b.depth_stride);
@@ -68,10 +69,10 @@ INLINE Strip in_every_lane(const Strip row[], uint k) {
 // that the runs leave over.
 INLINE void multiply_rows(Strip sums[], const Strip row[], const Operand from, const NativeFactor b,
                           int columns, int depth) {
-  const int length = depth / RUNS;
+  const int turns = depth / RUNS;
   for (int turn = 0; turn < DIVIDE_UP(depth, RUNS); ++turn) {
-    const bool is_full = turn < length;
-    const int first = is_full ? turn : RUNS * length, distance = is_full ? length : 1;
+    const bool is_full = turn < turns;
+    const int first = is_full ? turn : RUNS * turns, distance = is_full ? turns : 1;
     const int count = is_full ? RUNS : depth % RUNS;
     const int whole = is_full ? in_whole_strips(from, b.line_stride, columns) : 0;
     for (int column = 0; column < whole; column += STRIP_COLUMNS) {
@@ -98,7 +99,7 @@ INLINE void multiply_rows(Strip sums[], const Strip row[], const Operand from, c
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const uchar* a_buffer,
                                                                    global const uchar* b_buffer,
                                                                    RESULT_PARAMETERS) {
-  Strip row[BLOCK_DEPTH / STRIP_COLUMNS];
+  Strip row[BLOCK_OF_COLUMNS / STRIP_COLUMNS];
   Strip block_sums[LONGEST_ROW / STRIP_COLUMNS], sums[LONGEST_ROW / STRIP_COLUMNS];
   const Tile tile = tile_of_group(job, unless);
   if (!tile.is_needed) return;
@@ -108,8 +109,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void product(global const 
   const Operand a = rows_of(a_buffer, job, tile), b = columns_of(b_buffer, job, tile);
 
   // B is never conjugated here, as A conj(B) is conj(conj(A) B).
-  for (long done = 0; done < tile.steps; done += BLOCK_DEPTH) {
-    const int depth = min(tile.steps - done, (long)BLOCK_DEPTH);
+  const long block_depth = runs_in_depth ? BLOCK_OF_COLUMNS : BLOCK_OF_ROWS;
+  for (long done = 0; done < tile.steps; done += block_depth) {
+    const int depth = min(tile.steps - done, block_depth);
     for (int k = 0; k < depth; k += STRIP_COLUMNS) {
       row[k / STRIP_COLUMNS] =
           conjugate_strip_if(job.a.is_conjugated != job.b.is_conjugated,

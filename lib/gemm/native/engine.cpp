@@ -7,9 +7,9 @@ namespace {
 
 bool are_right(Device& device, const NativeVariant& variant, const NativeKernels& kernels) {
   const TileShape& tile = variant.tile;
-  // That kernel has loops that only long lines reach.
   const bool is_row_on_cpu = tile.is_for_cpu() && tile.rows == 1;
-  const auto depth = is_row_on_cpu ? 1024 : tile.is_for_cpu() ? 128 : tile.block_depth;
+  std::int64_t depth = tile.is_for_cpu() ? 128 : tile.block_depth;
+  if (is_row_on_cpu) depth = LONG_COLUMN / 4;  // Twice this is a long column even in f16.
   const bool conjugates = is_complex(variant.dtype);
   const auto stored_as = [&](const NativeVariant::Operand& one, bool is_by_columns,
                              bool is_conjugated) {
