@@ -91,8 +91,8 @@ struct Scalars {
 
 /// Kernels store their results in one way for a real alpha alone, and in another for the rest.
 std::array<Scalars, 2> scalars_to_try(DType dtype) {
-  const double imaginary = is_complex(dtype) ? 0.5 : 0;
-  return {{{-1, 0}, {{0.75, imaginary}, {-0.5, imaginary}}}};
+  const std::complex<double> i(0, is_complex(dtype) ? 1 : 0);
+  return {{{-1, 0}, {0.75 + 0.5 * i, -0.5 + 0.25 * i}}};
 }
 
 bool multiplies_rightly(Stream& stream, DType dtype, const SampleProduct& sample, Scalars scalars,
@@ -147,7 +147,7 @@ bool gives_known_answer(Device& device, DType dtype, std::span<const SampleProdu
     return "right";
   };
   return device.programs().verdict(fmt::format("known answer of gemm {}", dtype),
-                                   {{"code", code}, {"check", check_version}}, check) == "right";
+                                   {{"code", code}, {"version", check_version}}, check) == "right";
 }
 
 }  // namespace gpucompute::detail

@@ -15,6 +15,10 @@ double tolerance_of(DType dtype) {
   return detail::is_double(dtype) ? 1e-15 : 5e-7;
 }
 
+boost::unit_test::precondition needs_cpu() {
+  return needs("a CPU", [](const auto& device) { return device.type == gc::DeviceType::cpu; });
+}
+
 struct Native : GemmFixture {
   /// Ragged tiles, a batch, both scalars, and a result with gaps, in the other order.
   void check_edges(DType dtype, GemmBackend backend) {
@@ -27,6 +31,14 @@ struct Native : GemmFixture {
               {.op_a = Op::adjoint, .alpha = alpha, .beta = alpha, .out = out, .backend = backend}),
           tolerance_of(dtype));
     }
+  }
+
+  /// One random matrix, in a frame of NaN.
+  Tensor among_nans(std::int64_t rows, std::int64_t columns, DType dtype = DType::f32) {
+    const auto all = queue.eval(gc::full({1, rows + 2, columns + 2}, NAN, dtype));
+    const Tensor view = all.slice(1, 1, -1).slice(2, 1, -1);
+    queue.assign(view, random_tensor(view.shape(), dtype));
+    return view;
   }
 
   void run_with(const detail::Product& product, const detail::Tiling& tiling,
@@ -88,25 +100,21 @@ BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector, *label("slow") * needs_speed()) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(long_lines_times_a_vector, *label("slow") * needs_speed()) {
-  // Past a CPU's tile and its block of depth, in fewer lines than it has runs, and in more.
+BOOST_AUTO_TEST_CASE(a_cpu_takes_long_lines_in_runs, *label("slow") * needs_speed() * needs_cpu()) {
+  // Past a tile and a block of depth, in fewer lines than there are runs, and in more.
+  constexpr std::int64_t length = detail::LONGEST_ROW + 103;
   for (const auto dtype : {DType::f16, DType::f32, DType::c128}) {
     for (const std::int64_t lines : {3, 8, 43}) {
-      const auto all = queue.eval(gc::full({2, lines + 2, 4201}, NAN, dtype));
-      const Tensor a = all.slice(1, 1, -1).slice(2, 1, -1);
-      queue.assign(a, random_tensor(a.shape(), dtype));
-      for (const auto op_a : {Op::none, Op::adjoint}) {
-        const auto x = random_tensor({a.shape()[op_a == Op::none ? -1 : -2], 1}, dtype);
-        BOOST_CHECK_LT(gemm_error(a, x, {.op_a = op_a, .backend = GemmBackend::native}),
-                       tolerance_of(dtype));
+      const auto wide = among_nans(lines, length, dtype), tall = among_nans(length, lines, dtype);
+      for (const auto& b : {wide, wide.transpose({0, 2, 1}), tall, tall.transpose({0, 2, 1})}) {
+        const auto row = among_nans(1, b.shape()[1], dtype);
+        const auto c = queue.zeros({1, 1, b.shape()[2]}, dtype);
+        run_with({row, b, c, false, false, 1, 0}, {{1, detail::LONGEST_ROW}, length},
+                 detail::Arithmetic::plain);
+        BOOST_CHECK_LT(gemm_error(row, b, {}, [&] { return Tensor(c); }), tolerance_of(dtype));
       }
     }
   }
-  // A batch that leaves the depth in one slice.
-  const auto x = random_tensor({8200, 1}, DType::f32);
-  for (const auto& a : {random_tensor({16, 37, 8200}, DType::f32),
-                        random_tensor({16, 8200, 37}, DType::f32).transpose({0, 2, 1})})
-    BOOST_CHECK_LT(gemm_error(a, x, {.backend = GemmBackend::native}), 5e-7);
 }
 
 BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector_in_each_kind_of_tile, *label("slow") * needs_speed()) {
@@ -126,12 +134,6 @@ BOOST_AUTO_TEST_CASE(a_matrix_times_a_vector_in_each_kind_of_tile, *label("slow"
 BOOST_AUTO_TEST_CASE(teams_add_nothing_from_outside_a_view) {
   constexpr detail::TileShape tile{
       .rows = 1, .columns = 4, .block_depth = 64, .team = 16, .team_columns = 2};
-  const auto among_nans = [&](std::int64_t rows, std::int64_t columns) {
-    const auto all = queue.eval(gc::full({1, rows + 2, columns + 2}, NAN, DType::f32));
-    const Tensor view = all.slice(1, 1, -1).slice(2, 1, -1);
-    queue.assign(view, random_tensor(view.shape(), DType::f32));
-    return view;
-  };
   const auto row = among_nans(1, 75);
   for (const auto& b : {among_nans(75, 7), among_nans(7, 75).transpose({0, 2, 1})}) {
     const auto c = queue.empty({1, 1, 7}, DType::f32);
@@ -300,6 +302,14 @@ BOOST_AUTO_TEST_CASE(the_check_notices_a_wrong_alpha_or_beta, *needs_speed()) {
   BOOST_CHECK(!passes_with("alpha only with beta", [](Product& of) {
     if (of.beta == 0.0) of.alpha = 1;
   }));
+}
+
+BOOST_AUTO_TEST_CASE(a_verdict_of_the_first_check_has_lapsed) {
+  auto& device = detail::device_of(context);
+  device.programs().verdict("known answer of gemm f32", {{"code", "idle"}}, [] { return "right"; });
+  const detail::SampleProduct sample{.batch = 1, .m = 2, .n = 2, .k = 2};
+  BOOST_CHECK(!detail::gives_known_answer(device, DType::f32, {&sample, 1}, "idle",
+                                          [](detail::Stream&, const detail::Product&) {}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
