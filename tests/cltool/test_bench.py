@@ -201,10 +201,12 @@ class Bench(Case):
 
     def test_verify_notices_a_product_that_ignores_alpha_and_beta(self):
         # At one depth only, or the library's own check would refuse the kernel.
-        store = "update(c + row * job.row_stride + column * job.column_stride, sum, alpha, beta);"
-        spoilt = f"if (job.depth == 20011) c[row * job.row_stride + column * job.column_stride] = sum; else {store}"
-        report = self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY, SPY_REPLACE=store,
-                             SPY_WITH=spoilt, GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
+        place = "c + row * job.row_stride + column * job.column_stride"
+        store = f"update({place}, sum, alpha, beta);"
+        spoilt = f"if (job.depth == 20011) *({place}) = sum; else {store}"
+        report = self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY,
+                             SPY_REPLACE=store, SPY_WITH=spoilt,
+                             GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
         self.assertIn(" 1 failed", report)
 
     def test_verify_and_tune(self):
