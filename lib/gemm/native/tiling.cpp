@@ -13,48 +13,34 @@ double terms_of(DType dtype, std::int64_t results, std::int64_t depth) {
   return static_cast<double>(results * each) * static_cast<double>(depth);
 }
 
-/// Idle cores take smaller tiles, or slices of a deep product, which copy nothing twice.
-class CpuTiler {
- public:
-  CpuTiler(const Device& device, const ProductSize& size)
-      : size_(size),
-        cores_(device.info().compute_units),
-        strip_(2 * vector_width(device, size.dtype) / parts_of(size.dtype)) {}
+/// Of a CPU's tile. Narrow ones would cut the rows of a vector's matrix into pieces that are slow
+/// to read, so there slices come first.
+std::int64_t least_side(const ProductSize& size, bool has_slices_for_all_cores) {
+  if (size.m != 1) return MOST_LINES / 4;
+  if (size.b_runs_in_depth) return 64;
+  return has_slices_for_all_cores ? LONGEST_ROW : 256;
+}
 
-  Tiling best() const {
-    const TileShape tile = size_.m == 1 ? tile_for_row() : tile_between(MOST_LINES, MOST_LINES / 4);
-    const auto slices = std::clamp(wanted_ / busy_tiles(size_, tile), 1L, most_slices_);
-    const double terms = terms_of(size_.dtype, size_.batch * size_.m * size_.n, size_.k);
-    return {tile, divide_up(size_.k, slices),
-            Microseconds(terms / 30e3 / static_cast<double>(cores_))};
-  }
-
- private:
-  TileShape even_tile(std::int64_t side) const {
+Tiling tiling_for_cpu(const Device& device, const ProductSize& size) {
+  const auto strip = 2 * vector_width(device, size.dtype) / parts_of(size.dtype);
+  const auto even_tile = [&](std::int64_t side) {
     const auto share = [&](std::int64_t lines) { return divide_up(lines, divide_up(lines, side)); };
-    return {size_.m == 1 ? 1 : round_up(share(size_.m), STRIP_ROWS),
-            round_up(share(size_.n), strip_)};
-  }
-
-  TileShape tile_between(std::int64_t most, std::int64_t least) const {
-    const bool is_deep = size_.k > 8 * std::max(size_.m, size_.n);
-    std::int64_t side = most;
-    while (!is_deep && side > least && busy_tiles(size_, even_tile(side)) < wanted_) side /= 2;
-    return even_tile(side);
-  }
-
-  /// Narrow tiles would cut the matrix's rows into pieces that are slow to read, so there slices
-  /// come first.
-  TileShape tile_for_row() const {
-    if (size_.b_runs_in_depth) return tile_between(LONGEST_ROW, 64);
-    return tile_between(LONGEST_ROW, most_slices_ >= cores_ ? LONGEST_ROW : 256);
-  }
-
-  const ProductSize& size_;
-  std::int64_t cores_, strip_;
-  std::int64_t wanted_ = 4 * cores_;  // Work-groups.
-  std::int64_t most_slices_ = std::max(size_.k / 512, 1L);
-};
+    return TileShape{size.m == 1 ? 1 : round_up(share(size.m), STRIP_ROWS),
+                     round_up(share(size.n), strip)};
+  };
+  // Idle cores take smaller tiles, or slices of a deep product, which copy nothing twice.
+  const std::int64_t wanted = 4L * device.info().compute_units;
+  const bool is_deep = size.k > 8 * std::max(size.m, size.n);
+  const auto most_slices = std::max(size.k / 512, 1L);
+  const auto least = least_side(size, most_slices >= device.info().compute_units);
+  std::int64_t side = size.m == 1 ? LONGEST_ROW : MOST_LINES;
+  while (!is_deep && side > least && busy_tiles(size, even_tile(side)) < wanted) side /= 2;
+  const TileShape tile = even_tile(side);
+  const auto slices = std::clamp(wanted / busy_tiles(size, tile), 1L, most_slices);
+  const double terms = terms_of(size.dtype, size.batch * size.m * size.n, size.k);
+  return {tile, divide_up(size.k, slices),
+          Microseconds(terms / 30e3 / device.info().compute_units)};
+}
 
 }  // namespace
 
@@ -80,7 +66,7 @@ std::int64_t vector_width(const Device& device, DType dtype) {
 
 std::optional<Tiling> choose_tiling(const Device& device, const ProductSize& size,
                                     Arithmetic arithmetic) {
-  if (device.is_cpu() && arithmetic == Arithmetic::plain) return CpuTiler(device, size).best();
+  if (device.is_cpu() && arithmetic == Arithmetic::plain) return tiling_for_cpu(device, size);
   if (size.m == 1) return tiling_for_teams(device, size);
   return tiling_for_warps(device, size, arithmetic);
 }
