@@ -69,10 +69,10 @@ INLINE Strip in_every_lane(const Strip row[], uint k) {
 // that the runs leave over.
 INLINE void multiply_rows(Strip sums[], const Strip row[], const Operand from, const NativeFactor b,
                           int columns, int depth) {
-  const int turns = depth / RUNS;
+  const int run_length = depth / RUNS;
   for (int turn = 0; turn < DIVIDE_UP(depth, RUNS); ++turn) {
-    const bool is_full = turn < turns;
-    const int first = is_full ? turn : RUNS * turns, distance = is_full ? turns : 1;
+    const bool is_full = turn < run_length;
+    const int first = is_full ? turn : RUNS * run_length, distance = is_full ? run_length : 1;
     const int count = is_full ? RUNS : depth % RUNS;
     const int whole = is_full ? in_whole_strips(from, b.line_stride, columns) : 0;
     for (int column = 0; column < whole; column += STRIP_COLUMNS) {
