@@ -41,6 +41,17 @@ struct Native : GemmFixture {
     return view;
   }
 
+  /// Whether the known-answer check passes the native kernels, once `spoil` has changed their job.
+  bool passes_check(DType dtype, const detail::SampleProduct& sample, const std::string& fault,
+                    const std::function<void(detail::Product&)>& spoil) {
+    return detail::gives_known_answer(
+        detail::device_of(context), dtype, {&sample, 1}, fault,
+        [&](detail::Stream& stream, detail::Product product) {
+          spoil(product);
+          detail::NativeGemmEngine(detail::Arithmetic::plain).prepare(stream, product).run();
+        });
+  }
+
   void run_with(const detail::Product& product, const detail::Tiling& tiling,
                 detail::Arithmetic arithmetic) {
     auto& stream = detail::Internals::stream(queue);
@@ -272,13 +283,10 @@ BOOST_AUTO_TEST_CASE(kernels_that_a_driver_miscompiles_are_never_trusted, *needs
 BOOST_AUTO_TEST_CASE(the_check_notices_a_few_terms_missing_from_a_long_sum_in_f16, *needs_speed()) {
   const detail::SampleProduct sample{.batch = 1, .m = 1, .n = 5, .k = 8195};
   const auto passes_with = [&](std::int64_t terms) {
-    return detail::gives_known_answer(
-        detail::device_of(context), DType::f16, {&sample, 1}, "terms " + std::to_string(terms),
-        [&](detail::Stream& stream, detail::Product product) {
-          product.a = product.a.slice(2, 0, terms);
-          product.b = product.b.slice(1, 0, terms);
-          detail::NativeGemmEngine(detail::Arithmetic::plain).prepare(stream, product).run();
-        });
+    return passes_check(DType::f16, sample, "terms " + std::to_string(terms), [&](auto& product) {
+      product.a = product.a.slice(2, 0, terms);
+      product.b = product.b.slice(1, 0, terms);
+    });
   };
   BOOST_CHECK(passes_with(sample.k));
   BOOST_CHECK(!passes_with(sample.k - 3));
@@ -288,12 +296,7 @@ BOOST_AUTO_TEST_CASE(the_check_notices_a_wrong_alpha_or_beta, *needs_speed()) {
   using detail::Product;
   const detail::SampleProduct sample{.batch = 2, .m = 3, .n = 5, .k = 7, .c_is_by_columns = true};
   const auto passes_with = [&](const std::string& fault, void (*spoil)(Product&)) {
-    return detail::gives_known_answer(
-        detail::device_of(context), DType::c64, {&sample, 1}, fault,
-        [&](detail::Stream& stream, Product product) {
-          spoil(product);
-          detail::NativeGemmEngine(detail::Arithmetic::plain).prepare(stream, product).run();
-        });
+    return passes_check(DType::c64, sample, fault, spoil);
   };
   BOOST_CHECK(passes_with("none", [](Product&) {}));
   BOOST_CHECK(!passes_with("no beta", [](Product& of) { of.beta = 0; }));
