@@ -57,13 +57,16 @@ BOOST_AUTO_TEST_CASE(edges_ops_batches_and_views, *label("slow")) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(whole_rows_are_stored_in_pairs_unless_they_are_odd) {
+BOOST_AUTO_TEST_CASE(rows_are_stored_in_pairs_unless_they_are_odd) {
   for (const auto dtype : {DType::c64, DType::f32}) {
-    const auto a = random_tensor({19, 9}, dtype), b = random_tensor({9, 128}, dtype);
-    for (const int pitch : {130, 131}) {
-      const auto out = random_tensor({19, pitch}, dtype).slice(1, 2, 130);
+    for (const auto& [columns, pitch] : {std::pair{128, 132}, {128, 131}, {58, 132}, {57, 132}}) {
+      const auto a = random_tensor({19, 9}, dtype), b = random_tensor({9, columns}, dtype);
+      const auto rows = random_tensor({19, pitch}, dtype);
+      const auto out = rows.slice(1, 2, 2 + columns), beside = rows.slice(1, 2 + columns, {});
+      const Host before = to_host(beside);
       BOOST_CHECK_LT(gemm_error(a, b, {.alpha = -3, .beta = 0.5, .out = out, .backend = forced}),
                      4e-7);
+      BOOST_CHECK(to_host(beside).values == before.values);
     }
   }
 }

@@ -53,8 +53,10 @@ INLINE void store_row(global Stored* c, const ProductJob job, int columns, float
     }
   }
 #if SPLITS
-  if (job.column_stride == 1 && (size_t)c % (2 * sizeof(Stored)) == 0 && OWN_COLUMN(31) < columns) {
-    UNROLLED(int i = 0; i < 32; i += 2) WRITE_PAIR(c + OWN_COLUMN(i), results[i], results[i + 1]);
+  if (job.column_stride == 1 && (size_t)c % (2 * sizeof(Stored)) == 0 && columns % 2 == 0) {
+    UNROLLED(int i = 0; i < 32; i += 2) {
+      if (OWN_COLUMN(i) < columns) WRITE_PAIR(c + OWN_COLUMN(i), results[i], results[i + 1]);
+    }
     return;
   }
 #endif
