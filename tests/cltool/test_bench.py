@@ -209,6 +209,17 @@ class Bench(Case):
                              GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
         self.assertIn(" 1 failed", report)
 
+    def test_verify_notices_a_product_that_writes_beside_its_result(self):
+        # Only where rows are padded, which they never are in the library's own check.
+        place = "c + row * job.row_stride + column * job.column_stride"
+        store = f"update({place}, sum, alpha, beta);"
+        is_last = "job.row_stride == 48 && job.b.lines == 45 && column == 44"
+        report = self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY,
+                             SPY_REPLACE=store, SPY_WITH=f"if ({is_last}) ({place})[1] = 0; {store}",
+                             GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
+        self.assertIn("padded: it wrote beside the result", report)
+        self.assertIn(" 1 failed", report)
+
     def test_verify_and_tune(self):
         self.assertIn("2 passed", self.cltool("verify fft --dct 2 --range 5 6 --precision single "
                                               "--ndim 1 --inplace").stdout)

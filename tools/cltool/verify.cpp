@@ -152,6 +152,7 @@ Finding check_product(Rig& rig, const GemmCase& one) {
   Finding finding{one.error_of(operands, engine.result(), one.rounding_of_result()),
                   one.error_of_sums(),
                   fmt::format(", {}", detail::to_string(engine.backend_used()))};
+  if (!engine.spared_gaps()) fail<Error>("it wrote beside the result");
   // Tensor cores must do as well as the vendor's f32.
   if (Row peer; one.backend == GemmBackend::tensor_cores && one.dtype != DType::f16 &&
                 gemm_peer(peer, rig, one, operands, BlasRoutine::gemm)) {

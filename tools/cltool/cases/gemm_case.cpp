@@ -29,10 +29,19 @@ Lines lines_of_b(const GemmCase& of) {
   return {of.n, of.k, of.op_b != Op::none, of.op_b == Op::adjoint};
 }
 
+bool has_gaps(const GemmCase& of) {
+  return of.data == GemmData::reversed_with_gaps || of.data == GemmData::padded_rows;
+}
+
+int least_normal_exponent(DType dtype) {
+  if (dtype == DType::f16) return -14;
+  return is_double(dtype) ? -1022 : -126;
+}
+
 HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
   auto values = HostArray::random(of.dtype, of.batch * lines.count * lines.depth,
                                   static_cast<std::uint64_t>(side));
-  if (of.data == GemmData::uniform || of.data == GemmData::reversed_with_gaps) return values;
+  if (of.data == GemmData::uniform || has_gaps(of)) return values;
   if (of.data == GemmData::shared_b) {
     const auto each = lines.count * lines.depth;
     for (auto at = each; side == 1 && at < values.size(); ++at) values.set(at, values[at - each]);
@@ -56,6 +65,8 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
         value *= std::pow(10, decades(line % lines.count, lines.count));
       if (of.data == GemmData::scaled_depth)
         value *= std::pow(10, (side == 0 ? 1 : -1) * decades(k, lines.depth));
+      if (of.data == GemmData::subnormal)
+        value *= std::ldexp(1, (side == 0 ? 1 : -1) * least_normal_exponent(of.dtype));
       // NaN in a vector would hide all else.
       if (of.data == GemmData::not_finite && line == 0 && k == 0 && (side == 0 || of.n > 1))
         value = side == 0 ? INFINITY : NAN;
@@ -67,20 +78,25 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
   return values;
 }
 
-Tensor reversed_among_nans(Queue& queue, const Dims& shape, DType dtype) {
-  return queue.eval(full(detail::with(shape, -1, 2 * shape[-1]), NAN, dtype)).slice(-1, {}, {}, -2);
+/// NaN, with room for matrices of this shape and the case's gaps.
+Tensor room_for(Queue& queue, const GemmCase& of, Dims shape) {
+  if (of.data == GemmData::reversed_with_gaps) shape[-1] *= 2;
+  if (of.data == GemmData::padded_rows) {
+    ++shape[-2];
+    shape[-1] = detail::round_up(shape[-1] + 1, 8);
+  }
+  return queue.eval(full(shape, NAN, of.dtype));
 }
 
-Tensor place_for_result(Queue& queue, const GemmCase& of) {
-  const Dims shape{of.batch, of.m, of.n};
-  return of.data == GemmData::reversed_with_gaps ? reversed_among_nans(queue, shape, of.dtype)
-                                                 : queue.zeros(shape, of.dtype);
+Tensor matrices_in(const Tensor& room, const GemmCase& of, const Dims& shape) {
+  if (of.data == GemmData::reversed_with_gaps) return room.slice(-1, {}, {}, -2);
+  return room.slice(-2, 0, shape[-2]).slice(-1, 0, shape[-1]);
 }
 
 Expr on_device(Queue& queue, const GemmCase& of, const HostArray& operand, const Dims& shape) {
   const Tensor values = operand.upload(queue, shape);
-  if (of.data == GemmData::reversed_with_gaps) {
-    const Tensor view = reversed_among_nans(queue, shape, of.dtype);
+  if (has_gaps(of)) {
+    const Tensor view = matrices_in(room_for(queue, of, shape), of, shape);
     queue.assign(view, values);
     return view;
   }
@@ -103,7 +119,9 @@ std::string GemmCase::name() const {
                                   " not finite",
                                   " i8 samples",
                                   " with gaps",
-                                  " with one B"};
+                                  " with one B",
+                                  " padded",
+                                  " subnormal"};
   return fmt::format("{} {}x{}x{} {}{}{}{}{}{}", dtype, m, n, k, "NTH"[static_cast<int>(op_a)],
                      "NTH"[static_cast<int>(op_b)], is_gram ? " gram" : "",
                      batch > 1 ? fmt::format(" batch {}", batch) : "",
@@ -141,7 +159,7 @@ GemmCase GemmCase::with_size(const std::string& size) const {
   if (sizes.size() == 4) sized.batch = sizes[0];
   if (is_gram && (sized.m != sized.n || op_a != Op::none || op_b != Op::adjoint))
     fail("a Gram matrix is A * A^H, so M and N are equal; {} is none", sized.name());
-  for (const Dims& shape : {sized.a_shape(), sized.b_shape(), Dims{batch, sized.m, sized.n}})
+  for (const Dims& shape : {sized.a_shape(), sized.b_shape(), sized.c_shape()})
     detail::check_shape(shape, dtype, "gemm");
   return sized;
 }
@@ -176,8 +194,9 @@ double GemmCase::error_of(const GemmOperands& given, const HostArray& c, double 
     for (std::int64_t step = 0; step < k; ++step) {
       const auto a = rows.read(given.a, at / (m * n), at / n % m, step);
       const auto b = columns.read(given.b, at / (m * n), at % n, step);
-      exact += is_complex(dtype) ? a * b : a.real() * b.real();
-      bound += std::sqrt(std::norm(a) * std::norm(b));
+      const Complex term = is_complex(dtype) ? a * b : a.real() * b.real();
+      exact += term;
+      bound += std::sqrt(std::norm(term));
     }
     const Complex expected(exact);
     const bool is_special = !is_finite(expected) || !is_finite(c[at]);
@@ -202,9 +221,10 @@ OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands
     : queue_(rig.queue()),
       a_(on_device(queue_, of_case, operands.a, of_case.a_shape())),
       b_(of_case.is_gram ? a_ : on_device(queue_, of_case, operands.b, of_case.b_shape())),
+      around_result_(room_for(queue_, of_case, of_case.c_shape())),
       options_{.op_a = of_case.op_a,
                .op_b = of_case.op_b,
-               .out = place_for_result(queue_, of_case),
+               .out = matrices_in(around_result_, of_case, of_case.c_shape()),
                .backend = of_case.backend} {
   if (of_case.data == GemmData::shared_b) b_ = b_.slice(0, 0, 1);
 }
@@ -218,6 +238,11 @@ void OurGemm::multiply() {
 HostArray OurGemm::result() {
   const Tensor& out = options_.out;
   return HostArray::download(queue_, out.is_contiguous() ? out : queue_.eval(out));
+}
+
+bool OurGemm::spared_gaps() {
+  queue_.assign(options_.out, NAN);
+  return queue_.item<bool>(all(isnan(around_result_)));
 }
 
 void OurGemm::blend() {

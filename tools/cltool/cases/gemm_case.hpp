@@ -15,6 +15,8 @@ enum class GemmData {
   i8_samples,          // Stored as such, and in pairs if they are complex.
   reversed_with_gaps,  // Uniform. The rows of the operands and the result have a step of -2.
   shared_b,            // Uniform, with one B for the whole batch.
+  padded_rows,         // Uniform. Rows are aligned, and followed by values that are not theirs.
+  subnormal,           // A is, and B is so large that the results are not.
 };
 
 inline const std::map<std::string, Op> op_names{
@@ -41,6 +43,7 @@ struct GemmCase {
   GemmCase with_size(const std::string& size) const;
   Dims a_shape() const { return op_a == Op::none ? Dims{batch, m, k} : Dims{batch, k, m}; }
   Dims b_shape() const { return op_b == Op::none ? Dims{batch, k, n} : Dims{batch, n, k}; }
+  Dims c_shape() const { return {batch, m, n}; }
   struct BlasSizes {
     int m, n, k, a_rows, lda, ldb;
   };
@@ -78,10 +81,13 @@ class OurGemm : public GemmLibrary {
   void finish() override { queue_.finish(); }
   HostArray result() override;
   GemmBackend backend_used() const { return used_; }
+  /// Whether the NaN between and beside the results are intact. It overwrites the results.
+  bool spared_gaps();
 
  private:
   Queue& queue_;
   Expr a_, b_;
+  Tensor around_result_;
   GemmOptions options_;
   GemmBackend used_ = GemmBackend::automatic;
 };

@@ -21,6 +21,8 @@ class GemmSweep {
       one.has_beta = ops == 4;
     }
     add("2x67x45x130").data = GemmData::reversed_with_gaps;
+    for (const char* size : {"2x67x45x130", "2x67x46x130", "2x67x48x130"})
+      add(size).data = GemmData::padded_rows;
     add("3x67x145x130").data = GemmData::shared_b;
     if (!is_cpu_) {
       auto& large = add("2x1500x1601x1555");
@@ -62,6 +64,11 @@ class GemmSweep {
     }
   }
 
+  /// Only for NVIDIA's cards: other devices may take them for zeros.
+  void add_subnormals() {
+    for (const char* size : {"301x203x257", "301x1x257"}) add(size).data = GemmData::subnormal;
+  }
+
  private:
   GemmCase& add(const std::string& size) { return cases_.emplace_back(pattern_.with_size(size)); }
 
@@ -88,8 +95,8 @@ class GemmSweep {
         times_vector.op_a = op_a;
         times_vector.has_beta = times_vector.batch > 1;
       }
-      for (const auto data :
-           {GemmData::reversed_with_gaps, GemmData::not_finite, GemmData::i8_samples}) {
+      for (const auto data : {GemmData::reversed_with_gaps, GemmData::padded_rows,
+                              GemmData::not_finite, GemmData::i8_samples}) {
         if (data == GemmData::i8_samples && pattern_.dtype == DType::f16) continue;
         auto& odd_one = add("301x1x1033");
         odd_one.op_a = op_a;
@@ -155,6 +162,7 @@ std::vector<GemmCase> gemm_sweep(detail::Device& device) {
     for (const auto backend : backends_with_matrix_instructions(dtype)) {
       on(backend).add_shapes();
       on(backend).add_hard_data();
+      on(backend).add_subnormals();
     }
   }
   return cases;
