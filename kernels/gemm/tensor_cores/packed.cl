@@ -42,12 +42,9 @@ INLINE long blocks_of(const Factor factor) {
   return (factor.depth * PARTS + 8 * CHUNKS - 1) / (8 * CHUNKS);
 }
 
-// As ldexp, of which NVIDIA's has several branches. Three factors span all floats.
+// As ldexp, of which NVIDIA's has several branches. Two factors take any float into the range of
+// f16 or far below it, and any sum of products of f16 out of the range of floats.
 INLINE float2 times_two_to(float2 value, int exponent) {
-  UNROLLED(int factor = 0; factor < 3; ++factor) {
-    const int part = clamp(exponent, -126, 127);
-    value *= as_float((part + 127) << 23);
-    exponent -= part;
-  }
-  return value;
+  const int biased = clamp(exponent + 2 * 127, 2, 2 * 254), first = biased >> 1;
+  return value * as_float(first << 23) * as_float((biased - first) << 23);
 }

@@ -20,6 +20,7 @@ INLINE float2 times(float2 z, const float factor[2]) {
 
 INLINE bool has_beta(const ProductJob job) { return job.beta[0] != 0 || job.beta[1] != 0; }
 
+// A line of the padding gets any value.
 INLINE int exponent_of(global const int* statistics, const Factor factor, long batch, long line) {
   if (!SPLITS) return 0;
   statistics += factor.exponents + (factor.batches > 1 ? batch : 0) * factor.lines;
@@ -69,17 +70,18 @@ INLINE void store_row(global Stored* c, const ProductJob job, int columns, float
 INLINE void store_results(global Stored* c, global const int* statistics, const ProductJob job,
                           long batch, long row, long column, const float sums[64]) {
   const int columns = min(job.b.lines - column, (long)COLUMNS);
-  int exponents[32];
+  int of_rows[OWN_ROWS], of_columns[32];
+  UNROLLED(int h = 0; h < OWN_ROWS; ++h) {
+    of_rows[h] = exponent_of(statistics, job.a, batch, row + 8 * h);
+  }
   UNROLLED(int i = 0; i < 32; ++i) {
-    exponents[i] = exponent_of(statistics, job.b, batch,
-                               column + (OWN_COLUMN(i) < columns ? OWN_COLUMN(i) : 0));
+    of_columns[i] = exponent_of(statistics, job.b, batch, column + OWN_COLUMN(i));
   }
   UNROLLED(int h = 0; h < OWN_ROWS; ++h) {
     if (row + 8 * h >= job.a.lines) continue;
-    const int of_row = exponent_of(statistics, job.a, batch, row + 8 * h);
     float2 results[32];
     UNROLLED(int i = 0; i < 32; ++i) {
-      results[i] = unscaled(own_sum(sums, h, i), of_row + exponents[i], job);
+      results[i] = unscaled(own_sum(sums, h, i), of_rows[h] + of_columns[i], job);
     }
     store_row(c + place_in_c(job, batch, row + 8 * h, column), job, columns, results);
   }

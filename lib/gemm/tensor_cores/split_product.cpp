@@ -37,7 +37,7 @@ class SplitProduct {
       const auto reserve = [](std::int64_t& used, std::int64_t count) {
         return std::exchange(used, used + count);
       };
-      factor.exponents = reserve(statistics, factor.batches * factor.lines);
+      factor.exponents = reserve(statistics, factor.batches * factor.lines + tile_lines);
       factor.counts = reserve(statistics, 2 * factor.batches * factor.lines);
       factor.depth_exponents = reserve(statistics, factor.depth);
       factor.packed =
