@@ -13,10 +13,10 @@ typedef struct {
   bool is_b;
 } Share;
 
-INLINE Share share_of(const Factors factors, const Factor factor) {
+INLINE Share share_of(const Factors factors, const Factor factor, uint group) {
   Share share;
-  share.is_b = get_group_id(0) >= factors.a.groups;
-  const uint group = get_group_id(0) - (share.is_b ? factors.a.groups : 0);
+  share.is_b = group >= factors.a.groups;
+  group -= share.is_b ? factors.a.groups : 0;
   const uint slabs = (uint)(blocks_of(factor) + factor.slab - 1) / (uint)factor.slab,
              bands = factor.padded_lines / BAND_LINES;
   share.first_block = (long)(group % slabs) * factor.slab;
@@ -88,10 +88,10 @@ INLINE int scan_balanced_slab(global const Stored* matrix, global const int* sta
   return largest;
 }
 
-#define THIS_FACTOR                                            \
-  Factor factor = factors.a;                                   \
-  if (get_group_id(0) >= factors.a.groups) factor = factors.b; \
-  const Share share = share_of(factors, factor);               \
+#define FACTOR_OF(group)                                \
+  Factor factor = factors.a;                            \
+  if ((group) >= factors.a.groups) factor = factors.b;  \
+  const Share share = share_of(factors, factor, group); \
   global const Stored* matrix = share.is_b ? b : a
 
 // Finds each line's largest exponent. With `pools`, over all batches together.
@@ -101,7 +101,7 @@ kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void scan(global
                                                                           const Factors factors,
                                                                           int pools) {
   local int of_items[SPLIT_GROUP];
-  THIS_FACTOR;
+  FACTOR_OF(get_group_id(0));
   int largest = factors.balances ? scan_balanced_slab(matrix, statistics, factors, factor, share)
                                  : scan_slab(matrix, factor, share);
   if (largest == INT_MAX) {
@@ -151,7 +151,8 @@ kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void pack(global
                                                                           global int* statistics,
                                                                           const Factors factors,
                                                                           global uint4* packed) {
-  THIS_FACTOR;
+  // Backward: the cache still has the end of the scan, and then the start for the product.
+  FACTOR_OF(get_num_groups(0) - 1 - get_group_id(0));
   const long line_index = share.batch * factor.lines + share.line;
   const int exponent =
       SPLITS && share.line < factor.lines ? statistics[factor.exponents + line_index] : 0;
