@@ -26,11 +26,15 @@ inline void warn_of_slower_engine(const Error& why) {
   warn_once("slower gemm", fmt::format("gemm uses a slower back end: {}", why.what()));
 }
 
-/// To read and write everything once, on a GPU.
+/// To read or to write so many, on a GPU.
+inline Microseconds time_of_bytes(const Device& device, std::int64_t bytes) {
+  return Microseconds(static_cast<double>(bytes) / 20e3 / device.info().compute_units);
+}
+
+/// To read and write everything once.
 inline Microseconds time_of_memory(const Device& device, const ProductSize& size) {
   const auto elements = size.m * size.k + (size.is_gram ? 0 : size.n * size.k) + size.m * size.n;
-  return Microseconds(static_cast<double>(size.batch * item_bytes(size.dtype)) *
-                      static_cast<double>(elements) / 20e3 / device.info().compute_units);
+  return static_cast<double>(size.batch) * time_of_bytes(device, elements * item_bytes(size.dtype));
 }
 
 /// One belongs to one context, and its threads share it.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "runtime/stream.hpp"
 
 namespace gpucompute::detail {
@@ -31,6 +33,19 @@ inline Tensor distinct_matrices(const Tensor& batch) {
   return batch.strides()[0] == 0 ? batch.slice(0, 0, 1) : batch;
 }
 
+constexpr std::int64_t widest_row_alignment = 16;
+
+/// The bytes that the address of each row is a multiple of. 0 unless rows are contiguous, and each
+/// follows the last.
+inline std::int64_t row_alignment(const Tensor& matrices) {
+  const auto& [shape, strides] = std::tie(layout_of(matrices).shape, layout_of(matrices).strides);
+  if (strides[0] < 0 || strides[1] < shape[2] || (shape[2] > 1 && strides[2] != 1)) return 0;
+  auto bytes =
+      std::gcd((strides[0] | strides[1]) * item_bytes(matrices.dtype()), widest_row_alignment);
+  while (!is_aligned(matrices, static_cast<std::size_t>(bytes))) bytes /= 2;
+  return bytes;
+}
+
 /// All that the time of a product depends on.
 struct ProductSize {
   DType dtype;
@@ -38,6 +53,9 @@ struct ProductSize {
   bool is_gram = false;              // b is the transpose of a, in the same memory.
   std::int64_t narrow_elements = 0;  // What a back end that cannot read them has to widen first.
   bool b_runs_in_depth = true, a_runs_in_depth = true;
+  // Of their rows, or of their columns where those are the nearer direction.
+  std::int64_t a_alignment = widest_row_alignment, b_alignment = widest_row_alignment,
+               c_alignment = widest_row_alignment;
 };
 
 /// How far the imaginary parts of narrow values lie from the real ones, if they have any.
@@ -68,6 +86,9 @@ struct Product {
     const auto narrow = [&](const Tensor& operand) {
       return operand.dtype() == c.dtype() ? 0 : distinct_matrices(operand).size();
     };
+    const auto alignment = [](const Tensor& matrices) {
+      return row_alignment(is_by_rows(matrices) ? matrices : transposed(matrices));
+    };
     return {c.dtype(),
             batch(),
             m(),
@@ -76,7 +97,10 @@ struct Product {
             is_gram(),
             narrow(a) + (is_gram() ? 0 : narrow(b)),
             is_by_rows(transposed(b)),
-            is_by_rows(a)};
+            is_by_rows(a),
+            alignment(a),
+            alignment(b),
+            alignment(c)};
   }
 };
 
