@@ -1,9 +1,10 @@
 // Brings a tile's blocks to local memory ahead of their use.
 //   STAGES  pairs of blocks that local memory holds, at least 3
 //
-// A work-group calls `open_feed` and `START_FEEDERS`. Then `await_block` gives the stage of
-// each block in turn, and may be called once more. After it only wgmma may still read the stage
-// before, until `leave_stage`.
+// A work-group calls `open_feed` once, and then `PART_FROM_FEEDERS` with code that calls
+// `feed_tile` for each of its tiles. Then it calls `begin_tile` for the same. `await_block` gives
+// the stage of each of that tile's blocks in turn, and may be called once more. After it only wgmma
+// may still read the stage before, until `leave_stage`.
 #pragma once
 #include "gemm/phases.cl"
 #include "gemm/tensor_cores/packed.cl"
@@ -22,24 +23,30 @@ typedef struct {
 #endif
 } Stages;
 
+// A run of pairs of packed blocks.
+typedef struct {
+  global const uint4 *a, *b;
+  int count;
+} Blocks;
+
 typedef struct {
   local Stages* stages;
-  global const uint4 *a, *b;
-  int unfetched, unread;  // Blocks.
+  Blocks unfetched;
+  int unread;
   Turn fetching, reading;
 } Feed;
 
 INLINE void pass_block(Feed* feed) {
-  --feed->unfetched;
-  feed->a += BLOCK(ROWS);
-  feed->b += BLOCK(COLUMNS);
+  --feed->unfetched.count;
+  feed->unfetched.a += BLOCK(ROWS);
+  feed->unfetched.b += BLOCK(COLUMNS);
   advance(&feed->fetching, STAGES);
 }
 
 #if GENERATION == 90
 
 #define GROUP (SPLIT_GROUP + FEEDERS)
-#define START_FEEDERS(feed) SEND_OFF_FEEDERS(SPLIT_GROUP, 240, 24, fetch_all(feed))
+#define PART_FROM_FEEDERS(feeding) SEND_OFF_FEEDERS(SPLIT_GROUP, 240, 24, feeding)
 
 INLINE void fetch(local uint4* to, global const uint4* from, uint chunks, local ulong* filled) {
   asm volatile(HOPPER
@@ -49,27 +56,33 @@ INLINE void fetch(local uint4* to, global const uint4* from, uint chunks, local 
                : "memory");
 }
 
-INLINE void fetch_all(Feed* feed) {
+// It is well into the next tile while the others store their results.
+INLINE void feed_tile(Feed* feed, const Blocks blocks) {
   if (get_local_id(0) != SPLIT_GROUP) return;
-  _Pragma("unroll 1") for (; feed->unfetched > 0; pass_block(feed)) {
+  _Pragma("unroll 1") for (feed->unfetched = blocks; feed->unfetched.count > 0; pass_block(feed)) {
     const Turn turn = feed->fetching;
     local ulong* filled = feed->stages->filled + turn.stage;
     await_phase(feed->stages->left + turn.stage, turn.round - 1);
     announce(filled, sizeof(Stage));
-    fetch(feed->stages->blocks[turn.stage].a, feed->a, BLOCK(ROWS), filled);
-    fetch(feed->stages->blocks[turn.stage].b, feed->b, BLOCK(COLUMNS), filled);
+    fetch(feed->stages->blocks[turn.stage].a, feed->unfetched.a, BLOCK(ROWS), filled);
+    fetch(feed->stages->blocks[turn.stage].b, feed->unfetched.b, BLOCK(COLUMNS), filled);
   }
 }
 
-INLINE void open_feed(Feed* feed) {
-  open_stages(feed->stages->filled, feed->stages->left, STAGES, SPLIT_GROUP);
+INLINE Feed open_feed(local Stages* stages) {
+  open_stages(stages->filled, stages->left, STAGES, SPLIT_GROUP);
   barrier(CLK_LOCAL_MEM_FENCE);
+  return (Feed){stages};
 }
+
+INLINE void begin_tile(Feed* feed, const Blocks blocks) { feed->unread = blocks.count; }
 
 INLINE uint await_block(Feed* feed) {
   const Turn turn = feed->reading;
-  if (feed->unread-- > 0) await_phase(feed->stages->filled + turn.stage, turn.round);
-  advance(&feed->reading, STAGES);
+  if (feed->unread-- > 0) {
+    await_phase(feed->stages->filled + turn.stage, turn.round);
+    advance(&feed->reading, STAGES);
+  }
   return turn.stage;
 }
 
@@ -80,7 +93,7 @@ INLINE void leave_stage(const Feed* feed, uint stage) {
 #else
 
 #define GROUP SPLIT_GROUP
-#define START_FEEDERS(feed)
+#define PART_FROM_FEEDERS(feeding)
 
 INLINE void fetch(local uint4* to, global const uint4* from, uint chunks) {
   UNROLLED(uint first = 0; first < chunks; first += GROUP) {
@@ -95,15 +108,19 @@ INLINE void fetch(local uint4* to, global const uint4* from, uint chunks) {
 }
 
 INLINE void fetch_next(Feed* feed) {
-  if (feed->unfetched > 0) {
-    fetch(feed->stages->blocks[feed->fetching.stage].a, feed->a, BLOCK(ROWS));
-    fetch(feed->stages->blocks[feed->fetching.stage].b, feed->b, BLOCK(COLUMNS));
+  if (feed->unfetched.count > 0) {
+    fetch(feed->stages->blocks[feed->fetching.stage].a, feed->unfetched.a, BLOCK(ROWS));
+    fetch(feed->stages->blocks[feed->fetching.stage].b, feed->unfetched.b, BLOCK(COLUMNS));
   }
   COMMIT_FETCHES();
   pass_block(feed);
 }
 
-INLINE void open_feed(Feed* feed) {
+INLINE Feed open_feed(local Stages* stages) { return (Feed){stages}; }
+
+// The last tile's final `await_block` has freed all stages.
+INLINE void begin_tile(Feed* feed, const Blocks blocks) {
+  *feed = (Feed){feed->stages, blocks};
   for (int block = 0; block < STAGES - 1; ++block) fetch_next(feed);
 }
 

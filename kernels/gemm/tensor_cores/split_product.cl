@@ -12,11 +12,12 @@
 // Tensor cores add by truncating. The small corrections can bear that over the whole depth, but
 // the leading products are moved to `sums` after each block, while the corrections still run.
 // A result in f16 can bear it too, so there all products go the way of the corrections.
-INLINE void multiply_tile(float sums[64], Feed* feed, int blocks) {
+INLINE void multiply_tile(float sums[64], Feed* feed, const Blocks blocks) {
   float leading[64], corrections[64];
   EACH_SUM sums[i] = leading[i] = corrections[i] = 0;
+  begin_tile(feed, blocks);
   uint current = await_block(feed);
-  for (int block = 0; block < blocks; ++block) {
+  for (int block = 0; block < blocks.count; ++block) {
     local const Stage* stage = feed->stages->blocks + current;
     const Columns columns = COLUMNS_AT(stage->b);
     Rows high[STEPS];
@@ -48,10 +49,40 @@ INLINE void multiply_tile(float sums[64], Feed* feed, int blocks) {
   EACH_SUM sums[i] = SPLITS ? sums[i] + corrections[i] / LOW_SCALE : corrections[i];
 }
 
+// A layer is one slice of the depth of one matrix.
+typedef struct {
+  uint layer, batch, slice;
+  uint2 place;  // Its row and its column among the tiles.
+} Tile;
+
+INLINE uint2 tiles_in_layer(const ProductJob job) {
+  return (uint2)(job.a.padded_lines / ROWS, job.b.padded_lines / COLUMNS);
+}
+
+INLINE Tile nth_tile(const ProductJob job, uint number) {
+  const uint2 tiles = tiles_in_layer(job);
+  const uint layer = number / (tiles.x * tiles.y);
+  return (Tile){layer, layer % (uint)job.batches, layer / (uint)job.batches,
+                tile_in_swaths(number % (tiles.x * tiles.y), tiles.x, tiles.y)};
+}
+
 INLINE long first_block_of(const Factor factor, int tile_lines, long batch, long tile) {
   return ((factor.batches > 1 ? batch : 0) * (factor.padded_lines / tile_lines) + tile) *
          blocks_of(factor);
 }
+
+INLINE Blocks blocks_for(global const uint4* packed, const ProductJob job, const Tile tile) {
+  const long first = tile.slice * job.blocks_per_slice;
+  const long in_a = first_block_of(job.a, ROWS, tile.batch, tile.place.x) + first;
+  const long in_b = first_block_of(job.b, COLUMNS, tile.batch, tile.place.y) + first;
+  return (Blocks){packed + job.a.packed + in_a * BLOCK(ROWS),
+                  packed + job.b.packed + in_b * BLOCK(COLUMNS),
+                  min(job.blocks_per_slice, blocks_of(job.a) - first)};
+}
+
+#define EACH_TILE(number, count)                                            \
+  _Pragma("unroll 1") for (uint number = get_group_id(0); number < (count); \
+                           number += get_num_groups(0))
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global const uint4* packed,
                                                                        global int* statistics,
@@ -59,32 +90,24 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product(global co
                                                                        global Sum* partial,
                                                                        const ProductJob job) {
   local Stages stages __attribute__((aligned(128)));
-  const uint down = job.a.padded_lines / ROWS, across = job.b.padded_lines / COLUMNS;
-  const uint group = get_group_id(0), layer = group / (down * across);
-  const uint batch = layer % (uint)job.batches, slice = layer / (uint)job.batches;
-  const uint2 tile = tile_in_swaths(group % (down * across), down, across);
-
   const bool is_accurate = !SPLITS || keeps_accuracy(statistics, job.a.depth);
   if (get_global_id(0) == 0) statistics[IS_DONE] = is_accurate;
-  const long first = slice * job.blocks_per_slice;
-  const int blocks = is_accurate ? min(job.blocks_per_slice, blocks_of(job.a) - first) : 0;
-  Feed feed = {
-      &stages,
-      packed + job.a.packed + (first_block_of(job.a, ROWS, batch, tile.x) + first) * BLOCK(ROWS),
-      packed + job.b.packed +
-          (first_block_of(job.b, COLUMNS, batch, tile.y) + first) * BLOCK(COLUMNS),
-      blocks, blocks};
-  open_feed(&feed);
-  START_FEEDERS(&feed);
-  float sums[64];
-  multiply_tile(sums, &feed, blocks);
-
-  const long row = (long)tile.x * ROWS + WARP_ROW + LANE / 4;
-  const long column = (long)tile.y * COLUMNS + LANE % 4 * 2;
-  if (!is_accurate || column >= job.b.lines) return;
-  if (job.slices == 1) {
-    store_results(c, statistics, job, batch, row, column, sums);
-  } else {
-    store_shares(partial, job, layer, row, column, sums);
+  const uint2 in_layer = tiles_in_layer(job);
+  const uint tiles = is_accurate ? job.slices * job.batches * in_layer.x * in_layer.y : 0;
+  Feed feed = open_feed(&stages);
+  PART_FROM_FEEDERS(EACH_TILE(number, tiles)
+                        feed_tile(&feed, blocks_for(packed, job, nth_tile(job, number))));
+  EACH_TILE(number, tiles) {
+    const Tile tile = nth_tile(job, number);
+    float sums[64];
+    multiply_tile(sums, &feed, blocks_for(packed, job, tile));
+    const long row = (long)tile.place.x * ROWS + WARP_ROW + LANE / 4;
+    const long column = (long)tile.place.y * COLUMNS + LANE % 4 * 2;
+    if (column >= job.b.lines) continue;
+    if (job.slices == 1) {
+      store_results(c, statistics, job, tile.batch, row, column, sums);
+    } else {
+      store_shares(partial, job, tile.layer, row, column, sums);
+    }
   }
 }

@@ -17,9 +17,12 @@ void multiply_with(MatrixInstructions instructions, Stream& stream, const Produc
 
 bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
   const auto parts = parts_of(dtype);
-  // A whole tile that goes once round all the stages, and a depth that work-groups share.
-  const std::array<SampleProduct, 2> samples{
-      {{1, 128 / parts, 128, 224 / parts}, {1, 5, 7, 300 / parts}}};
+  // A whole tile that goes once round all the stages, more tiles than work-groups, and a depth that
+  // work-groups share.
+  const std::array<SampleProduct, 3> samples{
+      {{1, 128 / parts, 128, 224 / parts},
+       {stream.device().info().compute_units + 2, 3, 5, 40 / parts},
+       {1, 5, 7, 300 / parts}}};
   return gives_known_answer(stream.device(), dtype, samples,
                             key_of(split_product_source(stream, dtype, instructions).manifest).hex,
                             std::bind_front(multiply_with, instructions));

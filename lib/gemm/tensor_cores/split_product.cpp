@@ -10,7 +10,29 @@
 namespace gpucompute::detail {
 namespace {
 
+/// A work-group takes one shallow tile after another, and so overlaps their starts and ends. With
+/// deep ones, work-groups would drift apart and no longer share operands in the cache.
+constexpr std::int64_t most_blocks_of_shallow_tile = 32;
+
 std::int64_t tile_rows(DType dtype) { return SPLIT_TILE / parts_of(dtype); }
+
+/// How a product's work is shared out.
+struct SplitTiling {
+  SplitTiling(const Device& device, const ProductSize& size)
+      : rows(round_up(size.m, tile_rows(size.dtype))),
+        columns(round_up(size.n, SPLIT_TILE)),
+        blocks(divide_up(size.k * parts_of(size.dtype), BLOCK_DEPTH)) {
+    const auto whole = size.batch * (rows / tile_rows(size.dtype)) * (columns / SPLIT_TILE);
+    // Idle compute units take a slice of the depth each, which also shortens the sums.
+    const auto wanted = std::max(std::min(device.info().compute_units / whole, blocks / 4), 1L);
+    blocks_per_slice = divide_up(blocks, wanted);
+    slices = divide_up(blocks, blocks_per_slice);
+    tiles = slices * whole;
+  }
+
+  std::int64_t rows, columns, blocks;  // With their padding.
+  std::int64_t blocks_per_slice, slices, tiles;
+};
 
 class SplitProduct {
  public:
@@ -20,7 +42,7 @@ class SplitProduct {
         instructions_(instructions),
         parts_(parts_of(product.c.dtype())),
         splits_(product.c.dtype() != DType::f16),
-        blocks_(divide_up(product.k() * parts_, BLOCK_DEPTH)) {
+        tiling_(stream.device(), product.size()) {
     std::int64_t statistics = SUMMARY_SIZE;
     std::int64_t packed = 0;
     const auto describe = [&](const Tensor& matrices, bool is_conjugated, std::int64_t tile_lines) {
@@ -40,8 +62,8 @@ class SplitProduct {
       factor.exponents = reserve(statistics, factor.batches * factor.lines + tile_lines);
       factor.counts = reserve(statistics, 2 * factor.batches * factor.lines);
       factor.depth_exponents = reserve(statistics, factor.depth);
-      factor.packed =
-          reserve(packed, factor.batches * factor.padded_lines * blocks_ * (splits_ ? 8 : 4));
+      factor.packed = reserve(
+          packed, factor.batches * factor.padded_lines * tiling_.blocks * (splits_ ? 8 : 4));
       return factor;
     };
     factors_.a = describe(product.a, product.conjugates_a, tile_rows(product.c.dtype()));
@@ -87,12 +109,6 @@ class SplitProduct {
 
   void multiply() {
     const auto& c = product_.c;
-    const auto tiles = product_.batch() * (factors_.a.padded_lines / tile_rows(c.dtype())) *
-                       (factors_.b.padded_lines / SPLIT_TILE);
-    // Idle compute units take a slice of the depth each, which also shortens the sums.
-    const auto wanted = std::max<std::int64_t>(
-        std::min(stream_.device().info().compute_units / tiles, blocks_ / 4), 1);
-    const auto blocks_per_slice = divide_up(blocks_, wanted);
     const std::complex<float> alpha(product_.alpha), beta(product_.beta);
     const ProductJob job{factors_.a,
                          factors_.b,
@@ -101,14 +117,17 @@ class SplitProduct {
                          c.strides()[1],
                          c.strides()[2],
                          product_.batch(),
-                         divide_up(blocks_, blocks_per_slice),
-                         blocks_per_slice,
+                         tiling_.slices,
+                         tiling_.blocks_per_slice,
                          {alpha.real(), alpha.imag()},
                          {beta.real(), beta.imag()}};
     const auto partial =
         stream_.empty({job.slices > 1 ? job.slices * c.size() * parts_ : 0}, DType::f32, "gemm");
     const int feeders = instructions_ == MatrixInstructions::wgmma ? FEEDERS : 0;
-    launch("product", linear_range(tiles * job.slices, SPLIT_GROUP + feeders),
+    auto groups = tiling_.tiles;
+    if (job.blocks_per_slice <= most_blocks_of_shallow_tile)
+      groups = std::min<std::int64_t>(groups, stream_.device().info().compute_units);
+    launch("product", linear_range(groups, SPLIT_GROUP + feeders),
            {as_input(packed_), as_output(statistics_), as_output(c), as_output(partial),
             by_value(job)});
     if (job.slices == 1) return;
@@ -168,7 +187,7 @@ class SplitProduct {
   MatrixInstructions instructions_;
   std::int64_t parts_;
   bool splits_;
-  std::int64_t blocks_;
+  SplitTiling tiling_;
   Factors factors_{};
   Tensor statistics_, packed_;
 };
@@ -193,17 +212,26 @@ ProgramSource split_product_source(Stream& stream, DType dtype, MatrixInstructio
                           instructions);
 }
 
+// The costs are fitted to timings of random shapes on an H100.
 Microseconds estimate_split_product(const Device& device, const ProductSize& size) {
-  const auto parts = parts_of(size.dtype);
-  const auto rows = static_cast<double>(round_up(size.m, tile_rows(size.dtype)));
-  const auto columns = static_cast<double>(round_up(size.n, SPLIT_TILE));
-  const auto depth = static_cast<double>(round_up(size.k * parts, BLOCK_DEPTH));
-  constexpr double start_and_end = 6 * BLOCK_DEPTH;  // Of a tile, as more depth.
-  const double multiplying =
-      static_cast<double>(parts) * rows * columns * (depth + start_and_end) / 1050e3;
-  const double packing = (rows + columns) * depth / 2.1e3;
-  return Microseconds(25 + static_cast<double>(size.batch) * (multiplying + packing) /
-                               device.info().compute_units);
+  const SplitTiling tiling(device, size);
+  const bool splits = size.dtype != DType::f16;
+  constexpr Microseconds launches{16};
+  constexpr std::int64_t start_and_end = 8;  // Of a tile, as more blocks.
+  const Microseconds of_block(splits ? 0.475 : 0.18);
+  const auto rounds = divide_up(tiling.tiles, device.info().compute_units);
+  const auto each = [&](std::int64_t bytes) {
+    return static_cast<double>(size.batch) * time_of_bytes(device, bytes);
+  };
+  const auto operands = each((size.m + size.n) * size.k * item_bytes(size.dtype));
+  const auto packed =
+      each((tiling.rows + tiling.columns) * tiling.blocks * BLOCK_DEPTH * (splits ? 4 : 2));
+  const auto results = each(size.m * size.n * item_bytes(size.dtype));
+  auto time = launches + rounds * (tiling.blocks_per_slice + start_and_end) * of_block +
+              (splits ? 1 : 0.2) * operands + 2.2 * packed;
+  if (tiling.slices > 1) return time + 6 * tiling.slices * results;
+  if (!splits) return time + 4 * results;
+  return size.c_alignment < 2 * item_bytes(size.dtype) ? time + 0.8 * results : time;
 }
 
 bool multiply_on_tensor_cores(Stream& stream, const Product& product,
