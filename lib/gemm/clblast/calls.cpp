@@ -10,9 +10,8 @@ namespace {
 /// A small product that CLBlast multiplies with the same kernel as this one.
 SampleProduct sample_like(const Product& product, const Settings& settings) {
   const auto threshold = settings.at(indirect_threshold);
-  const double volume =
-      static_cast<double>(product.m() * product.n()) * static_cast<double>(product.k());
-  const auto side = volume < std::pow(threshold, 3) ? 16 : std::max<std::int64_t>(threshold, 16);
+  const auto side =
+      is_for_direct_kernel(product.size(), threshold) ? 16 : std::max<std::int64_t>(threshold, 16);
   return {.batch = std::min<std::int64_t>(product.batch(), 2),
           .m = side + 3,
           .n = side + 19,

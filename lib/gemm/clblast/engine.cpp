@@ -12,17 +12,20 @@ class ClblastEngine : public GemmEngine {
   GemmBackend backend() const override { return GemmBackend::clblast; }
   void check_dtype(DType) const override {}
 
-  // A work-group gets 32 x 32 results or more, and all of the depth. On a CPU, kernels that are
-  // written for work-groups never win.
+  // A work-group has all of the depth, so few results take as long as many. On a CPU, kernels that
+  // are written for work-groups never win.
   std::optional<Microseconds> estimate(const Device& device,
                                        const ProductSize& size) const override {
     if (device.is_cpu()) return std::nullopt;
-    const ProductSize padded{size.dtype, size.batch, round_up(size.m, 32), round_up(size.n, 32),
+    const bool is_direct = is_for_direct_kernel(size, default_indirect_threshold);
+    const std::int64_t side = is_direct ? 32 : 64;
+    const ProductSize padded{size.dtype, size.batch, round_up(size.m, side), round_up(size.n, side),
                              round_up(size.k, 32)};
-    const auto groups = size.batch * (padded.m / 32) * (padded.n / 32);
-    const double waves = std::max(static_cast<double>(groups) / device.info().compute_units, 1.0);
-    const auto real_depth = static_cast<double>(padded.k * (is_complex(size.dtype) ? 4 : 1));
-    return Microseconds(20 + waves * 32 * 32 * real_depth / 80e3) + time_of_memory(device, padded);
+    const double terms_of_unit = static_cast<double>(size.batch * padded.m * padded.n) *
+                                 (is_complex(size.dtype) ? 4 : 1) / device.info().compute_units;
+    const Microseconds of_step(is_direct ? std::max(terms_of_unit / 80e3, 0.05)
+                                         : std::max(terms_of_unit / 160e3, 0.14));
+    return Microseconds(20) + padded.k * of_step + time_of_memory(device, padded);
   }
 
   void multiply(Stream& stream, const Product& product) override {
