@@ -86,6 +86,17 @@ BOOST_AUTO_TEST_CASE(gram_matrices) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(each_half_of_a_gram_matrix_gets_its_own_old_values, *label("slow")) {
+  // Even rows, with a tile that lies above the diagonal; odd ones; and a shared depth.
+  for (const Dims& shape : {Dims{390, 13}, Dims{261, 8}, Dims{9, 4203}}) {
+    const auto x = halves(shape), out = halves({shape[0], shape[0]});
+    BOOST_CHECK_LT(
+        gemm_error(
+            x, x, {.op_b = Op::transpose, .alpha = -3, .beta = 0.5, .out = out, .backend = forced}),
+        tolerance);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(what_lies_beside_a_view_is_never_multiplied) {
   const auto in_nan = [&](const Dims& shape) {
     const auto view =
@@ -132,7 +143,12 @@ BOOST_FIXTURE_TEST_SUITE(direct_f64, Halves, *needs_room_for_tensor_cores())
 BOOST_AUTO_TEST_CASE(whole_and_ragged_tiles_in_either_order, *label("slow")) {
   constexpr auto backend = gc::GemmBackend::direct_f64;
   const auto x = random_tensor({131, 37}, DType::f64);
-  BOOST_CHECK_LT(gemm_error(x, x, {.op_b = Op::transpose, .backend = backend}), 1e-15);
+  for (const auto& rows : {x, random_tensor({134, 6}, DType::f64)}) {
+    const auto out = random_tensor({rows.shape()[0], rows.shape()[0]}, DType::f64);
+    BOOST_CHECK_LT(
+        gemm_error(rows, rows, {.op_b = Op::transpose, .beta = 2, .out = out, .backend = backend}),
+        1e-15);
+  }
   for (const int columns : {134, 7}) {
     const auto out = random_tensor({2, 131, columns}, DType::f64);
     BOOST_CHECK_LT(gemm_error(x, random_tensor({2, 37, columns}, DType::f64),

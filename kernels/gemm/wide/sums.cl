@@ -27,10 +27,11 @@
 #define OWN_WARP ((uint)get_local_id(0) / WARP)
 #define WARP_ROW (OWN_WARP / CELLS_DOWN * CELLS_DOWN * 16)
 #define WARP_COLUMN (OWN_WARP % CELLS_DOWN * (TILE_COLUMNS / CELLS_DOWN))
-#define ROW_OF(i) \
-  (WARP_ROW + (i) / 4 % CELLS_DOWN * 16 + (uint)get_local_id(0) % WARP / 4 + (i) / 2 % 2 * 8)
-#define COLUMN_OF(i) \
-  (WARP_COLUMN + (i) / 4 / CELLS_DOWN * 8 + (uint)get_local_id(0) % 4 * 2 + (i) % 2)
+// How far a work-item's sum lies from its first.
+#define LATER_ROW(i) ((i) / 4 % CELLS_DOWN * 16 + (i) / 2 % 2 * 8)
+#define LATER_COLUMN(i) ((i) / 4 / CELLS_DOWN * 8 + (i) % 2)
+#define ROW_OF(i) (WARP_ROW + (uint)get_local_id(0) % WARP / 4 + LATER_ROW(i))
+#define COLUMN_OF(i) (WARP_COLUMN + (uint)get_local_id(0) % 4 * 2 + LATER_COLUMN(i))
 
 // A card keeps the sums in registers, which only constants can index.
 #if GENERATION == 0

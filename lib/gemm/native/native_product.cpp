@@ -6,17 +6,6 @@
 namespace gpucompute::detail {
 namespace {
 
-/// `lines` has the shape (batch, lines, depth).
-NativeFactor describe(const Tensor& lines, bool is_conjugated, ImaginaryParts imaginary,
-                      std::int64_t tile_lines) {
-  const Layout& layout = layout_of(lines);
-  return {layout.offset,        layout.strides[0],
-          layout.strides[1],    layout.strides[2],
-          layout.shape[1],      is_conjugated ? 1 : 0,
-          tile_lines,           divide_up(layout.shape[1], tile_lines),
-          imaginary.value_or(0)};
-}
-
 /// As kernels/gemm/native/operand.cl takes it.
 Token format_of(StoredFormat format, DType result) {
   std::string_view kind = is_inexact(format.dtype) ? "FLOATING" : "SIGNED";
@@ -52,21 +41,32 @@ Range range_to_add(const Device& device, std::int64_t results, std::int64_t slic
 
 }  // namespace
 
+NativeFactor describe_lines(const Tensor& lines, std::int64_t tile_lines, bool is_conjugated,
+                            ImaginaryParts imaginary) {
+  const Layout& layout = layout_of(lines);
+  return {layout.offset,        layout.strides[0],
+          layout.strides[1],    layout.strides[2],
+          layout.shape[1],      is_conjugated ? 1 : 0,
+          tile_lines,           divide_up(layout.shape[1], tile_lines),
+          imaginary.value_or(0)};
+}
+
 NativeJob native_job(const Product& product, const Tiling& tiling) {
   const Layout& c = layout_of(product.c);
-  return {.a = describe(product.a, product.conjugates_a, product.a_imaginary, tiling.tile.rows),
-          .b = describe(transposed(product.b), product.conjugates_b, product.b_imaginary,
-                        tiling.tile.columns),
-          .offset = c.offset,
-          .batch_stride = c.strides[0],
-          .row_stride = c.strides[1],
-          .column_stride = c.strides[2],
-          .batches = product.batch(),
-          .depth = product.k(),
-          .slices = divide_up(product.k(), tiling.slice_depth),
-          .slice_depth = tiling.slice_depth,
-          .is_gram = product.is_gram() ? 1 : 0,
-          .first_group = 0};
+  return {
+      .a = describe_lines(product.a, tiling.tile.rows, product.conjugates_a, product.a_imaginary),
+      .b = describe_lines(transposed(product.b), tiling.tile.columns, product.conjugates_b,
+                          product.b_imaginary),
+      .offset = c.offset,
+      .batch_stride = c.strides[0],
+      .row_stride = c.strides[1],
+      .column_stride = c.strides[2],
+      .batches = product.batch(),
+      .depth = product.k(),
+      .slices = divide_up(product.k(), tiling.slice_depth),
+      .slice_depth = tiling.slice_depth,
+      .is_gram = product.is_gram() ? 1 : 0,
+      .first_group = 0};
 }
 
 NativeVariant::NativeVariant(const Product& product, const TileShape& shape, Arithmetic kind)

@@ -30,6 +30,10 @@ struct NativeKernels {
   std::shared_ptr<CompiledKernel> product, add_slices;
 };
 
+/// `lines` has the shape (batch, lines, depth).
+NativeFactor describe_lines(const Tensor& lines, std::int64_t tile_lines,
+                            bool is_conjugated = false, ImaginaryParts imaginary = {});
+
 NativeJob native_job(const Product& product, const Tiling& tiling);
 inline std::int64_t tiles_in_slice(const NativeJob& job) {
   return job.batches * job.a.tiles * job.b.tiles;

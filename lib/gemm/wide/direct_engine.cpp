@@ -36,45 +36,61 @@ struct DirectVariant {
 
 /// The matrices themselves if each row is contiguous, starts a chunk and follows the last, and
 /// otherwise such a copy.
-Tensor with_aligned_rows(Stream& stream, const Tensor& matrices) {
-  const Layout& layout = layout_of(matrices);
-  const auto chunk = CHUNK_BYTES / item_bytes(layout.dtype);
+Tensor with_aligned_rows(Stream& stream, const Tensor& matrices,
+                         const std::shared_ptr<CompiledKernel>& align_rows) {
   // Even a single row needs an aligned stride: the zeros that follow it are fetched from an
   // address.
-  const bool starts_chunks =
-      is_aligned(matrices, CHUNK_BYTES) && (layout.strides[0] | layout.strides[1]) % chunk == 0;
-  const bool goes_forward = layout.strides[0] >= 0 && layout.strides[1] >= layout.shape[2];
-  if (starts_chunks && goes_forward && (layout.shape[2] == 1 || layout.strides[2] == 1))
-    return matrices;
+  if (row_alignment(matrices) == CHUNK_BYTES) return matrices;
+  const Layout& layout = layout_of(matrices);
+  const auto chunk = CHUNK_BYTES / item_bytes(layout.dtype);
+  const auto length = layout.shape[2];
   const Tensor distinct = distinct_matrices(matrices);
-  const Dims padded = with(distinct.shape(), 2, round_up(layout.shape[2], chunk));
-  const Tensor copy = stream.empty(padded, layout.dtype, "gemm").slice(2, 0, layout.shape[2]);
-  assign(stream, copy, distinct);
+  const Dims padded = with(distinct.shape(), 2, round_up(length, chunk));
+  const Tensor copy = stream.empty(padded, layout.dtype, "gemm").slice(2, 0, length);
+  if (layout.strides[2] == 1) {
+    const NativeFactor rows = describe_lines(distinct, WIDE_ROWS);
+    const auto chunks = product(padded) / chunk;
+    const std::array bindings{as_input(distinct), as_output(copy), by_value(rows), by_value(length),
+                              by_value(chunks)};
+    stream.launch(align_rows, stream.device().striding_range(chunks, WIDE_GROUP), bindings,
+                  "gemm align_rows");
+  } else {
+    assign(stream, copy, distinct);
+  }
   return copy.broadcast_to(layout.shape);
 }
 
-Tensor aligned(Stream& stream, const Tensor& matrices, bool by_rows) {
-  return by_rows ? with_aligned_rows(stream, matrices)
-                 : transposed(with_aligned_rows(stream, transposed(matrices)));
+// These costs are fitted to timings of random shapes on an H100.
+Microseconds time_to_copy_operands(const Device& device, const ProductSize& size) {
+  const auto copy = [&](std::int64_t lines, bool runs_in_depth, std::int64_t alignment) {
+    if (alignment == CHUNK_BYTES && (runs_in_depth || size.dtype == DType::f16))
+      return Microseconds();
+    return Microseconds(7) + 2 * time_of_memory(device, {size.dtype, size.batch, size.k, lines, 0});
+  };
+  const auto of_a = copy(size.m, size.a_runs_in_depth, size.a_alignment);
+  return size.is_gram ? of_a : of_a + copy(size.n, size.b_runs_in_depth, size.b_alignment);
+}
+
+Microseconds time_to_store(const Device& device, const ProductSize& size, std::int64_t slices) {
+  if (slices > 1) {
+    const ProductSize shares{working_dtype(size.dtype), slices * size.batch, size.m, size.n, 0};
+    return Microseconds(10) + 3 * time_of_memory(device, shares);
+  }
+  // The shorter the runs in which they are stored, the more often the cache writes each sector.
+  const auto run =
+      std::gcd(std::max(size.c_alignment, item_bytes(size.dtype)), size.n * item_bytes(size.dtype));
+  const double passes = run >= CHUNK_BYTES ? 0.5 : run > 2 ? 2.5 : 5.5;
+  return passes * time_of_memory(device, {size.dtype, size.batch, size.m, size.n, 0});
 }
 
 Tiling sliced_tiling(const Device& device, const ProductSize& size, std::int64_t slices) {
-  const bool is_half = size.dtype == DType::f16;
   const TileShape tile = tile_for(size.dtype);
   const auto depth = round_up(divide_up(size.k, slices), block_depth(size.dtype));
-  // A byte of f64 takes about twice as long as one of f16.
-  auto time =
-      time_of_wide_tiles(device, slices * busy_tiles(size, tile), depth * (is_half ? 2 : 15));
-  if (!is_half) {  // To read an operand and write it the other way round.
-    const auto lines =
-        (size.a_runs_in_depth ? 0 : size.m) + (size.b_runs_in_depth || size.is_gram ? 0 : size.n);
-    time += 2 * time_of_memory(device, {size.dtype, size.batch, size.k, lines, 0});
-  }
-  if (slices > 1) {
-    const ProductSize shares{working_dtype(size.dtype), slices * size.batch, size.m, size.n, 0};
-    time += Microseconds(10) + 6 * time_of_memory(device, shares);  // They are stored one by one.
-  }
-  return {tile, depth, time};
+  // A byte of f64 takes longer than one of f16.
+  const auto line_bytes = depth * (size.dtype == DType::f16 ? 2 : 13);
+  return {tile, depth,
+          time_of_wide_tiles(device, slices * busy_tiles(size, tile), line_bytes) +
+              time_to_copy_operands(device, size) + time_to_store(device, size, slices)};
 }
 
 /// Idle compute units take a slice of the depth each, if that repays adding the slices.
@@ -95,10 +111,15 @@ void multiply_as(Stream& stream, Product product, DirectVariant variant,
                     static_cast<int>(instructions)),
         [&] { return programs.get(variant.source(stream, instructions))->kernel(name); });
   };
+  const auto aligned = [&](const Tensor& matrices, bool by_rows) {
+    const Tensor rows =
+        with_aligned_rows(stream, by_rows ? matrices : transposed(matrices), kernel("align_rows"));
+    return by_rows ? rows : transposed(rows);
+  };
   const ProductSize size = product.size();
-  product.a = aligned(stream, product.a, variant.a);
+  product.a = aligned(product.a, variant.a);
   product.b = size.is_gram && variant.a == variant.b ? transposed(product.a)
-                                                     : aligned(stream, product.b, !variant.b);
+                                                     : aligned(product.b, !variant.b);
   const Tiling tiling = wide_tiling(stream.device(), size);
   const NativeJob job = native_job(product, tiling);
   NativeProduct(stream, product, tiling, {kernel("product"), kernel("add_slices")})
@@ -108,10 +129,12 @@ void multiply_as(Stream& stream, Product product, DirectVariant variant,
 bool variant_is_right(Stream& stream, DirectVariant variant, MatrixInstructions instructions) {
   // A whole tile that goes once round all the stages, and ragged ones. Then more tiles than
   // work-groups, with results in pairs, and last a depth that work-groups share.
-  std::array<SampleProduct, 3> samples{
-      {{1, WIDE_ROWS + 3, WIDE_COLUMNS + 8, 4 * block_depth(variant.dtype) + 5},
-       {stream.device().info().compute_units + 2, 9, 10, 5},
-       {1, 5, 7, 40 * block_depth(variant.dtype) + 5}}};
+  std::vector<SampleProduct> samples{
+      {1, WIDE_ROWS + 3, WIDE_COLUMNS + 8, 4 * block_depth(variant.dtype) + 5},
+      {stream.device().info().compute_units + 2, 9, 10, 5},
+      {1, 5, 7, 40 * block_depth(variant.dtype) + 5}};
+  // Its results are stored one by one, and mirrored.
+  samples.push_back({.batch = 1, .m = 21, .n = 21, .k = 5, .is_gram = variant.a == variant.b});
   for (auto& sample : samples) {
     sample.a.is_by_columns = !variant.a;
     sample.b.is_by_columns = variant.b;

@@ -72,7 +72,8 @@ class OzakiEngine : public GemmEngine {
 
   std::optional<Microseconds> estimate(const Device& device,
                                        const ProductSize& size) const override {
-    if (!is_double(size.dtype) || !suits_wide_tiles(device, size) || size.k > deepest)
+    if (!is_double(size.dtype) || !suits_wide_tiles(device, size) || size.k > deepest ||
+        std::min({size.m, size.n, size.k}) <= WIDE_ROWS)
       return std::nullopt;
     const auto planes = residue_planes(size.dtype) + 1;
     // An operand is read twice, and each of its planes is written. A result's are written and read.

@@ -40,7 +40,6 @@ ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t sl
 
 bool suits_wide_tiles(const Device& device, const ProductSize& size) {
   return device.capabilities().matrix_instructions != MatrixInstructions::emulated &&
-         std::min({size.m, size.n, size.k}) > WIDE_ROWS &&
          std::max({size.m, size.n, size.k}) <= longest_wide_side;
 }
 

@@ -19,7 +19,7 @@ ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t sl
 /// The kernels count lines and depths in an i32.
 constexpr std::int64_t longest_wide_side = 1 << 30;
 
-/// Whether the device has the instructions, and the product is large in all three directions.
+/// Whether the device has the instructions, and the kernels can count that far.
 bool suits_wide_tiles(const Device& device, const ProductSize& size);
 
 /// Of `tiles` products in which each line has `line_bytes`.

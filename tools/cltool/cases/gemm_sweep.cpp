@@ -107,7 +107,8 @@ class GemmSweep {
 
   /// Whole and ragged tiles, with rows that are aligned and not, and then a shared depth.
   void add_packed_shapes() {
-    for (const char* size : {"3x256x384x40", "2x193x258x33", "3x129x385x70", "2x65x129x9001"}) {
+    for (const char* size :
+         {"3x256x384x40", "2x193x258x33", "3x129x385x70", "301x65x130x250", "2x65x129x9001"}) {
       add(size);
       add(size).has_beta = true;
     }
@@ -125,7 +126,14 @@ class GemmSweep {
       }
     }
     for (const char* size : {"1", "129x257x9001", "9x9x131071", "9x9x131072"}) add(size);
-    for (const char* size : {"777x777x300", "2x136x136x4104"}) add(size).is_gram = true;
+    for (const char* size : {"777x777x300", "778x778x300", "776x776x304", "2x136x136x4104"}) {
+      for (const bool has_beta : {false, true}) {
+        auto& gram = add(size);
+        gram.is_gram = true;
+        gram.has_beta = has_beta;
+      }
+    }
+    for (const char* size : {"3x393x521x200", "3x393x522x200"}) add(size).has_beta = true;
     // So many, and an odd number in each, that a work-group meets tiles on both sides of a
     // diagonal.
     add("75x513x513x136").is_gram = true;
