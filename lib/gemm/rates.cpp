@@ -10,10 +10,15 @@ using Nanoseconds = std::chrono::duration<double, std::nano>;
 
 enum Family { small, deep, tall, medium, large };
 
+/// Raise it when a back end is new, changes its speed or takes another family: one with no stored
+/// time counts as broken.
+constexpr int rates_version = 2;
+
 /// Under this, a launch takes most of the time, and nothing would repay its compiling.
 constexpr Microseconds brief{30};
 
-/// Each keeps the whole device busy, and the first three outgrow its cache.
+/// Each keeps the whole device busy for longer than the host needs to launch it, and the first
+/// three outgrow its cache.
 std::array<ProductSize, 5> probes_of(const DeviceInfo& device, DType dtype) {
   const std::int64_t units = device.compute_units;
   const auto side = 128 * std::max<std::int64_t>(std::llround(1.4 * std::sqrt(units)), 2);
@@ -21,7 +26,7 @@ std::array<ProductSize, 5> probes_of(const DeviceInfo& device, DType dtype) {
   return {{{dtype, 32 * units, 32, 32, 32},
            {dtype, 1, 64, 64, 1024 * units},
            {dtype, 1, 1024 * units, 64, 64},
-           {dtype, 1, quarter, quarter, quarter},
+           {dtype, 16, quarter, quarter, quarter},
            {dtype, 1, side, side, side}}};
 }
 
@@ -133,9 +138,8 @@ ProductSize probe_for(const DeviceInfo& device, const ProductSize& size) {
 }
 
 std::string rates_tuning_case(const ProductSize& probe) {
-  // A back end with no time counts as broken, so a new one needs new rates.
-  return fmt::format("gemm rates {} {}x{}x{}x{} up to {}", probe.dtype, probe.batch, probe.m,
-                     probe.n, probe.k, gemm_backend_names.back());
+  return fmt::format("gemm rates {} {}x{}x{}x{} version {}", probe.dtype, probe.batch, probe.m,
+                     probe.n, probe.k, rates_version);
 }
 
 void forget_rates(Device& device, DType dtype) {
