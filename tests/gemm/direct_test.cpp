@@ -1,5 +1,7 @@
 #include "api/context_state.hpp"
+#include "gemm/native/job.h"
 #include "gemm/wide/direct_engine.hpp"
+#include "gemm/wide/sizes.h"
 #include "support/gemm_oracle.hpp"
 
 using namespace test;
@@ -78,12 +80,19 @@ BOOST_AUTO_TEST_CASE(views_batches_and_factors) {
 }
 
 BOOST_AUTO_TEST_CASE(gram_matrices) {
-  // With the first, two compute units' work-groups each meet both sides of a diagonal.
   for (const Dims& shape : {Dims{2, 513, 16}, Dims{390, 13}}) {
     const auto x = halves(shape);
     BOOST_CHECK_LT(gemm_error(x, x, {.op_b = Op::transpose, .backend = forced}), tolerance);
     BOOST_CHECK_LT(gemm_error(x, x, {.op_a = Op::transpose, .backend = forced}), tolerance);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_large_gram_matrix_passes_over_its_idle_tiles, *label("slow")) {
+  const auto x =
+      small_integers({int{gc::detail::MOST_COUNTED_ROWS} * gc::detail::WIDE_ROWS + 9, 3});
+  const auto gram = queue.gemm(x, x, {.op_b = Op::transpose, .backend = forced});
+  const auto expected = gc::sum(x.reshape({-1, 1, 3}) * x, {.axes = {-1}});
+  BOOST_CHECK(queue.item<bool>(gc::all(gram == expected)));
 }
 
 BOOST_AUTO_TEST_CASE(each_half_of_a_gram_matrix_gets_its_own_old_values, *label("slow")) {

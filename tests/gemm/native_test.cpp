@@ -222,6 +222,25 @@ BOOST_AUTO_TEST_CASE(a_gram_matrix_is_exactly_hermitian, *needs_speed()) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_gram_matrix_in_tiles_of_any_shape_and_number,
+                     *label("slow") * needs_speed()) {
+  for (const detail::TileShape& tile :
+       {detail::TileShape{16, 48, 16, 24, 16}, {64, 16, 32, 16, 16}}) {
+    // Idle tiles are launched only if there are more rows of them.
+    for (const std::int64_t side : {3 * tile.rows + 5, 16L * detail::MOST_COUNTED_ROWS + 5}) {
+      const auto x = random_tensor({2, side, 3}, DType::c64);
+      const auto c = random_tensor({2, side, side}, DType::c64);
+      const auto multiply = [&] {
+        run_with({x, detail::transposed(x), c, false, true, 1, 0.5}, {tile, 16},
+                 detail::Arithmetic::plain);
+        return c;
+      };
+      BOOST_CHECK_LT(gemm_error(x, x, {.op_b = Op::adjoint, .beta = 0.5, .out = c}, multiply),
+                     5e-7);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(values_that_cannot_be_split_take_plain_arithmetic) {
   const auto ones = queue.upload(std::array{1.F, 0.F, 1.F, 1.F}, {2, 2});
   for (const float odd_one : {0x1.234567p-120F, 0x1.fffffep127F, INFINITY}) {

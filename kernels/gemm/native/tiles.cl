@@ -68,9 +68,19 @@ typedef struct {
 // work.
 INLINE ulong quotient(ulong a, ulong b) { return a < b ? 0 : b == 1 ? a : a / b; }
 
+// The row and the column of the nth tile that reaches into the upper half.
+INLINE uint2 upper_tile(const NativeJob job, uint nth) {
+  uint row = 0, column = nth;
+  for (; column >= job.b.tiles; ++row)
+    column += (row + 1) * (uint)job.a.tile_lines / (uint)job.b.tile_lines - (uint)job.b.tiles;
+  return (uint2)(row, column);
+}
+
 INLINE Tile nth_tile(const NativeJob job, ulong number, global const int* unless) {
-  const ulong tiles = job.a.tiles * job.b.tiles, layer = quotient(number, tiles);
-  const uint2 place = tile_in_swaths(number - layer * tiles, job.a.tiles, job.b.tiles);
+  const ulong layer = quotient(number, job.tiles), nth = number - layer * job.tiles;
+  const uint2 place = job.tiles < job.a.tiles * job.b.tiles
+                          ? upper_tile(job, nth)
+                          : tile_in_swaths(nth, job.a.tiles, job.b.tiles);
   Tile tile;
   tile.slice = quotient(layer, job.batches);
   tile.batch = layer - tile.slice * job.batches;

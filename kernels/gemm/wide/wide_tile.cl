@@ -20,7 +20,7 @@
   KEEP_LOOP for (long number = get_group_id(0); number < tiles_in_slice(job) * (slices); \
                  number += get_num_groups(0))
 
-INLINE long tiles_in_slice(const NativeJob job) { return job.batches * job.a.tiles * job.b.tiles; }
+INLINE long tiles_in_slice(const NativeJob job) { return job.batches * job.tiles; }
 
 // A matrix that the whole batch shares is one layer.
 INLINE int matrix_of(const NativeFactor factor, long batch) {

@@ -29,6 +29,13 @@ NativeVariant::Operand as_seen_by(const TileShape& tile, const Tensor& lines,
   return {{lines.dtype(), imaginary.has_value()}, runs_in_depth, !tile.is_for_cpu() && is_dense};
 }
 
+/// Of one matrix. Idle tiles of a Gram matrix leave some compute units with less work than others,
+/// which only matters when tiles are few. Only then is it cheap to count past them.
+std::int64_t launched_tiles(const Product& product, const TileShape& tile) {
+  const bool skips = product.m() <= MOST_COUNTED_ROWS * tile.rows && product.is_gram();
+  return busy_tiles({product.c.dtype(), 1, product.m(), product.n(), product.k(), skips}, tile);
+}
+
 /// Many slices mean few results, so several work-items share each.
 Range range_to_add(const Device& device, std::int64_t results, std::int64_t slices) {
   if (device.is_cpu() || slices <= 16) return device.striding_range(results, 64);
@@ -66,6 +73,7 @@ NativeJob native_job(const Product& product, const Tiling& tiling) {
       .slices = divide_up(product.k(), tiling.slice_depth),
       .slice_depth = tiling.slice_depth,
       .is_gram = product.is_gram() ? 1 : 0,
+      .tiles = launched_tiles(product, tiling.tile),
       .first_group = 0};
 }
 

@@ -35,9 +35,7 @@ NativeFactor describe_lines(const Tensor& lines, std::int64_t tile_lines,
                             bool is_conjugated = false, ImaginaryParts imaginary = {});
 
 NativeJob native_job(const Product& product, const Tiling& tiling);
-inline std::int64_t tiles_in_slice(const NativeJob& job) {
-  return job.batches * job.a.tiles * job.b.tiles;
-}
+inline std::int64_t tiles_in_slice(const NativeJob& job) { return job.batches * job.tiles; }
 
 /// The same product, transposed if that puts the nearest results in a row.
 Product with_results_by_rows(const Product& product);

@@ -29,8 +29,9 @@ ProgramSource wide_source(Stream& stream, const std::string& file, const TileSha
 
 ResidentGroups wide_groups(Stream& stream, const NativeJob& job, std::int64_t slices,
                            MatrixInstructions instructions) {
-  // Half of a Gram matrix's tiles take no time, so there the device has to share them out.
-  const std::int64_t for_each_unit = job.is_gram != 0 ? 8 : 1;
+  // Where half of a Gram matrix's tiles take no time, the device has to share them out.
+  const bool has_idle_tiles = job.is_gram != 0 && job.a.tiles > MOST_COUNTED_ROWS;
+  const std::int64_t for_each_unit = has_idle_tiles ? 8 : 1;
   const auto groups =
       std::min(slices * tiles_in_slice(job), for_each_unit * stream.device().info().compute_units);
   if (instructions != MatrixInstructions::wgmma) return {linear_range(groups, WIDE_GROUP), {}};

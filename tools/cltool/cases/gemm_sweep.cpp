@@ -77,7 +77,11 @@ class GemmSweep {
                              "47x49x20011", "3x1x2051x1031", "1031x1x2051"})
       add(size);
     for (const char* size : {"50x13x13x9", "65x65x9001", "401x401x70"}) add(size).is_gram = true;
-    add("47x49x20011").has_beta = true;
+    for (const char* size : {"47x49x20011", "5003x15x20"}) add(size).has_beta = true;
+    for (const char* size : {"3x150x150x20", is_cpu_ ? "401x401x20" : "4200x4200x9"}) {
+      auto& gram = add(size);
+      gram.is_gram = gram.has_beta = true;
+    }
     if (pattern_.dtype == DType::f16) return;  // It would overflow.
     auto& correlator = add("3x65x65x9001");
     correlator.is_gram = true;
@@ -134,9 +138,8 @@ class GemmSweep {
       }
     }
     for (const char* size : {"3x393x521x200", "3x393x522x200"}) add(size).has_beta = true;
-    // So many, and an odd number in each, that a work-group meets tiles on both sides of a
-    // diagonal.
-    add("75x513x513x136").is_gram = true;
+    // More tiles than work-groups, and then so many rows of them that idle ones are launched.
+    for (const char* size : {"75x513x513x136", "4353x4353x136"}) add(size).is_gram = true;
   }
 
   std::vector<GemmCase>& cases_;
