@@ -91,22 +91,38 @@ INLINE void trade(uint* first, uint* second, uint bit) {
   *second = has_bit ? *second : got;
 }
 
-// The four lanes that share a row trade their pairs, so that each stores a whole chunk. `c` is
+INLINE float2 widened(uint halves) { return vloada_half2(0, (const half*)&halves); }
+
+// Between a pair of each of four cells and one whole chunk, either way.
+INLINE void trade_among_four(uint pairs[4]) {
+  UNROLLED(int j = 0; j < 4; j += 2) trade(pairs + j, pairs + j + 1, 1);
+  UNROLLED(int j = 0; j < 2; ++j) trade(pairs + j, pairs + j + 2, 2);
+}
+
+#define CHUNKS_IN_ROW (WIDE_COLUMNS / 32)  // Of a work-item.
+#define EACH_CHUNK UNROLLED(int chunk = 0; chunk < CHUNKS_IN_ROW; ++chunk)
+
+// The four lanes that share a row trade their pairs, so that each moves whole chunks. `c` is
 // at the tile's first result.
-INLINE void store_chunks(global Stored* c, long row_stride, int2 size, const Sum sums[SUMS]) {
+INLINE void store_chunks(global Stored* c, long row_stride, int2 size, float beta,
+                         const Sum sums[SUMS]) {
   const int own_column = get_local_id(0) % 4 * 8;
   UNROLLED(int row = 0; row < 4; row += 2) {
     global uint4* to = (global uint4*)(c + ROW_OF(row) * row_stride + own_column);
     const int columns = ROW_OF(row) < size.x ? size.y - own_column : 0;
-    UNROLLED(int column = 0; column < WIDE_COLUMNS; column += 32) {
-      uint pairs[4];
+    uint4 old[CHUNKS_IN_ROW] = {0};
+    if (beta != 0)
+      EACH_CHUNK old[chunk] = *(32 * chunk < columns ? to + 4 * chunk : (global uint4*)c);
+    EACH_CHUNK {
+      uint pairs[4] = {old[chunk].x, old[chunk].y, old[chunk].z, old[chunk].w};
+      if (beta != 0) trade_among_four(pairs);
       UNROLLED(int j = 0; j < 4; ++j) {
-        const int i = column / 2 + 4 * j + row;
-        pairs[j] = rounded((float2)(sums[i], sums[i + 1]));
+        const int i = 16 * chunk + 4 * j + row;
+        const float2 pair = (float2)(sums[i], sums[i + 1]);
+        pairs[j] = rounded(beta != 0 ? pair + widened(pairs[j]) * beta : pair);
       }
-      UNROLLED(int j = 0; j < 4; j += 2) trade(pairs + j, pairs + j + 1, 1);
-      UNROLLED(int j = 0; j < 2; ++j) trade(pairs + j, pairs + j + 2, 2);
-      if (column < columns) to[column / 8] = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
+      trade_among_four(pairs);
+      if (32 * chunk < columns) to[4 * chunk] = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
     }
   }
 }
@@ -134,8 +150,12 @@ INLINE bool store_together(global Stored* c, const NativeJob job, const Tile til
       c + job.offset + tile.batch * job.batch_stride + tile.row * job.row_stride + tile.column;
   const int2 size = size_of_tile(job, tile);
 #if GENERATION != 0 && IS_HALF
-  if (has_runs_of(8, c, job) && beta == 0) {
-    store_chunks(first, job.row_stride, size, sums);
+  if (has_runs_of(8, c, job)) {
+    if (beta == 0) {  // A copy of its own, with no trace of beta.
+      store_chunks(first, job.row_stride, size, 0, sums);
+    } else {
+      store_chunks(first, job.row_stride, size, beta, sums);
+    }
     return true;
   }
 #endif
