@@ -38,7 +38,11 @@ INLINE void fetch_block(local uint4* to, global const TensorMap* map, const Corn
     fetch_box(to + line * 8, map, corner.line + line, corner.depth, corner.layer, filled);
 }
 
+#if IS_HALF  // Its stores need the registers more.
+#define PART_FROM_FEEDERS(feeding) SEND_OFF_FEEDERS(WIDE_GROUP, 232, 40, feeding)
+#else
 #define PART_FROM_FEEDERS(feeding) SEND_OFF_FEEDERS(WIDE_GROUP, 224, 56, feeding)
+#endif
 
 INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
   if (get_local_id(0) != WIDE_GROUP) return;
@@ -56,29 +60,58 @@ INLINE void feed_tile(Pipeline* pipeline, const Tile tile, int2 layers) {
   }
 }
 
-INLINE bool multiply_tile(Sum sums[SUMS], Pipeline* pipeline, const Tile tile, int2 layers) {
-  if (!tile.is_needed) return false;
+INLINE void await_stage(const Pipeline* pipeline) {
+  await_phase(pipeline->stages->filled + pipeline->turn.stage, pipeline->turn.round);
+}
+
+INLINE void leave(local ulong* left) {
+  if (get_local_id(0) % WARP == 0) arrive(left);
+}
+
+#if ELEMENT_BYTES == 8
+
+// All warps come to a block's end together, and the tensor cores then idle until the next is
+// loaded. So the wait for it follows the last products at once, while they still run.
+INLINE void multiply_stages(Sum sums[SUMS], Pipeline* pipeline, int blocks) {
   local Stages* stages = pipeline->stages;
   Turn* turn = &pipeline->turn;
-  const bool speaks_for_warp = get_local_id(0) % WARP == 0;
-  EACH_SUM(i, 1) sums[i] = 0;
-  uint last_stage = 0;
-  KEEP_LOOP for (int block = 0; block < blocks_in(tile.steps); ++block, advance(turn, STAGES)) {
-    await_phase(stages->filled + turn->stage, turn->round);
-#if ELEMENT_BYTES == 8
-    multiply_blocks(sums, stages->blocks[turn->stage]);
+  await_stage(pipeline);
+  local const uint4* stage = stages->blocks[turn->stage];
+  KEEP_LOOP for (; blocks > 0; --blocks) {
+    local ulong* left = stages->left + turn->stage;
+    advance(turn, STAGES);
+    multiply_blocks(sums, stage);
+    if (blocks > 1) await_stage(pipeline);
+    leave(left);
+    stage = stages->blocks[turn->stage];
+  }
+}
+
 #else
+
+// wgmma still reads one stage while it is given the next.
+INLINE void multiply_stages(Sum sums[SUMS], Pipeline* pipeline, int blocks) {
+  local Stages* stages = pipeline->stages;
+  Turn* turn = &pipeline->turn;
+  uint last_stage = 0;
+  KEEP_LOOP for (int block = 0; block < blocks; ++block, advance(turn, STAGES)) {
+    await_stage(pipeline);
     BEGIN_PRODUCTS();
     multiply_blocks(sums, stages->blocks[turn->stage]);
     COMMIT_PRODUCTS();
     AWAIT_PRODUCTS(1, );
-#endif
-    if (block > 0 && speaks_for_warp) arrive(stages->left + last_stage);
+    if (block > 0) leave(stages->left + last_stage);
     last_stage = turn->stage;
   }
-#if ELEMENT_BYTES != 8
   AWAIT_PRODUCTS(0, ALL_SUMS(sums));
+  leave(stages->left + last_stage);
+}
+
 #endif
-  if (speaks_for_warp) arrive(stages->left + last_stage);
+
+INLINE bool multiply_tile(Sum sums[SUMS], Pipeline* pipeline, const Tile tile, int2 layers) {
+  if (!tile.is_needed) return false;
+  EACH_SUM(i, 1) sums[i] = 0;
+  multiply_stages(sums, pipeline, blocks_in(tile.steps));
   return true;
 }
