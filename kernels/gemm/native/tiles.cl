@@ -160,7 +160,7 @@ kernel void add_slices(RESULT_PARAMETERS) {
   const uint width = get_local_size(0), sharers = get_local_size(1), sharer = get_local_id(1);
   const long count = job.batches * job.a.lines * job.b.lines;
   const long stop = unless && *unless != 0 ? 0 : count;
-  const int own_slices = ((uint)job.slices + sharers - 1 - sharer) / sharers;
+  const int own_slices = DIVIDE_UP((uint)job.slices - sharer, sharers);
   for (long first = get_group_id(0) * width; first < stop; first += get_global_size(0)) {
     const long item = first + get_local_id(0);
     const long line = quotient(item, job.b.lines), batch = quotient(line, job.a.lines);
