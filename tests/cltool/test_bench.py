@@ -214,10 +214,11 @@ class Bench(Case):
         place = "c + row * job.row_stride + column * job.column_stride"
         store = f"update({place}, sum, alpha, beta);"
         is_last = "job.row_stride == 48 && job.b.lines == 45 && column == 44"
+        spoilt = f"if ({is_last}) ({place})[1] *= 2; {store}"
         report = self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY,
-                             SPY_REPLACE=store, SPY_WITH=f"if ({is_last}) ({place})[1] = 0; {store}",
+                             SPY_REPLACE=store, SPY_WITH=spoilt,
                              GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
-        self.assertIn("padded: it wrote beside the result", report)
+        self.assertIn("padded with beta: it wrote beside the result", report)
         self.assertIn(" 1 failed", report)
 
     def test_verify_and_tune(self):

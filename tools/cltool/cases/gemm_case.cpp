@@ -78,14 +78,17 @@ HostArray make_operand(const GemmCase& of, const Lines& lines, int side) {
   return values;
 }
 
-/// NaN, with room for matrices of this shape and the case's gaps.
-Tensor room_for(Queue& queue, const GemmCase& of, Dims shape) {
+/// Beside the results. NaN would outlast a stray update with beta.
+constexpr float untouched = 12288;
+
+/// For matrices of this shape and the case's gaps.
+Tensor room_for(Queue& queue, const GemmCase& of, Dims shape, float filler) {
   if (of.data == GemmData::reversed_with_gaps) shape[-1] *= 2;
   if (of.data == GemmData::padded_rows) {
     ++shape[-2];
     shape[-1] = detail::round_up(shape[-1] + 1, 8);
   }
-  return queue.eval(full(shape, NAN, of.dtype));
+  return queue.eval(full(shape, filler, of.dtype));
 }
 
 Tensor matrices_in(const Tensor& room, const GemmCase& of, const Dims& shape) {
@@ -96,7 +99,7 @@ Tensor matrices_in(const Tensor& room, const GemmCase& of, const Dims& shape) {
 Expr on_device(Queue& queue, const GemmCase& of, const HostArray& operand, const Dims& shape) {
   const Tensor values = operand.upload(queue, shape);
   if (has_gaps(of)) {
-    const Tensor view = matrices_in(room_for(queue, of, shape), of, shape);
+    const Tensor view = matrices_in(room_for(queue, of, shape, NAN), of, shape);
     queue.assign(view, values);
     return view;
   }
@@ -221,11 +224,12 @@ OurGemm::OurGemm(Rig& rig, const GemmCase& of_case, const GemmOperands& operands
     : queue_(rig.queue()),
       a_(on_device(queue_, of_case, operands.a, of_case.a_shape())),
       b_(of_case.is_gram ? a_ : on_device(queue_, of_case, operands.b, of_case.b_shape())),
-      around_result_(room_for(queue_, of_case, of_case.c_shape())),
+      around_result_(room_for(queue_, of_case, of_case.c_shape(), untouched)),
       options_{.op_a = of_case.op_a,
                .op_b = of_case.op_b,
                .out = matrices_in(around_result_, of_case, of_case.c_shape()),
                .backend = of_case.backend} {
+  queue_.assign(options_.out, NAN);  // Which beta 0 must ignore.
   if (of_case.data == GemmData::shared_b) b_ = b_.slice(0, 0, 1);
 }
 
@@ -241,8 +245,8 @@ HostArray OurGemm::result() {
 }
 
 bool OurGemm::spared_gaps() {
-  queue_.assign(options_.out, NAN);
-  return queue_.item<bool>(all(isnan(around_result_)));
+  queue_.assign(options_.out, untouched);
+  return queue_.item<bool>(all(around_result_ == untouched));
 }
 
 void OurGemm::blend() {

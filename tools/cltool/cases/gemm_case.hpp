@@ -81,7 +81,7 @@ class OurGemm : public GemmLibrary {
   void finish() override { queue_.finish(); }
   HostArray result() override;
   GemmBackend backend_used() const { return used_; }
-  /// Whether the NaN between and beside the results are intact. It overwrites the results.
+  /// Whether what lies between and beside the results is intact. It overwrites the results.
   bool spared_gaps();
 
  private:

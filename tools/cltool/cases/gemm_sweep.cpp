@@ -21,8 +21,11 @@ class GemmSweep {
       one.has_beta = ops == 4;
     }
     add("2x67x45x130").data = GemmData::reversed_with_gaps;
-    for (const char* size : {"2x67x45x130", "2x67x46x130", "2x67x48x130"})
-      add(size).data = GemmData::padded_rows;
+    for (const char* size : {"2x67x45x130", "2x67x46x130", "2x67x48x130"}) {
+      auto& padded = add(size);
+      padded.data = GemmData::padded_rows;
+      padded.has_beta = true;
+    }
     add("3x67x145x130").data = GemmData::shared_b;
     if (!is_cpu_) {
       auto& large = add("2x1500x1601x1555");
