@@ -17,15 +17,16 @@ class ClblastEngine : public GemmEngine {
   std::optional<Microseconds> estimate(const Device& device,
                                        const ProductSize& size) const override {
     if (device.is_cpu()) return std::nullopt;
-    const bool is_direct = is_for_direct_kernel(size, default_indirect_threshold);
+    const bool is_direct = is_for_direct_kernel(size, usual_indirect_threshold);
     const std::int64_t side = is_direct ? 32 : 64;
     const ProductSize padded{size.dtype, size.batch, round_up(size.m, side), round_up(size.n, side),
                              round_up(size.k, 32)};
     const double terms_of_unit = static_cast<double>(size.batch * padded.m * padded.n) *
                                  (is_complex(size.dtype) ? 4 : 1) / device.info().compute_units;
-    const Microseconds of_step(is_direct ? std::max(terms_of_unit / 80e3, 0.05)
-                                         : std::max(terms_of_unit / 160e3, 0.14));
-    return Microseconds(20) + padded.k * of_step + time_of_memory(device, padded);
+    const Microseconds of_full_step(terms_of_unit / (is_direct ? 80e3 : 160e3));
+    const Microseconds of_lone_step(is_direct ? 0.05 : 0.14);
+    return std::max(Microseconds(20) + padded.k * of_full_step + time_of_memory(device, padded),
+                    Microseconds(10) + padded.k * of_lone_step);
   }
 
   void multiply(Stream& stream, const Product& product) override {

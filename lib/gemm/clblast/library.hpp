@@ -9,9 +9,10 @@ namespace gpucompute::detail {
 /// The size at which CLBlast changes from its direct kernel to padding, multiplying and unpadding.
 /// Settings hold it beside the parameters of the Xgemm kernel.
 constexpr const char* indirect_threshold = "XGEMM_MIN_INDIRECT_SIZE";
-constexpr std::int64_t default_indirect_threshold = 768;
+/// Of our own settings for GPUs. Estimates take it for any, and leave the rest to the measured
+/// rates.
+constexpr std::int64_t usual_indirect_threshold = 768;
 
-/// The other kernel first copies the operands into padded ones.
 inline bool is_for_direct_kernel(const ProductSize& size, std::int64_t threshold) {
   return static_cast<double>(size.m * size.n) * static_cast<double>(size.k) <
          std::pow(threshold, 3);

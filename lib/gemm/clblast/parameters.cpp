@@ -42,7 +42,7 @@ Settings modest_settings(const Device& device) {
 Settings large_tiles(DType dtype) {
   auto settings = settings_of(dtype == DType::f32 ? Tiling{128, 128, 16, 16, 16, 4, 4, 8, true}
                                                   : Tiling{64, 64, 16, 16, 8, 1, 2, 8, true});
-  settings[indirect_threshold] = default_indirect_threshold;
+  settings[indirect_threshold] = usual_indirect_threshold;
   return settings;
 }
 
