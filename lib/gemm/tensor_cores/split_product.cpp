@@ -43,6 +43,8 @@ class SplitProduct {
         parts_(parts_of(product.c.dtype())),
         splits_(product.c.dtype() != DType::f16),
         tiling_(stream.device(), product.size()) {
+    if (!std::in_range<std::int32_t>(tiling_.tiles))
+      throw Declined(Declined::Cause::values, "gemm: tensor_cores takes fewer than 2^31 tiles");
     std::int64_t statistics = SUMMARY_SIZE;
     std::int64_t packed = 0;
     const auto describe = [&](const Tensor& matrices, bool is_conjugated, std::int64_t tile_lines) {
@@ -59,6 +61,7 @@ class SplitProduct {
       const auto reserve = [](std::int64_t& used, std::int64_t count) {
         return std::exchange(used, used + count);
       };
+      // A ragged tile reads the exponents of its padding too.
       factor.exponents = reserve(statistics, factor.batches * factor.lines + tile_lines);
       factor.counts = reserve(statistics, 2 * factor.batches * factor.lines);
       factor.depth_exponents = reserve(statistics, factor.depth);
