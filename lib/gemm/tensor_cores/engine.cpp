@@ -21,7 +21,7 @@ bool are_right(MatrixInstructions instructions, Stream& stream, DType dtype) {
   // work-groups share.
   const std::array<SampleProduct, 3> samples{
       {{1, 128 / parts, 128, 224 / parts},
-       {stream.device().info().compute_units + 2, 3, 5, 40 / parts},
+       {stream.device().info().compute_units + 2, 3, 5, 130 / parts},
        {1, 5, 7, 300 / parts}}};
   return gives_known_answer(stream.device(), dtype, samples,
                             key_of(split_product_source(stream, dtype, instructions).manifest).hex,
