@@ -23,14 +23,14 @@ struct Halves : GemmFixture {
   }
 
   /// With no wgmma, and no check of the kernels.
-  double error_on_older_cards(const Tensor& a, const Tensor& b) {
+  double error_on_older_cards(const Tensor& a, const Tensor& b, std::int64_t slices = 1) {
     const auto instructions =
         std::min(gc::detail::device_of(queue.context()).capabilities().matrix_instructions,
                  gc::detail::MatrixInstructions::mma_sync);
     return gemm_error(a, b, {}, [&] {
       auto c = queue.empty({1, a.shape()[1], b.shape()[2]}, a.dtype());
       multiply_directly(gc::detail::Internals::stream(queue), {a, b, c, false, false, 1, 0},
-                        instructions);
+                        instructions, slices);
       return c;
     });
   }
@@ -103,6 +103,24 @@ BOOST_AUTO_TEST_CASE(each_half_of_a_gram_matrix_gets_its_own_old_values, *label(
         gemm_error(
             x, x, {.op_b = Op::transpose, .alpha = -3, .beta = 0.5, .out = out, .backend = forced}),
         tolerance);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_tile_keeps_its_own_slices, *label("slow")) {
+  BOOST_CHECK_LT(error_on_older_cards(halves({1, 131, 70}), halves({1, 70, 261}), 2), tolerance);
+}
+
+BOOST_AUTO_TEST_CASE(nothing_is_stored_beside_the_results) {
+  for (const int columns : {13, 14, 16}) {
+    const auto rows = halves({10, 24});
+    const auto beside = rows.slice(1, columns, {}), below = rows.slice(0, 9, {});
+    const auto others = [&] { return std::pair(to_host(beside).values, to_host(below).values); };
+    const auto before = others();
+    const auto out = rows.slice(0, 0, 9).slice(1, 0, columns);
+    BOOST_CHECK_LT(gemm_error(halves({9, 8}), halves({8, columns}),
+                              {.beta = 0.5, .out = out, .backend = forced}),
+                   tolerance);
+    BOOST_CHECK(others() == before);
   }
 }
 

@@ -10,6 +10,8 @@
 namespace gpucompute::detail {
 namespace {
 
+static_assert(CHUNK_BYTES == widest_row_alignment);
+
 std::int64_t block_depth(DType dtype) { return BLOCK_BYTES / item_bytes(dtype); }
 
 TileShape tile_for(DType dtype) { return dtype == DType::f16 ? wide_tile : wide_double_tile; }
@@ -103,7 +105,7 @@ Tiling wide_tiling(const Device& device, const ProductSize& size) {
 }
 
 void multiply_as(Stream& stream, Product product, DirectVariant variant,
-                 MatrixInstructions instructions) {
+                 MatrixInstructions instructions, std::optional<std::int64_t> slices = {}) {
   auto& programs = stream.device().programs();
   const auto kernel = [&](std::string_view name) {
     return programs.kernel(
@@ -120,7 +122,8 @@ void multiply_as(Stream& stream, Product product, DirectVariant variant,
   product.a = aligned(product.a, variant.a);
   product.b = size.is_gram && variant.a == variant.b ? transposed(product.a)
                                                      : aligned(product.b, !variant.b);
-  const Tiling tiling = wide_tiling(stream.device(), size);
+  const Tiling tiling =
+      slices ? sliced_tiling(stream.device(), size, *slices) : wide_tiling(stream.device(), size);
   const NativeJob job = native_job(product, tiling);
   NativeProduct(stream, product, tiling, {kernel("product"), kernel("add_slices")})
       .run_on(wide_groups(stream, job, job.slices, instructions));
@@ -189,9 +192,10 @@ std::shared_ptr<GemmEngine> make_direct_engine(DType dtype) {
   return std::make_shared<DirectEngine>(dtype);
 }
 
-void multiply_directly(Stream& stream, const Product& product, MatrixInstructions instructions) {
+void multiply_directly(Stream& stream, const Product& product, MatrixInstructions instructions,
+                       std::int64_t slices) {
   const Product by_rows = with_results_by_rows(product);
-  multiply_as(stream, by_rows, DirectVariant(by_rows), instructions);
+  multiply_as(stream, by_rows, DirectVariant(by_rows), instructions, slices);
 }
 
 }  // namespace gpucompute::detail

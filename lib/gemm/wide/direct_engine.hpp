@@ -8,7 +8,8 @@ namespace gpucompute::detail {
 /// nothing.
 std::shared_ptr<GemmEngine> make_direct_engine(DType dtype);
 
-/// With no check of the kernels.
-void multiply_directly(Stream& stream, const Product& product, MatrixInstructions instructions);
+/// With no check of the kernels, and with the depth in so many slices.
+void multiply_directly(Stream& stream, const Product& product, MatrixInstructions instructions,
+                       std::int64_t slices);
 
 }  // namespace gpucompute::detail
