@@ -241,6 +241,16 @@ BOOST_AUTO_TEST_CASE(a_gram_matrix_in_tiles_of_any_shape_and_number,
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_small_gram_matrix_launches_no_idle_tile) {
+  const auto x = queue.empty({1, 40, 3}, DType::f32), c = queue.empty({1, 40, 40}, DType::f32);
+  const auto tiles = [&](const Tensor& b) {
+    return detail::native_job({x, detail::transposed(b), c, false, false, 1, 0}, {{16, 16}, 16})
+        .tiles;
+  };
+  BOOST_CHECK_EQUAL(tiles(x), 6);
+  BOOST_CHECK_EQUAL(tiles(queue.empty(x.shape(), DType::f32)), 9);
+}
+
 BOOST_AUTO_TEST_CASE(values_that_cannot_be_split_take_plain_arithmetic) {
   const auto ones = queue.upload(std::array{1.F, 0.F, 1.F, 1.F}, {2, 2});
   for (const float odd_one : {0x1.234567p-120F, 0x1.fffffep127F, INFINITY}) {

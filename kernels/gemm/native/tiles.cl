@@ -71,8 +71,10 @@ INLINE ulong quotient(ulong a, ulong b) { return a < b ? 0 : b == 1 ? a : a / b;
 // The row and the column of the nth tile that reaches into the upper half.
 INLINE uint2 upper_tile(const NativeJob job, uint nth) {
   uint row = 0, column = nth;
-  for (; column >= job.b.tiles; ++row)
-    column += (row + 1) * (uint)job.a.tile_lines / (uint)job.b.tile_lines - (uint)job.b.tiles;
+  while (column >= job.b.tiles) {
+    const uint idle_in_next = ++row * (uint)job.a.tile_lines / (uint)job.b.tile_lines;
+    column = column - (uint)job.b.tiles + idle_in_next;
+  }
   return (uint2)(row, column);
 }
 

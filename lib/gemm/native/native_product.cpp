@@ -32,8 +32,9 @@ NativeVariant::Operand as_seen_by(const TileShape& tile, const Tensor& lines,
 /// Of one matrix. Idle tiles of a Gram matrix leave some compute units with less work than others,
 /// which only matters when tiles are few. Only then is it cheap to count past them.
 std::int64_t launched_tiles(const Product& product, const TileShape& tile) {
-  const bool skips = product.m() <= MOST_COUNTED_ROWS * tile.rows && product.is_gram();
-  return busy_tiles({product.c.dtype(), 1, product.m(), product.n(), product.k(), skips}, tile);
+  ProductSize one{product.c.dtype(), 1, product.m(), product.n(), product.k()};
+  one.is_gram = one.m <= MOST_COUNTED_ROWS * tile.rows && product.is_gram();
+  return busy_tiles(one, tile);
 }
 
 /// Many slices mean few results, so several work-items share each.
