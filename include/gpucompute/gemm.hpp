@@ -21,9 +21,9 @@ enum class GemmBackend {
   tensor_cores,  ///< NVIDIA's tensor cores from Ampere on, for f16, f32 and c64. Packs first.
   native,        ///< Our own kernels, on any device. They read the operands where they lie.
   native_tensor_cores,  ///< The same on NVIDIA's tensor cores from Ampere on, for any type.
-  direct_f16,           ///< Those tensor cores for large products in f16, with no packing.
+  direct_f16,           ///< Those tensor cores for f16, with no packing.
   ozaki,      ///< Those tensor cores for large products in f64 and c128, as residues in i8.
-  direct_f64  ///< Those tensor cores for large products in f64, with no packing.
+  direct_f64  ///< Those tensor cores for f64, with no packing.
 };
 
 /// The terms of `alpha * op(a) * op(b) + beta * out`.
