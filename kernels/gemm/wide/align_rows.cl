@@ -1,6 +1,6 @@
 // The copy of an operand whose rows are contiguous, but not aligned as direct_product.cl needs.
 #pragma once
-#include "gemm/wide/sums.cl"
+#include "gemm/wide/direct_element.cl"
 
 #define CHUNK_ELEMENTS (CHUNK_BYTES / ELEMENT_BYTES)
 #if IS_HALF

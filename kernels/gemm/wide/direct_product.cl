@@ -1,13 +1,4 @@
 // A product in f16 or f64 whose operands go from where they lie straight to the tensor cores.
-#if ELEMENT_BYTES == 8
-#define REAL double
-#define IS_HALF 0
-#else
-#define ELEMENT_BYTES 2
-#define REAL float
-#define IS_HALF 1
-#endif
-#define PARTS 1
 #include "gemm/wide/align_rows.cl"
 #include "gemm/wide/direct_results.cl"
 

@@ -1,5 +1,6 @@
 // From the sums of a tile of direct_product.cl to C.
 #pragma once
+#include "gemm/wide/direct_element.cl"
 #include "gemm/wide/wide_tile.cl"
 
 #if IS_HALF
