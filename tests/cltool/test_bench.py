@@ -199,6 +199,16 @@ class Bench(Case):
             self.assertTrue(all(1e6 <= math.prod(shape) * element_bytes <= 2e7 for shape in shapes))
             self.assertEqual(sum(210 ** 64 % math.prod(shape[1:]) != 0 for shape in shapes), 30)
 
+    def test_a_sum_that_overflows_f16_is_right_to_be_infinite(self):
+        # The diagonal is about a third of the depth.
+        command = "bench gemm --dtype f16 --gram --repetitions 1 --sizes"
+        self.assertNotIn("WRONG", self.cltool(f"{command} 2x2x300000").stdout)
+        store = "WRITE(at, value);"
+        report = self.cltool(f"{command} 2x2x30000", fails=True, LD_PRELOAD=SPY, SPY_REPLACE=store,
+                             SPY_WITH="WRITE(at, value > 5000 ? INFINITY : value);",
+                             GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
+        self.assertIn("WRONG", report)
+
     def test_verify_notices_a_product_that_ignores_alpha_and_beta(self):
         # At one depth only, or the library's own check would refuse the kernel.
         place = "c + row * job.row_stride + column * job.column_stride"

@@ -111,6 +111,14 @@ Expr on_device(Queue& queue, const GemmCase& of, const HostArray& operand, const
 
 bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
 
+/// An infinite f16 stands for whichever of the sums that overflow to it is nearest the expected
+/// one.
+double before_overflow(double result, double expected) {
+  constexpr double least_to_overflow = 65520;
+  if (!std::isinf(result) || !std::isfinite(expected)) return result;
+  return std::copysign(std::max(std::abs(expected), least_to_overflow), result);
+}
+
 }  // namespace
 
 std::string GemmCase::name() const {
@@ -202,15 +210,17 @@ double GemmCase::error_of(const GemmOperands& given, const HostArray& c, double 
       bound += std::sqrt(std::norm(term));
     }
     const Complex expected(exact);
-    const bool is_special = !is_finite(expected) || !is_finite(c[at]);
+    const Complex got =
+        dtype == DType::f16 ? before_overflow(c[at].real(), expected.real()) : c[at];
+    const bool is_special = !is_finite(expected) || !is_finite(got);
     const bool agrees = is_complex(dtype)
-                            ? is_finite(expected) == is_finite(c[at])
-                            : expected.real() == c[at].real() ||
-                                  (std::isnan(expected.real()) && std::isnan(c[at].real()));
+                            ? is_finite(expected) == is_finite(got)
+                            : expected.real() == got.real() ||
+                                  (std::isnan(expected.real()) && std::isnan(got.real()));
     const double special_error = agrees ? 0 : INFINITY;
     constexpr double least_normal_f16 = 0x1p-14;
     const double excess =
-        std::abs(c[at] - expected) - forgiven * std::max(std::abs(expected), least_normal_f16);
+        std::abs(got - expected) - forgiven * std::max(std::abs(expected), least_normal_f16);
     worst = std::max(worst, is_special ? special_error : excess / bound);
   }
   return worst;
