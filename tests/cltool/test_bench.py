@@ -209,25 +209,23 @@ class Bench(Case):
                              GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
         self.assertIn("WRONG", report)
 
-    def test_verify_notices_a_product_that_ignores_alpha_and_beta(self):
-        # At one depth only, or the library's own check would refuse the kernel.
+    def verify_gemm_with_fault(self, fault):
+        """`fault` comes before the store of each result, whose address is `{place}`."""
         place = "c + row * job.row_stride + column * job.column_stride"
         store = f"update({place}, sum, alpha, beta);"
-        spoilt = f"if (job.depth == 20011) *({place}) = sum; else {store}"
-        report = self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY,
-                             SPY_REPLACE=store, SPY_WITH=spoilt,
-                             GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
+        return self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY,
+                           SPY_REPLACE=store, SPY_WITH=f"{fault.format(place=place)} {store}",
+                           GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
+
+    def test_verify_notices_a_product_that_ignores_alpha_and_beta(self):
+        # At one depth only, or the library's own check would refuse the kernel.
+        report = self.verify_gemm_with_fault("if (job.depth == 20011) *({place}) = sum; else")
         self.assertIn(" 1 failed", report)
 
     def test_verify_notices_a_product_that_writes_beside_its_result(self):
         # Only where rows are padded, which they never are in the library's own check.
-        place = "c + row * job.row_stride + column * job.column_stride"
-        store = f"update({place}, sum, alpha, beta);"
-        is_last = "job.row_stride == 48 && job.b.lines == 45 && column == 44"
-        spoilt = f"if ({is_last}) ({place})[1] *= 2; {store}"
-        report = self.cltool("verify gemm --dtype f32", fails=True, LD_PRELOAD=SPY,
-                             SPY_REPLACE=store, SPY_WITH=spoilt,
-                             GPUCOMPUTE_CACHE_DIR=self.dir / "spoilt").stdout
+        report = self.verify_gemm_with_fault(
+            "if (job.row_stride == 48 && job.b.lines == 45 && column == 44) ({place})[1] *= 2;")
         self.assertIn("padded with beta: it wrote beside the result", report)
         self.assertIn(" 1 failed", report)
 
