@@ -170,6 +170,7 @@ BOOST_FIXTURE_TEST_SUITE(direct_f64, Halves, *needs_room_for_tensor_cores())
 BOOST_AUTO_TEST_CASE(whole_and_ragged_tiles_in_either_order, *label("slow")) {
   constexpr auto backend = gc::GemmBackend::direct_f64;
   const auto x = random_tensor({131, 37}, DType::f64);
+  BOOST_CHECK_LT(gemm_error(x, x, {.op_b = Op::transpose, .backend = backend}), 1e-15);
   for (const auto& rows : {x, random_tensor({134, 6}, DType::f64)}) {
     const auto out = random_tensor({rows.shape()[0], rows.shape()[0]}, DType::f64);
     BOOST_CHECK_LT(
